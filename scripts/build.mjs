@@ -1,0 +1,15 @@
+// Bundles the CLI (which is also the language server) and the VS Code client into dist/.
+import { chmodSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+
+const root = join(import.meta.dirname, "..");
+const shared = { absWorkingDir: root, bundle: true, platform: "node", target: "node20", logLevel: "warning" };
+
+await build({
+  ...shared,
+  entryPoints: ["server/src/cli/main.ts"],
+  outfile: "dist/driftlens.js",
+  banner: { js: "#!/usr/bin/env node" },
+});
+chmodSync(join(root, "dist/driftlens.js"), 0o755);

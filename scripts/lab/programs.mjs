@@ -1,0 +1,27 @@
+// Where the real programs are: in the folder that scripts/install-programs fills, else on PATH.
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, join } from "node:path";
+
+export const programsHome =
+  process.env.DRIFTLENS_PROGRAMS ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "driftlens-programs");
+
+/** Programs whose version matters are never taken from PATH. */
+const PINNED = {
+  "kube-apiserver": "k8s/bin/kube-apiserver",
+  etcd: "k8s/bin/etcd",
+  kubectl: "k8s/bin/kubectl",
+  kustomize: "k8s/bin/kustomize",
+  helm4: "k8s/bin/helm",
+  helm3: "helm3/bin/helm",
+  "code-server": "editors/bin/code-server",
+  nvim: "editors/bin/nvim",
+  hx: "editors/bin/hx",
+};
+
+/** The program's absolute path, or undefined where it is not installed. */
+export function findProgram(name) {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const candidates = PINNED[name] ? [join(programsHome, PINNED[name])] : folders.map((folder) => join(folder, name));
+  return candidates.find((path) => existsSync(path));
+}

@@ -1,0 +1,56 @@
+import type { Change } from "../model/change.ts";
+import type { PlacedFinding, Severity } from "../model/finding.ts";
+import type { Location } from "../model/location.ts";
+import type { Value } from "../model/value.ts";
+
+/** A finding as users get it: placed, rated and free of secrets. */
+export interface Diagnostic extends PlacedFinding {
+  readonly severity: Severity;
+  /** The line it is on holds a secret, and must not be quoted. */
+  readonly isOnSecret?: true;
+}
+
+export interface PlacedChange extends Change {
+  /** The key that causes the change; for a removal or a default, its nearest written parent. */
+  readonly location: Location;
+  /** Whether `location` is the changed field itself. */
+  readonly isWritten: boolean;
+}
+
+export type ResourceState = "new" | "unchanged" | "changed" | "removed" | "unknown";
+
+/** How one resource compares with what is deployed. */
+export interface Comparison {
+  readonly state: ResourceState;
+  /** Masked, unless secrets were asked for. */
+  readonly changes: readonly PlacedChange[];
+  /** What the user must know to trust it: why the state is unknown, or that removals cannot be seen. */
+  readonly caveats: readonly string[];
+  /** Both objects without the server's bookkeeping, masked like the changes, for showing side by side. */
+  sides(): { readonly deployed?: Value; readonly predicted?: Value };
+}
+
+/** One Kubernetes object, or one Helm release (`kind` is `Release`, and its changes are to its values). */
+export interface ResourceReport {
+  /** The name of what deploys it. */
+  readonly target: string;
+  /** Its first line. */
+  readonly location: Location;
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly namespace?: string;
+  readonly name: string;
+  /** There was no schema to check it against. */
+  readonly isUnchecked: boolean;
+  /** Absent where no deployed state was given. */
+  readonly comparison?: Comparison;
+}
+
+/** All that is known about some files. The editor and the CLI both show this, and nothing else. */
+export interface Report {
+  readonly files: readonly string[];
+  readonly diagnostics: readonly Diagnostic[];
+  readonly resources: readonly ResourceReport[];
+  /** What the resources were compared with. */
+  readonly baseline?: { readonly name: string; readonly takenAt?: Date };
+}

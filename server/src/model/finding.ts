@@ -1,0 +1,36 @@
+import type { Location, Origin, Side } from "./location.ts";
+import type { Path } from "./path.ts";
+import type { Value } from "./value.ts";
+
+/** `error`: the deploy would be refused. `warning`: accepted, but very likely a mistake. */
+export type Severity = "error" | "warning" | "info";
+
+/** The remedy for a finding, as data. Turning it into a text edit is the editor features' job. */
+export type Fix =
+  | { readonly kind: "rename"; readonly to: string }
+  | { readonly kind: "replace"; readonly with: Value }
+  | { readonly kind: "quote" }
+  | { readonly kind: "move"; readonly under: Path }
+  | { readonly kind: "add" };
+
+/** Something wrong with a value, spoken in paths. */
+export interface Finding {
+  /** The code of a rule in `rules/`. */
+  readonly code: string;
+  readonly message: string;
+  /** For a missing field, the missing field's path. */
+  readonly path: Path;
+  readonly side: Side;
+  /** Only where it differs from the rule's own. */
+  readonly severity?: Severity;
+  readonly fix?: Fix;
+}
+
+/** A finding with the place where the user can act on it. */
+export interface PlacedFinding extends Finding {
+  readonly location: Location;
+}
+
+export function place(finding: Finding, origin: Origin): PlacedFinding {
+  return { ...finding, location: origin(finding.path, finding.side) };
+}

@@ -1,0 +1,33 @@
+import { stringAt, type Value } from "./value.ts";
+
+/** What makes two objects the same object. The API version is no part of it. */
+export interface Identity {
+  readonly group: string;
+  readonly kind: string;
+  /** Empty for a cluster-scoped object. */
+  readonly namespace: string;
+  readonly name: string;
+}
+
+export function groupOf(apiVersion: string): string {
+  const slash = apiVersion.indexOf("/");
+  return slash < 0 ? "" : apiVersion.slice(0, slash);
+}
+
+export function versionOf(apiVersion: string): string {
+  return apiVersion.slice(apiVersion.indexOf("/") + 1);
+}
+
+/** The identity as the object itself states it; what it leaves out is empty. */
+export function identityOf(object: Value): Identity {
+  return {
+    group: groupOf(stringAt(object, "apiVersion") ?? ""),
+    kind: stringAt(object, "kind") ?? "",
+    namespace: stringAt(object, "metadata", "namespace") ?? "",
+    name: stringAt(object, "metadata", "name") ?? "",
+  };
+}
+
+export function identityKey({ group, kind, namespace, name }: Identity): string {
+  return `${group}/${kind}/${namespace}/${name}`;
+}

@@ -1,0 +1,24 @@
+import { isMap, type Value } from "./value.ts";
+
+/** `JSON.stringify`, which also writes integers beyond 2^53 digit for digit. */
+export function toJson(value: unknown, indent = 0): string {
+  try {
+    return JSON.stringify(value, null, indent);
+  } catch {
+    return withBigIntegers(value, indent);
+  }
+}
+
+function withBigIntegers(value: unknown, indent: number): string {
+  const mark = `bigint-${Math.random().toString(36).slice(2)}:`;
+  const text = JSON.stringify(value, (_, item: unknown) => (typeof item === "bigint" ? mark + item : item), indent);
+  return text.replaceAll(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1");
+}
+
+/** Equal values give equal text, so it can serve as a map key. */
+export function canonicalJson(value: Value): string {
+  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(",")}]`;
+  if (!isMap(value)) return typeof value === "bigint" ? String(value) : JSON.stringify(value);
+  const entries = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
+  return `{${entries.map(([key, item]) => `${JSON.stringify(key)}:${canonicalJson(item)}`).join(",")}}`;
+}

@@ -1,0 +1,60 @@
+import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { getSystemErrorMap } from "node:util";
+import { LIMITS } from "../model/limits.ts";
+import { decodeText } from "../syntax/encoding.ts";
+import type { FileRead, FileTree, FolderEntry } from "./file-tree.ts";
+
+function failure(error: unknown): FileRead<never> {
+  const { code, errno, message } = error as NodeJS.ErrnoException;
+  if (code === "ENOENT" || code === "ENOTDIR") return { kind: "missing" };
+  return { kind: "unreadable", reason: getSystemErrorMap().get(errno ?? 0)?.[1] ?? message };
+}
+
+function kindOf(path: string): "file" | "folder" | undefined {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats && (stats.isDirectory() ? "folder" : "file");
+  } catch {
+    return undefined;
+  }
+}
+
+/** Sockets, devices and named pipes are left out: reading one could wait for ever. */
+function entriesOf(folder: string, entry: Dirent): FolderEntry[] {
+  const isLink = entry.isSymbolicLink();
+  try {
+    const target = isLink ? statSync(join(folder, entry.name)) : entry;
+    if (!target.isFile() && !target.isDirectory()) return [];
+    return [{ name: entry.name, kind: target.isDirectory() ? "folder" : "file", isLink }];
+  } catch {
+    // A broken link is listed, so that reading it can say what is wrong.
+    return [{ name: entry.name, kind: "file", isLink }];
+  }
+}
+
+function readBytes(path: string, limit: number = LIMITS.fileBytes): FileRead<Uint8Array> {
+  try {
+    const { size } = statSync(path);
+    return size > limit ? { kind: "tooLarge", bytes: size } : { kind: "read", content: readFileSync(path) };
+  } catch (error) {
+    return failure(error);
+  }
+}
+
+export const disk: FileTree = {
+  kindOf,
+  readBytes,
+  list(folder) {
+    try {
+      const entries = readdirSync(folder, { withFileTypes: true }).flatMap((entry) => entriesOf(folder, entry));
+      return { kind: "read", content: entries.sort((a, b) => (a.name < b.name ? -1 : 1)) };
+    } catch (error) {
+      return failure(error);
+    }
+  },
+  readText(path, limit) {
+    const read = readBytes(path, limit);
+    return read.kind === "read" ? { kind: "read", content: decodeText(read.content) } : read;
+  },
+};

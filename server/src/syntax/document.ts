@@ -1,0 +1,40 @@
+import type { PlacedFinding } from "../model/finding.ts";
+import type { Location, Position, Range, Side } from "../model/location.ts";
+import type { Path } from "../model/path.ts";
+import type { Value } from "../model/value.ts";
+
+/** Offsets into the file's text, in UTF-16 units; the end is exclusive. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Where one `key: value` or list item was written. */
+export interface Entry {
+  /** Absent for a list item and for the root. */
+  readonly key?: Span;
+  readonly value: Span;
+}
+
+/** One YAML document, or one top-level JSON value. */
+export interface Document {
+  readonly span: Span;
+  /** Null for an empty document; undefined where it is too broken to have a value. */
+  readonly value: Value | undefined;
+  /** `syntax-error`, `duplicate-key` and `limit-exceeded` findings. A duplicate key leaves a value: the last wins. */
+  readonly problems: readonly PlacedFinding[];
+  /** The entry at exactly this path, through aliases and merge keys. */
+  entryAt(path: Path): Entry | undefined;
+  /** An `Origin`: a range of one line, fit for a squiggle. It may be passed on unbound. */
+  readonly locate: (path: Path, side: Side) => Location;
+}
+
+/** A file's text and its documents. Positions are worked out only when asked for. */
+export interface ParsedFile {
+  readonly file: string;
+  readonly text: string;
+  readonly documents: readonly Document[];
+  positionAt(offset: number): Position;
+  offsetAt(position: Position): number;
+  rangeOf(span: Span): Range;
+}
