@@ -58,3 +58,13 @@ export const disk: FileTree = {
     return read.kind === "read" ? { kind: "read", content: decodeText(read.content) } : read;
   },
 };
+
+/** Text that differs whenever the file, or the folder's list of entries, may have changed. */
+export function stampOf(path: string): string {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats ? `${stats.ino}:${stats.ctimeMs}:${stats.size}` : "missing";
+  } catch {
+    return "unreadable";
+  }
+}

@@ -1,3 +1,5 @@
+import { showBytes } from "../model/limits.ts";
+
 export type FileRead<Content> =
   | { readonly kind: "read"; readonly content: Content }
   | { readonly kind: "missing" }
@@ -19,4 +21,11 @@ export interface FileTree {
   readBytes(path: string, limit?: number): FileRead<Uint8Array>;
   /** UTF-8, or UTF-16 with a byte order mark; the mark is dropped. */
   readText(path: string, limit?: number): FileRead<string>;
+}
+
+/** Why a read failed, to follow "Cannot read FILE: ". */
+export function describeFailure(read: Exclude<FileRead<unknown>, { kind: "read" }>, limit: number): string {
+  if (read.kind === "missing") return "no such file or folder";
+  if (read.kind === "unreadable") return read.reason;
+  return `it is ${showBytes(read.bytes)}, and the limit is ${showBytes(limit)}`;
 }

@@ -1,0 +1,51 @@
+import type { Identity } from "../model/identity.ts";
+import type { ValueMap } from "../model/value.ts";
+
+/** "Could not ask" is a different answer from "not there". */
+export type Lookup<Found> =
+  | { readonly kind: "found"; readonly found: Found }
+  | { readonly kind: "notDeployed" }
+  | { readonly kind: "unavailable"; readonly reason: string };
+
+/** One revision of a Helm release, as Helm recorded it. */
+export interface Revision {
+  readonly number: number;
+  /** Helm's word: `deployed`, `superseded`, `failed`, `pending-upgrade`… */
+  readonly status: string;
+  /** Unpacks the record, once. */
+  read(): Lookup<RevisionRecord>;
+}
+
+export interface RevisionRecord {
+  readonly chartName: string;
+  readonly chartVersion: string;
+  /** The chart's defaults, with those of its enabled subcharts baked in. */
+  readonly chartValues: ValueMap;
+  /** The keys under which enabled subcharts took their values. */
+  readonly subcharts: readonly string[];
+  /** The user's layers, merged. */
+  readonly config: ValueMap;
+  readonly manifest: string;
+  /** The major that made this revision. */
+  readonly helm: 3 | 4;
+  readonly applyMode: "client" | "server";
+  readonly description: string;
+  readonly deployedAt?: string;
+}
+
+export interface Release {
+  readonly name: string;
+  readonly namespace: string;
+  /** Newest first. */
+  readonly revisions: readonly Revision[];
+}
+
+/** What is deployed. */
+export interface Baseline {
+  readonly name: string;
+  readonly takenAt?: Date;
+  lookup(identity: Identity): Lookup<ValueMap>;
+  /** Every object of a kind, in any namespace. */
+  objectsOf(group: string, kind: string): Iterable<ValueMap>;
+  releases(): Lookup<readonly Release[]>;
+}

@@ -1,0 +1,50 @@
+import type { Change } from "../model/change.ts";
+import type { Finding } from "../model/finding.ts";
+import { canonicalJson } from "../model/json.ts";
+import { holdsSecret, replaceSecrets } from "../model/secrecy.ts";
+import { Digest, isEqual, type Value, valueAt } from "../model/value.ts";
+import { showValue } from "../model/wording.ts";
+
+const HIDDEN = "(hidden)";
+
+/** The change without its values, where either holds a secret. */
+export function maskChange<Full extends Change>(change: Full, deployed: Value | undefined, predicted: Value): Full {
+  const { before, after } = change;
+  const isSecret =
+    (before !== undefined && holdsSecret(deployed, change.path, before)) ||
+    (after !== undefined && holdsSecret(predicted, change.path, after));
+  return isSecret ? { ...change, before: undefined, after: undefined, masked: true } : change;
+}
+
+/** The finding without the secret that it quotes, and marked so that its line is not quoted either. */
+export function maskFinding<Full extends Finding>(finding: Full, root: Value): Full & { isOnSecret?: true } {
+  const value = valueAt(root, finding.path);
+  if (value === undefined || !holdsSecret(root, finding.path, value)) return finding;
+  const fix = finding.fix?.kind === "replace" ? undefined : finding.fix;
+  const quotes = typeof value === "object" ? [showValue(value)] : [showValue(String(value)), showValue(value)];
+  const message = quotes.reduce((text, quote) => text.replaceAll(quote, HIDDEN), finding.message);
+  return { ...finding, message, fix, isOnSecret: true };
+}
+
+/** Both sides with their secrets hidden, yet different wherever a secret changes. */
+export function maskSides(deployed: Value | undefined, predicted: Value | undefined) {
+  const known = new Set<string>();
+  const hiddenDeployed =
+    deployed &&
+    replaceSecrets(deployed, (leaf, path) => {
+      if (!(leaf instanceof Digest)) known.add(placeless(path, leaf));
+      return HIDDEN;
+    });
+  const hiddenPredicted =
+    predicted &&
+    replaceSecrets(predicted, (leaf, path) => {
+      const isSame = typeof leaf === "object" || known.has(placeless(path, leaf)) || isEqual(valueAt(deployed, path), leaf);
+      return isSame || deployed === undefined ? HIDDEN : "(hidden, changed)";
+    });
+  return { deployed: hiddenDeployed, predicted: hiddenPredicted };
+}
+
+/** Leaves out list indexes, so that a secret that only moved within its list does not look changed. */
+function placeless(path: Change["path"], leaf: Value): string {
+  return canonicalJson([...path.filter((step) => typeof step === "string"), leaf]);
+}

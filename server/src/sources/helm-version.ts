@@ -1,0 +1,13 @@
+import { spawnSync } from "node:child_process";
+
+let installed: { readonly major: 3 | 4 | undefined } | undefined;
+
+/** The major of the `helm` on PATH, asked once. */
+export function installedHelmMajor(): 3 | 4 | undefined {
+  if (!installed) {
+    const { stdout } = spawnSync("helm", ["version", "--short"], { encoding: "utf8", timeout: 5000 });
+    const major = /^v?(\d+)\./.exec(stdout ?? "")?.[1];
+    installed = { major: major === undefined ? undefined : major === "3" ? 3 : 4 };
+  }
+  return installed.major;
+}

@@ -1,0 +1,32 @@
+import { groupOf, type Identity } from "../model/identity.ts";
+import { isMap, type ValueMap } from "../model/value.ts";
+
+/** Deployed objects by identity. Maps are nested so that storing an object builds no key. */
+export class ObjectStore {
+  private readonly byKind = new Map<string, Map<string, Map<string, Map<string, ValueMap>>>>();
+
+  /** Replaces any object of the same identity. False for what has no identity. */
+  put(object: ValueMap): boolean {
+    const { apiVersion, kind, metadata } = object;
+    if (typeof apiVersion !== "string" || typeof kind !== "string" || !isMap(metadata)) return false;
+    const { name, namespace } = metadata;
+    if (typeof name !== "string") return false;
+    const namespaces = branch(branch(this.byKind, kind), groupOf(apiVersion));
+    branch(namespaces, typeof namespace === "string" ? namespace : "").set(name, object);
+    return true;
+  }
+
+  get({ group, kind, namespace, name }: Identity): ValueMap | undefined {
+    return this.byKind.get(kind)?.get(group)?.get(namespace)?.get(name);
+  }
+
+  *objectsOf(group: string, kind: string): Generator<ValueMap> {
+    for (const names of this.byKind.get(kind)?.get(group)?.values() ?? []) yield* names.values();
+  }
+}
+
+function branch<Leaf>(map: Map<string, Map<string, Leaf>>, key: string): Map<string, Leaf> {
+  let inner = map.get(key);
+  if (!inner) map.set(key, (inner = new Map<string, Leaf>()));
+  return inner;
+}

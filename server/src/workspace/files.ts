@@ -1,0 +1,110 @@
+import { dirname } from "node:path";
+import { disk, stampOf } from "../sources/disk.ts";
+import type { FileRead, FileTree, FolderEntry } from "../sources/file-tree.ts";
+import type { ParsedFile } from "../syntax/document.ts";
+import { parseFile } from "../syntax/parse.ts";
+import { type Answer, Memo } from "./memo.ts";
+
+/** Something worked out from files alone. Its answer is kept until a file that it read changes. */
+export type Question<Result> = (files: Files, key: string) => Result;
+
+/** What is on disk, under the editor's unsaved text, and all that was worked out from it. */
+export class FileStore {
+  readonly memo = new Memo();
+  readonly openTexts = new Map<string, string>();
+  /** The last parse of each open file, so that an edit re-reads one document and not all. */
+  readonly lastParses = new Map<string, ParsedFile>();
+  private readonly stamps = new Map<string, string>();
+  readonly files: Files = new Files(this, undefined);
+
+  /** A store that serves one run never polls, and so keeps no stamps. */
+  constructor(private readonly isForOneRun: boolean) {}
+
+  /** Makes `asker` depend on `path`: its content, its kind, and for a folder its entries. */
+  track(path: string, asker: Answer | undefined): void {
+    if (this.isForOneRun) return;
+    this.memo.recall(this, path, asker, () => this.stamps.set(path, stampOf(path)));
+  }
+
+  setOpenText(path: string, text: string | undefined): void {
+    if (text === this.openTexts.get(path)) return;
+    if (text === undefined) {
+      this.openTexts.delete(path);
+      this.lastParses.delete(path);
+    } else {
+      this.openTexts.set(path, text);
+    }
+    this.forget(path);
+  }
+
+  noticeDiskChange(path: string): void {
+    if (!this.openTexts.has(path)) this.forget(path);
+    const folder = dirname(path);
+    if (folder !== path && this.stamps.get(folder) !== stampOf(folder)) this.noticeDiskChange(folder);
+  }
+
+  /** Whether anything that was read has changed on disk since. */
+  poll(): boolean {
+    const changed = [...this.stamps].filter(([path, stamp]) => !this.openTexts.has(path) && stampOf(path) !== stamp);
+    for (const [path] of changed) this.forget(path);
+    return changed.length > 0;
+  }
+
+  private forget(path: string): void {
+    this.stamps.delete(path);
+    this.memo.forget(this, path);
+  }
+}
+
+/** A view of the store that notes, for the answer being worked out, what was read. */
+export class Files implements FileTree {
+  constructor(
+    private readonly store: FileStore,
+    private readonly asker: Answer | undefined,
+  ) {}
+
+  ask<Result>(question: Question<Result>, key: string): Result {
+    return this.store.memo.recall(question, key, this.asker, (self) => question(new Files(this.store, self), key));
+  }
+
+  kindOf(path: string): "file" | "folder" | undefined {
+    this.store.track(path, this.asker);
+    return this.store.openTexts.has(path) ? "file" : disk.kindOf(path);
+  }
+
+  list(folder: string): FileRead<readonly FolderEntry[]> {
+    return this.ask(Files.listing, folder);
+  }
+
+  readBytes(path: string, limit?: number): FileRead<Uint8Array> {
+    return this.read(path, (text) => Buffer.from(text)) ?? disk.readBytes(path, limit);
+  }
+
+  readText(path: string, limit?: number): FileRead<string> {
+    return this.read(path, (text) => text) ?? disk.readText(path, limit);
+  }
+
+  parse(path: string): FileRead<ParsedFile> {
+    return this.ask(Files.parsing, path);
+  }
+
+  private read<Content>(path: string, convert: (text: string) => Content): FileRead<Content> | undefined {
+    this.store.track(path, this.asker);
+    const text = this.store.openTexts.get(path);
+    return text === undefined ? undefined : { kind: "read", content: convert(text) };
+  }
+
+  private static readonly listing: Question<FileRead<readonly FolderEntry[]>> = (files, folder) => {
+    files.store.track(folder, files.asker);
+    return disk.list(folder);
+  };
+
+  private static readonly parsing: Question<FileRead<ParsedFile>> = (files, path) => {
+    const read = files.readText(path);
+    if (read.kind !== "read") return read;
+    const { lastParses, openTexts } = files.store;
+    const content = parseFile(path, read.content, lastParses.get(path));
+    if (openTexts.has(path)) lastParses.set(path, content);
+    return { kind: "read", content };
+  };
+}

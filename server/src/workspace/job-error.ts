@@ -1,0 +1,2 @@
+/** The job cannot be done as it was asked for. The message is written for the user. */
+export class JobError extends Error {}
