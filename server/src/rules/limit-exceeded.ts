@@ -1,0 +1,24 @@
+import { LIMITS, showBytes } from "../model/limits.ts";
+import type { Rule } from "./rule.ts";
+
+export const limitExceeded: Rule = {
+  code: "limit-exceeded",
+  severity: "error",
+  summary: "The input is too large or too deep to be checked.",
+  explanation: `Limits keep a hostile or runaway file from taking all time and memory. What is past one is not checked.
+
+| what | limit |
+|---|---|
+| one manifest or values file | ${showBytes(LIMITS.fileBytes)} |
+| one state file | ${showBytes(LIMITS.stateBytes)} |
+| nesting, with aliases expanded | ${LIMITS.nesting} levels |
+| nodes that aliases add to one document | ${LIMITS.aliasNodes} |
+| an unpacked chart or release record | ${showBytes(LIMITS.unpackedBytes)} |
+
+Split the file, or flatten the value.`,
+  example: {
+    files: {
+      "app.yaml": `apiVersion: v1\nkind: ConfigMap\ndata: ${"[".repeat(LIMITS.nesting)}${"]".repeat(LIMITS.nesting)}\n`,
+    },
+  },
+};

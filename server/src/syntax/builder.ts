@@ -1,0 +1,167 @@
+import { LIMITS } from "../model/limits.ts";
+import type { Path, Step } from "../model/path.ts";
+import { nearestName } from "../model/suggest.ts";
+import { isMap, type Scalar, setKey, type Value, type ValueMap } from "../model/value.ts";
+import { count } from "../model/wording.ts";
+import type { Layout } from "./layout.ts";
+import { type Problem, Refusal, syntaxError } from "./problem.ts";
+import { keyName, resolvePlain, resolveTagged } from "./scalars.ts";
+
+/** An anchored node. Its size and height count its aliases as expanded. */
+export interface Anchor {
+  /** Undefined while the node is still being read. */
+  value: Value | undefined;
+  size: number;
+  height: number;
+  readonly nodesBefore: number;
+  readonly deepestBefore: number;
+}
+
+/**
+ * Gives one document's nodes their meaning as go-yaml does: scalar types, anchors, merge keys, duplicates, limits.
+ * Both readers build through it. Places are passed as bare offsets so that a clean document allocates none.
+ */
+export class Builder {
+  readonly problems: Problem[] = [];
+  private readonly steps: Step[] = [];
+  private depth = 0;
+  private deepest = 0;
+  private nodes = 0;
+  private aliasNodes = 0;
+  private anchors: Map<string, Anchor> | undefined;
+  /** Keys that only a merge has set, which may be written again. */
+  private inherited: Map<ValueMap, Set<string>> | undefined;
+
+  constructor(
+    private readonly text: string,
+    private readonly layout?: Layout,
+  ) {}
+
+  /** Starts a map or a list. */
+  enter(start: number): void {
+    if (++this.depth > this.deepest) this.reach(this.depth, start, start + 1);
+  }
+
+  /** Names the entry that is read next. */
+  at(step: Step): void {
+    this.steps[this.depth - 1] = step;
+  }
+
+  leave(): void {
+    this.depth--;
+  }
+
+  finish(value: Value, start: number, end: number): Value {
+    this.layout?.setRoot(value, { value: { start, end } });
+    return value;
+  }
+
+  scalar(text: string, isPlain: boolean, tag: string | undefined, start: number, end: number): Scalar {
+    const value = this.resolve(text, isPlain, tag, start, end);
+    if (typeof value !== "number" || Number.isFinite(value)) return value;
+    const message = "Infinity and NaN cannot be sent as JSON. Use a finite number, or quote this to make it a string.";
+    throw syntaxError(message, start, end, this.path());
+  }
+
+  resolve(text: string, isPlain: boolean, tag: string | undefined, start: number, end: number): Scalar {
+    if (tag === undefined) return isPlain ? resolvePlain(text) : text;
+    const value = resolveTagged(tag, text);
+    if (value !== undefined) return value;
+    throw syntaxError(`This is not a valid ${tag}. Correct the value or remove the tag.`, start, end, this.path());
+  }
+
+  key(key: Value, start: number, end: number): string {
+    if (typeof key === "string") return key;
+    const name = typeof key === "object" ? undefined : keyName(key, this.text.slice(start, end));
+    if (name !== undefined) return name;
+    const what = key === null ? "null" : typeof key === "object" ? "a map or a list" : "a number this large";
+    throw syntaxError(`A key cannot be ${what}. Quote it if it is meant as text.`, start, end);
+  }
+
+  put(map: ValueMap, key: string, keyStart: number, keyEnd: number, value: Value, start: number, end: number): void {
+    if (Object.hasOwn(map, key) && !this.inherited?.get(map)?.delete(key)) this.duplicate(key, keyStart, keyEnd);
+    setKey(map, key, value);
+    this.nodes++;
+    this.layout?.set(map, key, { key: { start: keyStart, end: keyEnd }, value: { start, end } });
+  }
+
+  push(list: Value[], value: Value, start: number, end: number): void {
+    this.layout?.set(list, list.length, { value: { start, end } });
+    list.push(value);
+    this.nodes++;
+  }
+
+  /** `<<`. It overrides what was written before it; of several maps in a list, the first wins. */
+  merge(map: ValueMap, value: Value, start: number, end: number): void {
+    const isWrittenList = Array.isArray(value) && this.text[start] !== "*";
+    this.inherited ??= new Map();
+    const inherited = this.inherited.get(map) ?? new Set();
+    this.inherited.set(map, inherited);
+    for (const source of isWrittenList ? value.toReversed() : [value]) {
+      if (!isMap(source)) {
+        const message = 'Only maps can be merged: "<<" takes an alias of a map, or a list of such aliases.';
+        throw syntaxError(message, start, end, this.path());
+      }
+      for (const [key, item] of Object.entries(source)) {
+        if (!Object.hasOwn(map, key)) inherited.add(key);
+        setKey(map, key, item);
+        const entry = this.layout?.get(source, key);
+        if (entry) this.layout?.set(map, key, entry);
+      }
+    }
+  }
+
+  openAnchor(name: string): Anchor {
+    const anchor = { value: undefined, size: 0, height: 0, nodesBefore: this.nodes, deepestBefore: this.deepest };
+    this.anchors ??= new Map();
+    this.anchors.set(name, anchor);
+    this.deepest = this.depth;
+    return anchor;
+  }
+
+  closeAnchor(anchor: Anchor, value: Value): void {
+    anchor.value = value;
+    anchor.size = this.nodes - anchor.nodesBefore;
+    anchor.height = this.deepest - this.depth;
+    this.deepest = Math.max(this.deepest, anchor.deepestBefore);
+  }
+
+  alias(name: string, start: number, end: number): Value {
+    const anchor = this.anchors?.get(name);
+    if (!anchor) {
+      const near = nearestName(name, this.anchors?.keys() ?? []);
+      const advice = near ? `Did you mean "*${near}"?` : "If this is meant as text, quote it.";
+      throw syntaxError(`This alias names no anchor above it in this document. ${advice}`, start, end, this.path());
+    }
+    if (anchor.value === undefined) {
+      const message = `The anchor "${name}" contains itself. Move this alias out of the block that it names.`;
+      throw syntaxError(message, start, end, this.path());
+    }
+    this.nodes += anchor.size;
+    this.aliasNodes += anchor.size;
+    if (this.aliasNodes > LIMITS.aliasNodes) {
+      throw pastLimit(`Aliases add more than ${count(LIMITS.aliasNodes, "node")} to this document`, start, end);
+    }
+    this.reach(this.depth + anchor.height, start, end);
+    return anchor.value;
+  }
+
+  private reach(depth: number, start: number, end: number): void {
+    if (depth > LIMITS.nesting) throw pastLimit(`Nesting is deeper than ${count(LIMITS.nesting, "level")}`, start, end);
+    this.deepest = Math.max(this.deepest, depth);
+  }
+
+  private duplicate(key: string, start: number, end: number): void {
+    const message = `Duplicate key ${JSON.stringify(key)}: the earlier value is lost. Keep one, or join the two.`;
+    this.problems.push({ code: "duplicate-key", message, span: { start, end }, path: this.path() });
+  }
+
+  private path(): Path {
+    return this.steps.slice(0, this.depth).filter((step) => step !== "<<");
+  }
+}
+
+function pastLimit(what: string, start: number, end: number): Refusal {
+  const message = `${what}, which is the limit. The document was not checked.`;
+  return new Refusal({ code: "limit-exceeded", message, span: { start, end }, path: [] });
+}

@@ -1,0 +1,93 @@
+import { LIMITS } from "../model/limits.ts";
+import type { Value } from "../model/value.ts";
+import type { Span } from "./document.ts";
+import { textStart } from "./split.ts";
+
+export interface JsonValue {
+  readonly span: Span;
+  /** Undefined where `JSON.parse` would lose something: a duplicate key, a large integer, a limit. */
+  readonly value: Value | undefined;
+}
+
+/** The values of a file that is JSON, one or several in a row; undefined for any other, which is then read as YAML. */
+export function splitJson(text: string, findsDuplicates: boolean): JsonValue[] | undefined {
+  let start = skipSpace(text, textStart(text));
+  if (!opensCollection(text, start)) return undefined;
+  const whole = parseSpan(text, { start, end: text.length }, findsDuplicates);
+  if (whole) return [whole];
+  const values: JsonValue[] = [];
+  while (start < text.length) {
+    const end = collectionEnd(text, start);
+    const value = opensCollection(text, start) ? parseSpan(text, { start, end }, findsDuplicates) : undefined;
+    if (!value) {
+      // Past two values kubectl no longer falls back to YAML: the rest is one broken value.
+      return values.length < 2 ? undefined : [...values, { span: { start, end: text.length }, value: undefined }];
+    }
+    values.push(value);
+    start = skipSpace(text, end);
+  }
+  return values;
+}
+
+function parseSpan(text: string, span: Span, findsDuplicates: boolean): JsonValue | undefined {
+  const source = text.slice(span.start, span.end);
+  let value: Value;
+  try {
+    value = JSON.parse(source) as Value;
+  } catch {
+    return undefined;
+  }
+  const keys = countKeys(value, 1);
+  const isExact = findsDuplicates ? keys === countWrittenKeys(source) : !Number.isNaN(keys);
+  return { span, value: isExact ? value : undefined };
+}
+
+/** NaN where the value holds a number that may have been rounded, or is nested past the limit. */
+function countKeys(value: unknown, depth: number): number {
+  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER ? NaN : 0;
+  if (typeof value !== "object" || value === null) return 0;
+  if (depth > LIMITS.nesting) return NaN;
+  let keys = 0;
+  if (Array.isArray(value)) for (const item of value) keys += countKeys(item, depth + 1);
+  else for (const key in value) keys += 1 + countKeys((value as Record<string, unknown>)[key], depth + 1);
+  return keys;
+}
+
+function countWrittenKeys(json: string): number {
+  let keys = 0;
+  for (let at = json.indexOf('"'); at >= 0; at = json.indexOf('"', at)) {
+    at = skipSpace(json, stringEnd(json, at));
+    if (json[at] === ":") keys++;
+  }
+  return keys;
+}
+
+function collectionEnd(text: string, start: number): number {
+  let depth = 0;
+  for (let at = start; at < text.length; ) {
+    const char = text[at];
+    at = char === '"' ? stringEnd(text, at) : at + 1;
+    if (char === "{" || char === "[") depth++;
+    else if ((char === "}" || char === "]") && --depth === 0) return at;
+  }
+  return text.length;
+}
+
+function stringEnd(text: string, start: number): number {
+  for (let quote = text.indexOf('"', start + 1); quote >= 0; quote = text.indexOf('"', quote + 1)) {
+    let backslashes = 0;
+    while (text[quote - 1 - backslashes] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return quote + 1;
+  }
+  return text.length;
+}
+
+function opensCollection(text: string, at: number): boolean {
+  return text[at] === "{" || text[at] === "[";
+}
+
+function skipSpace(text: string, start: number): number {
+  let at = start;
+  while (text.charCodeAt(at) <= 0x20) at++;
+  return at;
+}

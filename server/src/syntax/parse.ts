@@ -1,0 +1,100 @@
+import type { PlacedFinding } from "../model/finding.ts";
+import type { Location, Side } from "../model/location.ts";
+import type { Path } from "../model/path.ts";
+import type { Value } from "../model/value.ts";
+import type { Document, Entry, ParsedFile, Span } from "./document.ts";
+import { splitJson } from "./json.ts";
+import { Lines } from "./lines.ts";
+import { Reading } from "./reading.ts";
+import { splitYaml } from "./split.ts";
+
+/**
+ * Reads YAML or JSON as kubectl does, and never throws. There is always at least one document.
+ * A document whose text is also in `previous` is not read again, and keeps its `value` object.
+ */
+export function parseFile(file: string, text: string, previous?: ParsedFile): ParsedFile {
+  return parse(file, text, true, previous);
+}
+
+/** `parseFile` for what a program wrote, such as a state file: JSON is not searched for duplicate keys. */
+export function parseGeneratedFile(file: string, text: string): ParsedFile {
+  return parse(file, text, false);
+}
+
+function parse(file: string, text: string, findsDuplicates: boolean, previous?: ParsedFile): ParsedFile {
+  const lines = new Lines(text);
+  const json = splitJson(text, findsDuplicates);
+  const format = json ? "json" : "yaml";
+  const earlier = new Map<string, Reading>();
+  for (const document of previous?.documents ?? []) {
+    if (!(document instanceof PlacedDocument) || document.reading.format !== format) continue;
+    earlier.set(document.reading.text, document.reading);
+  }
+  const place = (span: Span, known?: Value): Document => {
+    const source = text.slice(span.start, span.end);
+    const reading = previous
+      ? (earlier.get(source) ?? new Reading(detach(source), format, known))
+      : new Reading(source, format, known);
+    return new PlacedDocument(file, lines, span, reading);
+  };
+  return {
+    file,
+    text,
+    documents: json?.map(({ span, value }) => place(span, value)) ?? splitYaml(text).map((span) => place(span)),
+    positionAt: (offset) => lines.positionAt(offset),
+    offsetAt: (position) => lines.offsetAt(position),
+    rangeOf: (span) => lines.rangeOf(span),
+  };
+}
+
+/** V8's slices keep the whole string alive, so each edited document would hold on to an old version of its file. */
+function detach(slice: string): string {
+  return ` ${slice}`.slice(1);
+}
+
+/** A reading at its place in one version of a file. */
+class PlacedDocument implements Document {
+  readonly value: Value | undefined;
+  readonly problems: readonly PlacedFinding[];
+
+  constructor(
+    private readonly file: string,
+    private readonly lines: Lines,
+    readonly span: Span,
+    readonly reading: Reading,
+  ) {
+    this.value = reading.value;
+    this.problems = reading.problems.map(({ span: at, ...problem }) => ({
+      ...problem,
+      side: problem.code === "duplicate-key" ? "key" : "value",
+      location: this.locationOf(at),
+    }));
+  }
+
+  entryAt(path: Path): Entry | undefined {
+    const nearest = this.reading.layout().nearest(path);
+    if (!nearest?.isExact) return undefined;
+    const { key, value } = nearest.entry;
+    return key ? { key: this.inFile(key), value: this.inFile(value) } : { value: this.inFile(value) };
+  }
+
+  readonly locate = (path: Path, side: Side): Location => {
+    const nearest = this.reading.layout().nearest(path);
+    if (!nearest) return this.locationOf({ start: 0, end: 0 });
+    const { key, value } = nearest.entry;
+    if (!key) return this.locationOf(value);
+    if (side === "key" || !nearest.isExact || value.start === value.end) return this.locationOf(key);
+    // The first line of a block below its key is that of its first entry, which is not what is meant.
+    const [ofKey, ofValue] = [this.locationOf(key), this.locationOf(value)];
+    const isBlock = typeof nearest.value === "object" && ofValue.range.start.line > ofKey.range.start.line;
+    return isBlock ? ofKey : ofValue;
+  };
+
+  private locationOf(span: Span): Location {
+    return { file: this.file, range: this.lines.firstLineOf(this.inFile(span)) };
+  }
+
+  private inFile({ start, end }: Span): Span {
+    return { start: start + this.span.start, end: end + this.span.start };
+  }
+}

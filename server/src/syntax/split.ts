@@ -1,0 +1,34 @@
+import type { Span } from "./document.ts";
+
+const BYTE_ORDER_MARK = "\ufeff";
+const BARE_SEPARATOR = /---[ \t]*(?:#[^\n]*)?\r?(?:\n|$)/y;
+const SEPARATOR = /---(?:[ \t\r\n#]|$)/y;
+const CONTENT_LINE = /^[ \t]*[^\s#%]/m;
+const DIRECTIVE_LINE = /^%/m;
+
+/** Where the text starts, once a byte order mark is passed. */
+export function textStart(text: string): number {
+  return text.startsWith(BYTE_ORDER_MARK) ? 1 : 0;
+}
+
+/**
+ * Cuts at each line that starts with `---`, as kubectl does before it parses anything.
+ * A separator belongs to no document, unless content follows on its line or directives come before it.
+ */
+export function splitYaml(text: string): Span[] {
+  const spans: Span[] = [];
+  const first = textStart(text);
+  let start = first;
+  let isFirst = true;
+  for (let at = text.indexOf("---"); at >= 0; at = text.indexOf("---", at + 3)) {
+    SEPARATOR.lastIndex = BARE_SEPARATOR.lastIndex = at;
+    if ((at > first && text[at - 1] !== "\n") || !SEPARATOR.test(text)) continue;
+    const preamble = isFirst ? text.slice(start, at) : undefined;
+    isFirst = false;
+    if (preamble === undefined || CONTENT_LINE.test(preamble)) spans.push({ start, end: at });
+    else if (DIRECTIVE_LINE.test(preamble)) continue;
+    start = BARE_SEPARATOR.test(text) ? BARE_SEPARATOR.lastIndex : at;
+  }
+  spans.push({ start, end: text.length });
+  return spans;
+}
