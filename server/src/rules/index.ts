@@ -1,6 +1,12 @@
+import { duplicateKey } from "./duplicate-key.ts";
+import { limitExceeded } from "./limit-exceeded.ts";
 import type { Rule } from "./rule.ts";
+import { syntaxError } from "./syntax-error.ts";
 
 /** Every rule, one a line, by code. */
 export const RULES: readonly Rule[] = [
   // The formatter keeps this list one a line.
+  duplicateKey,
+  limitExceeded,
+  syntaxError,
 ];

@@ -17,7 +17,9 @@ const DOLLAR = /\$\$|\$\{#?[A-Za-z_]\w*[}:=\-+?#%/^,]/g;
 export function withUnknowns(value: Value, { variables }: UnknownOptions): Value {
   const replace = (text: string): Value => {
     if (text.startsWith(CIPHERTEXT)) return new Unknown("it is encrypted with SOPS", text);
-    return variables && hasPlaceholder(text) ? new Unknown("it holds a variable that is substituted later", text) : text;
+    return variables && hasPlaceholder(text)
+      ? new Unknown("it holds a variable that is substituted later", text)
+      : text;
   };
   return mapStrings(isEncrypted(value) ? withoutSopsBlock(value) : value, replace);
 }
