@@ -1,0 +1,83 @@
+// Turns a server's discovery and OpenAPI documents into the pack that server/src/schema/pack.ts reads.
+
+const KEYWORDS = {
+  type: "type",
+  format: "format",
+  default: "default",
+  required: "required",
+  "x-kubernetes-list-type": "listType",
+  "x-kubernetes-list-map-keys": "listMapKeys",
+  "x-kubernetes-map-type": "mapType",
+  "x-kubernetes-patch-strategy": "patchStrategy",
+  "x-kubernetes-patch-merge-key": "patchMergeKey",
+};
+
+/** `io.k8s.api.core.v1.Pod` is `core.v1.Pod`; `io.k8s.apimachinery.pkg.api.resource.Quantity`, `resource.Quantity`. */
+export function shortName(name) {
+  const parts = name.split(".");
+  return parts.slice(/^v\d/.test(parts.at(-2)) ? -3 : -2).join(".");
+}
+
+const sorted = (entries) => Object.fromEntries([...entries].sort(([a], [b]) => (a < b ? -1 : 1)));
+
+/** A node with nothing but a type or a reference is written as that one word. */
+function compact(schema, refer) {
+  const reference = schema.$ref ?? schema.allOf?.[0].$ref;
+  const node = reference ? { ref: refer(reference.split("/").at(-1)) } : {};
+  for (const [keyword, name] of Object.entries(KEYWORDS)) {
+    if (keyword in schema) node[name] = schema[keyword];
+  }
+  if (schema.enum) node.enum = [...schema.enum].sort();
+  if (schema.items) node.items = compact(schema.items, refer);
+  if (schema.additionalProperties) node.additionalProperties = compact(schema.additionalProperties, refer);
+  if (schema.properties) {
+    node.properties = sorted(Object.entries(schema.properties).map(([key, field]) => [key, compact(field, refer)]));
+  }
+  if (node.items || node.properties || node.additionalProperties) delete node.type;
+  if (node.format === "int-or-string") return { intOrString: true };
+  return Object.keys(node).length === 1 ? (node.ref ?? node.type ?? node) : node;
+}
+
+export async function readPack(server) {
+  const get = async (path) => {
+    const { status, body } = await server.request("GET", path);
+    if (status !== 200) throw new Error(`GET ${path} answered ${status}`);
+    return body;
+  };
+  const [kinds, types] = [new Map(), new Map()];
+  const { groups } = await get("/apis");
+  for (const apiVersion of ["v1", ...groups.flatMap((group) => group.versions.map((each) => each.groupVersion))]) {
+    const path = apiVersion === "v1" ? "/api/v1" : `/apis/${apiVersion}`;
+    const { resources } = await get(path);
+    const { schemas } = (await get(`/openapi/v3${path}`)).components;
+    const refer = (fullName) => {
+      const name = shortName(fullName);
+      if (!types.has(name)) types.set(name, {}).set(name, compact(schemas[fullName], refer));
+      return name;
+    };
+    for (const { name, kind, namespaced } of resources.filter((resource) => !resource.name.includes("/"))) {
+      const isThisKind = (each) =>
+        each.kind === kind && [each.group, each.version].filter(Boolean).join("/") === apiVersion;
+      const fullName = Object.keys(schemas).find((key) =>
+        schemas[key]["x-kubernetes-group-version-kind"]?.some(isThisKind),
+      );
+      kinds.set(`${apiVersion} ${kind}`, {
+        type: refer(fullName),
+        plural: name,
+        namespaced,
+        status: resources.some((resource) => resource.name === `${name}/status`),
+      });
+    }
+  }
+  const { major, minor } = await get("/version");
+  return { version: `${major}.${minor}`, kinds: sorted(kinds), types: sorted(types) };
+}
+
+/** One kind or type a line, so that two versions differ by whole lines. */
+export function packText({ version, kinds, types }) {
+  const lines = (table) =>
+    Object.entries(table)
+      .map(([name, entry]) => `"${name}":${JSON.stringify(entry)}`)
+      .join(",\n");
+  return `{"version":"${version}",\n"kinds":{\n${lines(kinds)}\n},\n"types":{\n${lines(types)}\n}}\n`;
+}

@@ -1,0 +1,12 @@
+import type { Rule } from "./rule.ts";
+
+export const unknownKind: Rule = {
+  code: "unknown-kind",
+  severity: "error",
+  summary: "The server has no such kind in this API version.",
+  explanation: `A built-in kind is misspelt or named under a version that does not have it, or a custom resource names a
+version that its CRD does not serve. Use the kind or version that the message names; fields may differ between versions.
+
+A kind that may be a CRD which driftlens has not seen is not reported here. It is counted as unchecked.`,
+  example: { files: { "app.yaml": "apiVersion: apps/v1beta1\nkind: Deployment\nmetadata:\n  name: web\n" } },
+};

@@ -1,0 +1,54 @@
+import { isMap, listAt, mapAt, stringAt, type ValueMap, valueAt } from "../model/value.ts";
+import { resourceSchema } from "./openapi.ts";
+import type { KindSchema, Schema } from "./schema.ts";
+
+/** What a CRD says of itself, read without trusting any of it to be there. */
+export interface CustomKind {
+  readonly group: string;
+  readonly kind: string;
+  /** By name. A served version without a readable schema is here, and not in `schemas`. */
+  readonly versions: ReadonlyMap<string, { readonly isServed: boolean }>;
+  readonly schemas: readonly KindSchema[];
+  /** False where a version's name could not be read, so that no version can be ruled out. */
+  readonly isComplete: boolean;
+}
+
+export function readCrd(crd: ValueMap): CustomKind | undefined {
+  const [group, kind] = [stringAt(crd, "spec", "group"), stringAt(crd, "spec", "names", "kind")];
+  if (!group || !kind) return undefined;
+  const entries = listAt(crd, "spec", "versions");
+  const versions = new Map<string, { isServed: boolean }>();
+  const schemas: KindSchema[] = [];
+  for (const entry of entries) {
+    const name = stringAt(entry, "name");
+    if (!name || !isMap(entry) || versions.has(name)) continue;
+    const isServed = entry.served !== false;
+    versions.set(name, { isServed });
+    // apiextensions.k8s.io/v1beta1 had one schema for all versions.
+    const openApi = mapAt(entry, "schema", "openAPIV3Schema") ?? mapAt(crd, "spec", "validation", "openAPIV3Schema");
+    if (!isServed || !openApi) continue;
+    const keepsUnknownFields =
+      valueAt(crd, ["spec", "preserveUnknownFields"]) ?? crd.apiVersion === "apiextensions.k8s.io/v1beta1";
+    // Such a schema need not list its fields, so judging by it would call good fields unknown.
+    if (keepsUnknownFields === true) continue;
+    let root: Schema | undefined;
+    schemas.push({
+      apiVersion: `${group}/${name}`,
+      kind,
+      plural: stringAt(crd, "spec", "names", "plural") ?? `${kind.toLowerCase()}s`,
+      isNamespaced: stringAt(crd, "spec", "scope") !== "Cluster",
+      isBuiltIn: false,
+      hasStatusSubresource: isMap(valueAt(entry.subresources ?? mapAt(crd, "spec", "subresources"), ["status"])),
+      get root() {
+        root ??= resourceSchema(openApi);
+        return root;
+      },
+    });
+  }
+  return { group, kind, versions, schemas, isComplete: entries.length > 0 && versions.size === entries.length };
+}
+
+/** The served versions that have a schema. A malformed CRD gives fewer, or none. */
+export function kindsOfCrd(crd: ValueMap): KindSchema[] {
+  return [...(readCrd(crd)?.schemas ?? [])];
+}

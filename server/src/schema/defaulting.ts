@@ -1,0 +1,67 @@
+import { isMap, setKey, type Value, type ValueMap } from "../model/value.ts";
+import { childSchema, type KindSchema, type Schema } from "./schema.ts";
+
+/**
+ * What the server does to a custom resource before it validates: a null in a non-nullable field is dropped, and
+ * defaults fill what is absent. Untouched subtrees are shared with `object`. A built-in kind's defaults are Go code
+ * and no part of its schema, so it comes back as it is.
+ */
+export function withSchemaDefaults(object: ValueMap, kind: KindSchema): ValueMap {
+  return kind.isBuiltIn ? object : defaultMap(object, kind.root);
+}
+
+function withDefaults(value: Value, schema: Schema): Value {
+  if (typeof value !== "object") return value;
+  if (Array.isArray(value)) return schema.items ? defaultList(value, schema.items) : value;
+  if (!isMap(value)) return value;
+  // Of a resource's metadata, only what the CRD declares is defaulted.
+  const declared = schema.typeName === undefined ? schema : schema.allOf?.[0];
+  return declared ? defaultMap(value, declared) : value;
+}
+
+function defaultList(list: Value[], items: Schema): Value[] {
+  let result = list;
+  for (let i = 0; i < list.length; i++) {
+    const written = list[i] ?? null;
+    const item = withDefaults(written === null && !items.nullable ? (items.default ?? null) : written, items);
+    if (item === written) continue;
+    if (result === list) result = [...list];
+    result[i] = item;
+  }
+  return result;
+}
+
+function defaultMap(map: ValueMap, schema: Schema): ValueMap {
+  let result = map;
+  for (const key of Object.keys(map)) {
+    const [field, written] = [childSchema(schema, key), map[key] ?? null];
+    if (!field) continue;
+    const kept = written === null && !field.nullable ? field.default : written;
+    const value = kept === undefined ? undefined : withDefaults(kept, field);
+    if (Object.is(value, written)) continue;
+    if (result === map) result = { ...map };
+    if (value === undefined) delete result[key];
+    else setKey(result, key, value);
+  }
+  for (const [key, value] of defaultsOf(schema)) {
+    if (Object.hasOwn(map, key)) continue;
+    if (result === map) result = { ...map };
+    setKey(result, key, value);
+  }
+  return result;
+}
+
+const defaultsBySchema = new WeakMap<Schema, [string, Value][]>();
+
+/** The fields that have a default, each with the defaults inside it applied. */
+function defaultsOf(schema: Schema): readonly [string, Value][] {
+  let defaults = defaultsBySchema.get(schema);
+  if (!defaults) {
+    defaults = [];
+    for (const [key, field] of schema.properties ?? []) {
+      if (field.default !== undefined) defaults.push([key, withDefaults(field.default, field)]);
+    }
+    defaultsBySchema.set(schema, defaults);
+  }
+  return defaults;
+}
