@@ -5,6 +5,7 @@ const KEYWORDS = {
   format: "format",
   default: "default",
   required: "required",
+  enum: "enum",
   "x-kubernetes-list-type": "listType",
   "x-kubernetes-list-map-keys": "listMapKeys",
   "x-kubernetes-map-type": "mapType",
@@ -27,7 +28,6 @@ function compact(schema, refer) {
   for (const [keyword, name] of Object.entries(KEYWORDS)) {
     if (keyword in schema) node[name] = schema[keyword];
   }
-  if (schema.enum) node.enum = [...schema.enum].sort();
   if (schema.items) node.items = compact(schema.items, refer);
   if (schema.additionalProperties) node.additionalProperties = compact(schema.additionalProperties, refer);
   if (schema.properties) {

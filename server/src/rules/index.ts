@@ -2,6 +2,7 @@ import { duplicateKey } from "./duplicate-key.ts";
 import { limitExceeded } from "./limit-exceeded.ts";
 import type { Rule } from "./rule.ts";
 import { syntaxError } from "./syntax-error.ts";
+import { unknownKind } from "./unknown-kind.ts";
 
 /** Every rule, one a line, by code. */
 export const RULES: readonly Rule[] = [
@@ -9,4 +10,5 @@ export const RULES: readonly Rule[] = [
   duplicateKey,
   limitExceeded,
   syntaxError,
+  unknownKind,
 ];
