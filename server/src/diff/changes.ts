@@ -1,0 +1,99 @@
+import type { Change } from "../model/change.ts";
+import { groupOf } from "../model/identity.ts";
+import { type Path, startsWith } from "../model/path.ts";
+import { isEqual, mapAt, numberAt, stringAt, type Value, type ValueMap, valueAt } from "../model/value.ts";
+import { childSchema, type KindSchema, type Schema } from "../schema/schema.ts";
+import { LAST_APPLIED } from "./applier.ts";
+import { compareValues } from "./compare.ts";
+import { itemKey, listKeysOf } from "./list-items.ts";
+import { ownersOf, ownsAsLeaf } from "./ownership.ts";
+import { pathsInto } from "./manifest-path.ts";
+import type { Prediction } from "./predict.ts";
+import { revealedSchema } from "./without-schema.ts";
+
+const SERVER_METADATA = [
+  "managedFields",
+  "resourceVersion",
+  "generation",
+  "uid",
+  "selfLink",
+  "creationTimestamp",
+  "deletionTimestamp",
+  "deletionGracePeriodSeconds",
+];
+const BOOKKEEPING_ANNOTATIONS = [LAST_APPLIED, "deprecated.daemonset.template.generation"];
+
+function without(map: ValueMap, keys: readonly string[]): ValueMap {
+  return Object.fromEntries(Object.entries(map).filter(([key]) => !keys.includes(key)));
+}
+
+/** The object without its status and what the server and kubectl note on it for themselves. */
+export function withoutBookkeeping(object: ValueMap): ValueMap {
+  const result = without(object, ["status"]);
+  const written = mapAt(object, "metadata");
+  if (!written) return result;
+  const metadata = without(written, SERVER_METADATA);
+  const annotations = mapAt(metadata, "annotations");
+  if (annotations) {
+    metadata.annotations = without(annotations, BOOKKEEPING_ANNOTATIONS);
+    if (Object.keys(metadata.annotations).length === 0) delete metadata.annotations;
+  }
+  return { ...result, metadata };
+}
+
+/** What the predicted apply changes in the deployed object, with what follows from each change. */
+export function resourceChanges(deployed: ValueMap, prediction: Prediction, schema: KindSchema | undefined): Change[] {
+  const { stored, ownership, previous } = prediction;
+  const root = schema?.root ?? revealedSchema([...ownership.ours, ...ownership.others]);
+  // The API version is how an object was read, not a part of it.
+  const content = (object: ValueMap) => without(withoutBookkeeping(object), ["apiVersion"]);
+  const toPrevious = previous && pathsInto(previous, stored, root);
+  const wasOurValue = ({ path, before }: Change): boolean => {
+    const there = toPrevious?.(path);
+    return there?.length === path.length && isEqual(valueAt(previous, there), before);
+  };
+  return compareValues(content(deployed), content(stored), root).map((change) => {
+    const consequences = restartsPods(stored, change.path) ? ["restarts pods"] : [];
+    const managers = overwrittenManagers(change, prediction, root);
+    if (managers.length > 0 && !wasOurValue(change)) {
+      for (const name of managers) consequences.push(`overwrites a change made by ${name}`);
+    }
+    return consequences.length > 0 ? { ...change, consequences } : change;
+  });
+}
+
+const ROLLING_KINDS = ["Deployment", "StatefulSet", "DaemonSet"];
+
+function restartsPods(stored: ValueMap, path: Path): boolean {
+  return (
+    startsWith(path, ["spec", "template"]) &&
+    groupOf(stringAt(stored, "apiVersion") ?? "") === "apps" &&
+    ROLLING_KINDS.includes(stringAt(stored, "kind") ?? "") &&
+    valueAt(stored, ["spec", "paused"]) !== true &&
+    numberAt(stored, "spec", "replicas") !== 0 &&
+    stringAt(stored, "spec", "updateStrategy", "type") !== "OnDelete"
+  );
+}
+
+/** These made the object in the first place; they changed nothing. */
+const CREATORS = ["kubectl-create", "before-first-apply"];
+
+function overwrittenManagers(change: Change, { stored, ownership }: Prediction, root: Schema): string[] {
+  if (change.op === "add" || change.reorder) return [];
+  let { ours, others } = ownership;
+  let value: Value | undefined = stored;
+  let schema: Schema | undefined = root;
+  for (const [i, step] of change.path.entries()) {
+    if (others.length === 0) return [];
+    const keys = listKeysOf(schema);
+    // What is atomic has one owner for all that is in it.
+    if (typeof step === "number" ? !keys : schema?.mapType === "atomic" && others.every(ownsAsLeaf)) break;
+    value = i === change.path.length - 1 ? change.before : valueAt(value, [step]);
+    const element = typeof step === "number" && keys ? itemKey(value ?? null, keys) : `f:${step}`;
+    [ours, others] = [ownersOf(ours, element), ownersOf(others, element)];
+    schema = childSchema(schema, step);
+  }
+  // A value that we own too is the one that we applied.
+  if (ours.some(ownsAsLeaf)) return [];
+  return [...new Set(others.map(({ name }) => name))].filter((name) => !CREATORS.includes(name));
+}

@@ -1,0 +1,148 @@
+import type { Change } from "../model/change.ts";
+import { formatStep, type Step } from "../model/path.ts";
+import { getKey, isEqual, isMap, Unknown, type Value, type ValueMap } from "../model/value.ts";
+import { childSchema, type Schema } from "../schema/schema.ts";
+import { countsWhenEmpty, saysSomething } from "./emptiness.ts";
+import { hasOpaqueKey, itemName, leftOver, listKeysOf, pairItems, UNPAIRED } from "./list-items.ts";
+
+/** The same place on both sides. */
+interface Pair {
+  readonly parent: Pair | undefined;
+  readonly step: Step | undefined;
+  readonly before: Value | undefined;
+  readonly after: Value | undefined;
+  readonly schema: Schema | undefined;
+}
+
+/** A pair of maps or of lists whose children are being compared. */
+interface OpenPair {
+  readonly pair: Pair;
+  readonly nextChild: () => Pair | undefined;
+  /** How many differences were known before its children's. */
+  readonly mark: number;
+  sides: number;
+}
+
+interface Difference {
+  readonly op: Change["op"] | "reorder";
+  readonly pair: Pair;
+}
+
+// The sides of a pair that say something, as bits.
+const NEITHER = 0;
+const BEFORE = 1;
+const AFTER = 2;
+const BOTH = BEFORE | AFTER;
+
+/**
+ * What differs between any two values. Null, absent, `{}` and `[]` are alike, and an unknown leaf is never a change.
+ * The walk keeps its own stack, so no depth overflows it.
+ */
+export function compareValues(before: Value | undefined, after: Value | undefined, schema?: Schema): Change[] {
+  const found: Difference[] = [];
+  const stack: OpenPair[] = [];
+  const visit = (pair: Pair): number => {
+    const open = openPair(pair, found);
+    if (!open) return compareLeaves(pair, found);
+    stack.push(open);
+    return NEITHER;
+  };
+  visit({ parent: undefined, step: undefined, before, after, schema });
+  for (let open = stack.at(-1); open; open = stack.at(-1)) {
+    const child = open.nextChild();
+    if (child) {
+      open.sides |= visit(child);
+      continue;
+    }
+    stack.pop();
+    // Only now is it known that one side held nothing but empties: then this is the top-most node that came or went.
+    if (open.sides === BEFORE || open.sides === AFTER) {
+      found.length = open.mark;
+      found.push({ op: open.sides === AFTER ? "add" : "remove", pair: open.pair });
+    }
+    const parent = stack.at(-1);
+    if (parent) parent.sides |= open.sides;
+  }
+  return found.map(describe);
+}
+
+function openPair(pair: Pair, found: Difference[]): OpenPair | undefined {
+  const { before, after, step, schema } = pair;
+  if (before === after) return undefined;
+  const mark = found.length;
+  if (isMap(before) && isMap(after)) {
+    const sides = typeof step === "number" || countsWhenEmpty(after, step, schema) ? BOTH : NEITHER;
+    return { pair, mark, sides, nextChild: entriesOf(pair, before, after) };
+  }
+  if (!Array.isArray(before) || !Array.isArray(after) || before.length === 0 || after.length === 0) return undefined;
+  return { pair, mark, sides: BOTH, nextChild: itemsOf(pair, before, after, found) };
+}
+
+function compareLeaves(pair: Pair, found: Difference[]): number {
+  const { before, after, step, schema } = pair;
+  if (before === after) return saysSomething(before, step, schema) ? BOTH : NEITHER;
+  let sides = (saysSomething(before, step, schema) ? BEFORE : 0) | (saysSomething(after, step, schema) ? AFTER : 0);
+  if (before instanceof Unknown || after instanceof Unknown) return sides === NEITHER ? NEITHER : BOTH;
+  // An item holds its place in a list even when it is empty.
+  if (typeof step === "number") {
+    if (before === undefined) sides = AFTER;
+    else if (after === undefined) sides = BEFORE;
+    else if (sides !== NEITHER) sides = BOTH;
+  }
+  if (sides === BEFORE) found.push({ op: "remove", pair });
+  else if (sides === AFTER) found.push({ op: "add", pair });
+  else if (sides === BOTH && !isEqual(before, after)) found.push({ op: "replace", pair });
+  return sides;
+}
+
+function entriesOf(parent: Pair, before: ValueMap, after: ValueMap): OpenPair["nextChild"] {
+  const keys = Object.keys(after);
+  for (const key of Object.keys(before)) if (!Object.hasOwn(after, key)) keys.push(key);
+  let next = 0;
+  return () => {
+    const step = keys[next++];
+    if (step === undefined) return undefined;
+    const schema = childSchema(parent.schema, step);
+    return { parent, step, before: getKey(before, step), after: getKey(after, step), schema };
+  };
+}
+
+function itemsOf(parent: Pair, before: Value[], after: Value[], found: Difference[]): OpenPair["nextChild"] {
+  const keys = listKeysOf(parent.schema);
+  const pairs = keys ? pairItems(before, after, keys) : after.map((_, i) => (i < before.length ? i : UNPAIRED));
+  if (keys && !isAscending(pairs.filter((index, i) => index !== UNPAIRED && !hasOpaqueKey(after[i] ?? null, keys)))) {
+    found.push({ op: "reorder", pair: parent });
+  }
+  const removed = leftOver(before.length, pairs);
+  const schema = parent.schema?.items;
+  let next = 0;
+  return () => {
+    const step = next++;
+    const index = pairs[step];
+    if (index !== undefined) {
+      return { parent, step, before: index === UNPAIRED ? undefined : before[index], after: after[step], schema };
+    }
+    const gone = removed[step - pairs.length];
+    return gone === undefined ? undefined : { parent, step: gone, before: before[gone], after: undefined, schema };
+  };
+}
+
+function isAscending(indexes: readonly number[]): boolean {
+  return indexes.every((index, i) => i === 0 || index > (indexes[i - 1] ?? 0));
+}
+
+function describe({ op, pair }: Difference): Change {
+  const path: Step[] = [];
+  const labels: string[] = [];
+  for (let at = pair; at.parent && at.step !== undefined; at = at.parent) {
+    const keys = typeof at.step === "number" ? listKeysOf(at.parent.schema) : undefined;
+    const name = keys && itemName(at.after ?? at.before ?? null, keys);
+    path.push(at.step);
+    labels.push(name ? `[${name}]` : formatStep(at.step, at.parent.parent === undefined));
+  }
+  const place = { path: path.reverse(), label: labels.reverse().join("") };
+  const { before = null, after = null } = pair;
+  if (op === "add") return { op, ...place, after };
+  if (op === "remove") return { op, ...place, before };
+  return { op: "replace", ...place, before, after, ...(op === "reorder" && { reorder: true }) };
+}

@@ -1,0 +1,133 @@
+import type { Path, Step } from "../model/path.ts";
+import { getKey, isMap, setKey, type Value, type ValueMap } from "../model/value.ts";
+import { childSchema, type Schema } from "../schema/schema.ts";
+import { compareValues } from "./compare.ts";
+import { itemKey, type ListKeys, listKeysOf } from "./list-items.ts";
+import { type Owner, ownersOf, ownsNode } from "./ownership.ts";
+
+/** Who owns a node of the deployed object. */
+export interface Ownership {
+  /** What the applier applied last time. */
+  readonly ours: readonly Owner[];
+  readonly others: readonly Owner[];
+}
+
+/** A field of the manifest whose value would be taken from other managers. */
+export interface Conflict {
+  readonly path: Path;
+  readonly managers: readonly string[];
+}
+
+interface Walk {
+  /** In the manifest. */
+  readonly path: Step[];
+  readonly conflicts: Conflict[];
+}
+
+/**
+ * Server-side apply, forced: the manifest is merged into the deployed object, and what the applier owned and no
+ * longer mentions goes, unless another manager owns it too.
+ */
+export function applyServerSide(
+  manifest: ValueMap,
+  deployed: ValueMap,
+  schema: Schema | undefined,
+  ownership: Ownership,
+): { merged: ValueMap; conflicts: Conflict[] } {
+  const walk: Walk = { path: [], conflicts: [] };
+  return { merged: mergeMap(manifest, deployed, schema, ownership, walk), conflicts: walk.conflicts };
+}
+
+function below({ ours, others }: Ownership, element: string): Ownership {
+  return { ours: ownersOf(ours, element), others: ownersOf(others, element) };
+}
+
+/** Whoever owns something inside a field that the schema declares counts as owning that field. */
+function isAbandoned({ ours, others }: Ownership, isDeclared: boolean): boolean {
+  return isDeclared ? ours.length > 0 && others.length === 0 : ours.some(ownsNode) && !others.some(ownsNode);
+}
+
+function merge(wanted: Value | undefined, live: Value, schema: Schema | undefined, owners: Ownership, walk: Walk): Value {
+  if (wanted === undefined && owners.ours.length === 0) return live;
+  // A null does not clear a map or a keyed list: it only stops claiming what is in it. If pruning then empties
+  // either, the server leaves a null in its place.
+  if (isMap(live) && schema?.mapType !== "atomic" && isMap(wanted ?? {}) && Object.keys(live).length > 0) {
+    const merged = mergeMap(isMap(wanted) ? wanted : {}, live, schema, owners, walk);
+    return Object.keys(merged).length > 0 ? merged : null;
+  }
+  const keys = listKeysOf(schema);
+  if (Array.isArray(live) && keys && Array.isArray(wanted ?? []) && live.length > 0) {
+    const merged = mergeList(Array.isArray(wanted) ? wanted : [], live, keys, owners, walk);
+    return merged.length > 0 ? merged : null;
+  }
+  if (wanted === undefined) return live;
+  const isLeaf = Array.isArray(live) ? !keys : !isMap(live) || schema?.mapType === "atomic" || !isMap(wanted);
+  if (isLeaf && owners.others.length > 0 && compareValues(live, wanted, schema).length > 0) {
+    walk.conflicts.push({ path: [...walk.path], managers: [...new Set(owners.others.map(({ name }) => name))] });
+  }
+  return wanted;
+}
+
+function mergeMap(wanted: ValueMap, live: ValueMap, schema: Schema | undefined, owners: Ownership, walk: Walk): ValueMap {
+  const result: ValueMap = {};
+  for (const [key, value] of Object.entries(live)) {
+    const item = getKey(wanted, key);
+    const itemSchema = childSchema(schema, key);
+    const itemOwners = below(owners, `f:${key}`);
+    const isDeclared = schema?.properties?.has(key) === true;
+    if (!claims(item, itemSchema, isDeclared) && isAbandoned(itemOwners, isDeclared)) continue;
+    walk.path.push(key);
+    setKey(result, key, merge(item, value, itemSchema, itemOwners, walk));
+    walk.path.pop();
+  }
+  for (const [key, value] of Object.entries(wanted)) if (!Object.hasOwn(live, key)) setKey(result, key, value);
+  return result;
+}
+
+/** An empty keyed list claims nothing, and so neither does a declared map that holds only such lists. */
+function claims(value: Value | undefined, schema: Schema | undefined, isDeclared: boolean): boolean {
+  if (value === undefined || !isDeclared) return value !== undefined;
+  if (Array.isArray(value)) return value.length > 0 || !listKeysOf(schema);
+  if (!isMap(value) || schema?.mapType === "atomic") return true;
+  const keys = Object.keys(value);
+  const properties = schema?.properties;
+  return keys.length === 0 || keys.some((key) => claims(value[key], properties?.get(key), properties?.has(key) === true));
+}
+
+function mergeList(wanted: Value[], live: Value[], keys: ListKeys, owners: Ownership, walk: Walk): Value[] {
+  const wantedKeys = wanted.map((item) => itemKey(item, keys));
+  const wantedIndex = new Map<string, number>();
+  for (const [i, key] of wantedKeys.entries()) if (!wantedIndex.has(key)) wantedIndex.set(key, i);
+  const liveKeys = live.map((item) => itemKey(item, keys));
+  const places = liveKeys.map((key) => wantedIndex.get(key));
+  // Deployed items that share a key are not merged with: the manifest's item replaces them all.
+  const counterparts = new Array<Value | undefined>(wanted.length).fill(undefined);
+  for (const [i, place] of places.entries()) {
+    if (place !== undefined) counterparts[place] = counterparts[place] === undefined ? live[i] : null;
+  }
+
+  const result: Value[] = [];
+  let taken = 0;
+  const takeWantedUpTo = (end: number): void => {
+    for (; taken < end; taken++) {
+      const [item = null, counterpart] = [wanted[taken], counterparts[taken]];
+      walk.path.push(taken);
+      const itemOwners = below(owners, wantedKeys[taken] ?? "");
+      result.push(isMap(counterpart) ? merge(item, counterpart, keys.items, itemOwners, walk) : item);
+      walk.path.pop();
+    }
+  };
+  // The deployed list is read in order. Others' items keep their places, and the manifest's are let in as the
+  // next one that both lists have comes by.
+  let nextShared = 0;
+  live.forEach((item, i) => {
+    const place = places[i];
+    while (nextShared < wanted.length && (nextShared < taken || counterparts[nextShared] === undefined)) nextShared++;
+    if (place === nextShared) takeWantedUpTo(place + 1);
+    if (place !== undefined) return;
+    const itemOwners = below(owners, liveKeys[i] ?? "");
+    if (!isAbandoned(itemOwners, false)) result.push(merge(undefined, item, keys.items, itemOwners, walk));
+  });
+  takeWantedUpTo(wanted.length);
+  return result;
+}
