@@ -56,8 +56,12 @@ function newest(entries: readonly ManagedEntry[]): ManagedEntry | undefined {
 /** An applier under a name of the user's own. One that owns less than another writer is a controller adding its part. */
 function mainApplier(writers: readonly ManagedEntry[]): ManagedEntry | undefined {
   if (!writers.some((entry) => entry.isApply)) return undefined;
-  const [largest] = writers.map((entry) => ({ entry, size: toJson(entry.fields).length })).sort((a, b) => b.size - a.size);
-  const ownsContent = Object.keys(largest?.entry.fields ?? {}).some((key) => key !== "f:metadata" && key !== "f:status");
+  const [largest] = writers
+    .map((entry) => ({ entry, size: toJson(entry.fields).length }))
+    .sort((a, b) => b.size - a.size);
+  const ownsContent = Object.keys(largest?.entry.fields ?? {}).some(
+    (key) => key !== "f:metadata" && key !== "f:status",
+  );
   return largest?.entry.isApply && ownsContent ? largest.entry : undefined;
 }
 

@@ -85,7 +85,8 @@ function pairOpaqueItems(before: readonly Value[], after: readonly Value[], keys
   const opaque = left.filter((index) => hasOpaqueKey(before[index] ?? null, keys));
   const readable = left.filter((index) => !hasOpaqueKey(before[index] ?? null, keys));
   after.forEach((item, i) => {
-    if (pairs[i] === UNPAIRED) pairs[i] = opaque.pop() ?? (hasOpaqueKey(item, keys) ? readable.pop() : undefined) ?? UNPAIRED;
+    if (pairs[i] === UNPAIRED)
+      pairs[i] = opaque.pop() ?? (hasOpaqueKey(item, keys) ? readable.pop() : undefined) ?? UNPAIRED;
   });
 }
 

@@ -18,7 +18,7 @@ export function pathsInto(manifest: ValueMap, object: ValueMap, root: Schema | u
       let own: Step | undefined = step;
       const keys = listKeysOf(schema);
       if (typeof step === "number" && keys && Array.isArray(written) && Array.isArray(stored)) {
-        const pairs = pairings.get(stored) ?? pairItems(written, stored, keys);
+        const pairs: readonly number[] = pairings.get(stored) ?? pairItems(written, stored, keys);
         pairings.set(stored, pairs);
         own = pairs[step];
       }

@@ -92,7 +92,8 @@ function clientSide({ manifest, deployed, schema, previous, applier }: Situation
   if (!deployed) return { merged: manifest, canSeeRemovals: true, findings: [] };
   const sent = asSent(manifest, deployed, applier);
   let merged: ValueMap;
-  if (schema?.isBuiltIn && !isUnknownToKubectl(schema)) merged = mergeStrategically(previous, sent, deployed, schema.root);
+  if (schema?.isBuiltIn && !isUnknownToKubectl(schema))
+    merged = mergeStrategically(previous, sent, deployed, schema.root);
   else if (previous && applier.tool.isHelm) merged = mergeEditsAsJson(previous, sent, deployed);
   else merged = mergeAsJson(previous, sent, deployed);
   return { merged, canSeeRemovals: previous !== undefined, findings: [] };
@@ -106,7 +107,8 @@ function isUnknownToKubectl({ apiVersion }: KindSchema): boolean {
 function serverSide({ manifest, deployed, schema, previous, applier, root, ownership }: Situation): Outcome {
   const hasRecord = ownership.ours.length + ownership.others.length > 0;
   // `kubectl get` leaves managedFields out unless asked. The previous manifest then says what the applier owns.
-  const ours = !hasRecord && previous ? [{ name: applier.fieldManager, fields: fieldsOf(previous, root) }] : ownership.ours;
+  const ours =
+    !hasRecord && previous ? [{ name: applier.fieldManager, fields: fieldsOf(previous, root) }] : ownership.ours;
   const { merged, conflicts } = deployed
     ? applyServerSide(asSent(manifest, deployed, applier), deployed, root, { ...ownership, ours })
     : { merged: manifest, conflicts: [] };

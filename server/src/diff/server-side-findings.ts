@@ -7,8 +7,13 @@ import { hasOpaqueKey, itemKey, type ListKeys, listKeysOf } from "./list-items.t
 import type { Conflict } from "./server-side.ts";
 
 export function conflictFinding({ path, managers }: Conflict, isForced: boolean): Finding {
-  const owners = enumerate(managers.map((name) => JSON.stringify(name)), "and");
-  const outcome = isForced ? "The apply will overwrite it" : "Server-side apply stops at this conflict unless it is forced";
+  const owners = enumerate(
+    managers.map((name) => JSON.stringify(name)),
+    "and",
+  );
+  const outcome = isForced
+    ? "The apply will overwrite it"
+    : "Server-side apply stops at this conflict unless it is forced";
   const message = `${formatPath(path)} was set to another value by ${owners}. ${outcome}. Remove the field to leave it to ${managers.length > 1 ? "them" : "that manager"}.`;
   return { code: "field-conflict", message, path, side: "key" };
 }
@@ -21,7 +26,9 @@ function refusal(path: readonly Step[], message: string): Finding {
 export function manifestRefusals(manifest: ValueMap, kind: KindSchema | undefined): Finding[] {
   const findings: Finding[] = [];
   if (listAt(manifest, "metadata", "managedFields").length > 0) {
-    findings.push(refusal(["metadata", "managedFields"], "Server-side apply refuses managedFields in a manifest. Remove it."));
+    findings.push(
+      refusal(["metadata", "managedFields"], "Server-side apply refuses managedFields in a manifest. Remove it."),
+    );
   }
   if (!kind?.isBuiltIn) return findings;
   walk(manifest, kind.root, [], (value, schema, path) => {
@@ -45,18 +52,28 @@ function checkItems(list: readonly Value[], keys: ListKeys, path: readonly Step[
     if (first === undefined) return void firstWithKey.set(key, i);
     const same = enumerate(keys.fields, "and") || "value";
     const twin = formatPath([...path.slice(-1), first]);
-    findings.push(refusal([...path, i], `This item has the same ${same} as ${twin}, which server-side apply refuses. Remove one of them.`));
+    findings.push(
+      refusal(
+        [...path, i],
+        `This item has the same ${same} as ${twin}, which server-side apply refuses. Remove one of them.`,
+      ),
+    );
   });
 }
 
 /** Other writes drop a custom resource's nulls before validating it. Server-side apply does not. Paths are `merged`'s. */
-export function nullRefusals(merged: ValueMap, kind: KindSchema, wasWritten: (path: readonly Step[]) => boolean): Finding[] {
+export function nullRefusals(
+  merged: ValueMap,
+  kind: KindSchema,
+  wasWritten: (path: readonly Step[]) => boolean,
+): Finding[] {
   const findings: Finding[] = [];
   if (kind.isBuiltIn) return findings;
   walk(merged, kind.root, [], (value, schema, path) => {
     if (schema.typeName === "meta.v1.ObjectMeta") return false;
     if (path.length === 1 && path[0] === "status" && kind.hasStatusSubresource) return false;
-    const isRefused = value === null && !schema.nullable && schema.default === undefined && (schema.type || schema.intOrString);
+    const isRefused =
+      value === null && !schema.nullable && schema.default === undefined && (schema.type || schema.intOrString);
     if (!isRefused || typeof path.at(-1) === "number") return true;
     const message = wasWritten(path)
       ? `Server-side apply refuses null for ${formatPath(path)}. Give it a value, or remove the key.`

@@ -47,7 +47,13 @@ function isAbandoned({ ours, others }: Ownership, isDeclared: boolean): boolean 
   return isDeclared ? ours.length > 0 && others.length === 0 : ours.some(ownsNode) && !others.some(ownsNode);
 }
 
-function merge(wanted: Value | undefined, live: Value, schema: Schema | undefined, owners: Ownership, walk: Walk): Value {
+function merge(
+  wanted: Value | undefined,
+  live: Value,
+  schema: Schema | undefined,
+  owners: Ownership,
+  walk: Walk,
+): Value {
   if (wanted === undefined && owners.ours.length === 0) return live;
   // A null does not clear a map or a keyed list: it only stops claiming what is in it. If pruning then empties
   // either, the server leaves a null in its place.
@@ -68,7 +74,13 @@ function merge(wanted: Value | undefined, live: Value, schema: Schema | undefine
   return wanted;
 }
 
-function mergeMap(wanted: ValueMap, live: ValueMap, schema: Schema | undefined, owners: Ownership, walk: Walk): ValueMap {
+function mergeMap(
+  wanted: ValueMap,
+  live: ValueMap,
+  schema: Schema | undefined,
+  owners: Ownership,
+  walk: Walk,
+): ValueMap {
   const result: ValueMap = {};
   for (const [key, value] of Object.entries(live)) {
     const item = getKey(wanted, key);
@@ -91,7 +103,9 @@ function claims(value: Value | undefined, schema: Schema | undefined, isDeclared
   if (!isMap(value) || schema?.mapType === "atomic") return true;
   const keys = Object.keys(value);
   const properties = schema?.properties;
-  return keys.length === 0 || keys.some((key) => claims(value[key], properties?.get(key), properties?.has(key) === true));
+  return (
+    keys.length === 0 || keys.some((key) => claims(value[key], properties?.get(key), properties?.has(key) === true))
+  );
 }
 
 function mergeList(wanted: Value[], live: Value[], keys: ListKeys, owners: Ownership, walk: Walk): Value[] {

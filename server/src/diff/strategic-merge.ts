@@ -103,7 +103,12 @@ function mergeGroup({ previous, manifest, deployed }: Group, schema: Schema): re
   return first ? [first, ...kept.slice(1)] : kept;
 }
 
-function itemPatch(previous: Value | undefined, manifest: ValueMap, deployed: Value | undefined, list: Schema): ValueMap {
+function itemPatch(
+  previous: Value | undefined,
+  manifest: ValueMap,
+  deployed: Value | undefined,
+  list: Schema,
+): ValueMap {
   const patch: ValueMap = {};
   for (const key of Object.keys(asMap(previous) ?? {})) if (!Object.hasOwn(manifest, key)) setKey(patch, key, null);
   for (const [key, value] of Object.entries(manifest)) {
@@ -119,9 +124,11 @@ function inOrder(deployed: readonly Group[], manifest: readonly Group[], hasMerg
   const ours = [...new Set(manifest)];
   // The server deletes and appends in place before it reads the old order, so new items fill the freed places.
   const remaining = hasMergeKey ? deployed.filter((group) => group.merged.length > 0) : deployed;
-  [...remaining, ...ours.filter((group) => group.deployed.length === 0)].slice(0, deployed.length).forEach((group, i) => {
-    group.rank ??= i;
-  });
+  [...remaining, ...ours.filter((group) => group.deployed.length === 0)]
+    .slice(0, deployed.length)
+    .forEach((group, i) => {
+      group.rank ??= i;
+    });
   const others = [...new Set(remaining)].filter((group) => group.manifest.length === 0);
   const result: Group[] = [];
   let next = 0;

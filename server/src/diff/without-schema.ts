@@ -54,7 +54,9 @@ const BY_NAME = { fields: ["name"], items: undefined };
 function pairsOf(from: Value | undefined, to: readonly Value[], schema: Schema | undefined): (Value | undefined)[] {
   if (!Array.isArray(from)) return [];
   // Items without a name all share one key, and so pair up by place.
-  return pairItems(from, to, listKeysOf(schema) ?? BY_NAME).map((index) => (index === UNPAIRED ? undefined : from[index]));
+  return pairItems(from, to, listKeysOf(schema) ?? BY_NAME).map((index) =>
+    index === UNPAIRED ? undefined : from[index],
+  );
 }
 
 /**
@@ -70,7 +72,13 @@ export function withLikelyDefaults(
   replacesEveryList: boolean,
 ): { object: ValueMap; isGuess: boolean } {
   let isGuess = false;
-  const restore = (value: Value, live: Value | undefined, old: Value | undefined, at: Schema | undefined, isReplaced: boolean): Value => {
+  const restore = (
+    value: Value,
+    live: Value | undefined,
+    old: Value | undefined,
+    at: Schema | undefined,
+    isReplaced: boolean,
+  ): Value => {
     if (value === live) return value;
     if (Array.isArray(value)) {
       const [liveItems, oldItems] = [pairsOf(live, value, at), pairsOf(old, value, at)];
