@@ -1,0 +1,46 @@
+import type satisfies from "semver/functions/satisfies";
+
+const LABELS = String.raw`[\dA-Za-z-]+(?:\.[\dA-Za-z-]+)*`;
+const SUFFIX = String.raw`(-${LABELS})?(?:\+${LABELS})?`;
+const VERSION = new RegExp(String.raw`^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?${SUFFIX}$`);
+const COMPARISON = new RegExp(String.raw`^(!=|>=|=>|<=|=<|~>|[=><~^])?v?((?:\d+|[xX*])(?:\.(?:\d+|[xX*])){0,2})${SUFFIX}$`);
+const OTHER_SPELLINGS: Readonly<Record<string, string>> = { "=>": ">=", "=<": "<=", "~>": "~", "!=": "=" };
+
+/** Helm also takes `v1`, `1.2` and leading zeros. */
+export function isVersion(text: string): boolean {
+  return VERSION.test(text);
+}
+
+/** Ranges as Helm's semver library reads them. An empty or malformed range holds nothing. */
+export function isInRange(version: string, range: string): boolean {
+  const parts = VERSION.exec(version);
+  if (!parts || range === "") return false;
+  if (version === range) return true;
+  const [, major, minor = 0, patch = 0, prerelease = ""] = parts;
+  const full = `${Number(major)}.${Number(minor)}.${Number(patch)}${prerelease}`;
+  const alternatives = range.split("||").map(comparisonsOf);
+  if (alternatives.flat().includes(null)) return false;
+  return alternatives.some(
+    (comparisons) =>
+      // Unlike npm, any prerelease in the range lets all prereleases in.
+      (prerelease === "" || comparisons.some((comparison) => comparison?.[3])) &&
+      comparisons.every((comparison) => comparison && holds(full, comparison)),
+  );
+}
+
+function comparisonsOf(text: string): (RegExpExecArray | null)[] {
+  const words = text.split(/\s+/).join(" ").trim();
+  return words
+    .replace(/(?<![^ ,])([^ ,]+) - ([^ ,]+)/g, ">=$1 <=$2")
+    .replace(/([=><~^]) /g, "$1")
+    .split(/ ?, ?| /)
+    .map((comparison) => COMPARISON.exec(comparison));
+}
+
+function holds(version: string, [, operator = "", numbers = "", prerelease = ""]: RegExpExecArray): boolean {
+  const isSatisfied = require("semver/functions/satisfies") as typeof satisfies;
+  // npm takes a prerelease only after all three numbers.
+  const bound = prerelease ? [...numbers.split("."), "x", "x"].slice(0, 3).join(".") + prerelease : numbers;
+  const range = (OTHER_SPELLINGS[operator] ?? operator) + bound;
+  return isSatisfied(version, range, { includePrerelease: true, loose: true }) !== (operator === "!=");
+}
