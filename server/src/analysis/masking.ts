@@ -38,7 +38,8 @@ export function maskSides(deployed: Value | undefined, predicted: Value | undefi
   const hiddenPredicted =
     predicted &&
     replaceSecrets(predicted, (leaf, path) => {
-      const isSame = typeof leaf === "object" || known.has(placeless(path, leaf)) || isEqual(valueAt(deployed, path), leaf);
+      const isSame =
+        typeof leaf === "object" || known.has(placeless(path, leaf)) || isEqual(valueAt(deployed, path), leaf);
       return isSame || deployed === undefined ? HIDDEN : "(hidden, changed)";
     });
   return { deployed: hiddenDeployed, predicted: hiddenPredicted };

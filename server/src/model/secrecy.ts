@@ -5,7 +5,9 @@ import { Digest, isMap, setKey, stringAt, type Value, type ValueMap, valueAt } f
 const SECRET_WORDS =
   "pass(?:word|wd|phrase)?|pwd|secret|token|credential|creds|dsn|connection_?string|cookie|salt|authorization|" +
   "(?:api|access|secret|private|license|licence|encryption|signing|master|session|client|auth|ssh|tls|app)_?key";
-const SECRET_KEY = new RegExp(`(?:(?:^|_)(?:${SECRET_WORDS})|password|secret|token)s?(?:_(?:data|value|hash|base|\\d+))?$`);
+const SECRET_KEY = new RegExp(
+  `(?:(?:^|_)(?:${SECRET_WORDS})|password|secret|token)s?(?:_(?:data|value|hash|base|\\d+))?$`,
+);
 /** Keys that name or describe a secret without holding it. */
 const REFERENCE_KEY = /^existing_|pull_secrets?$|(?:^|_)(?:name|namespace|ref|path|file|mode|enabled|create)$/;
 const SECRET_TEXT = new RegExp(

@@ -93,7 +93,9 @@ function ignoreFilesAbove(tree: FileTree, root: string): IgnoreFile[] {
 function isIgnored(ignoreFiles: readonly IgnoreFile[], path: string, kind: "file" | "folder"): boolean {
   let verdict = false;
   for (const { folder, rules } of ignoreFiles) {
-    const { ignored, unignored } = rules.test(relative(folder, path).replaceAll(sep, "/") + (kind === "folder" ? "/" : ""));
+    const { ignored, unignored } = rules.test(
+      relative(folder, path).replaceAll(sep, "/") + (kind === "folder" ? "/" : ""),
+    );
     if (ignored || unignored) verdict = ignored;
   }
   return verdict;

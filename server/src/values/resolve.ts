@@ -55,7 +55,15 @@ function describe(use: ChartUse, path: readonly string[], isEnabled: boolean): R
   const below = (uses: ChartUse[], areEnabled: boolean) =>
     isEnabled ? uses.map((each) => describe(each, [...path, each.name], areEnabled)) : [];
   const { chart, name, dependency, isDoubtful = false } = use;
-  return { chart, name, path, dependency, isDoubtful, subcharts: below(use.subcharts, true), disabled: below(use.disabled, false) };
+  return {
+    chart,
+    name,
+    path,
+    dependency,
+    isDoubtful,
+    subcharts: below(use.subcharts, true),
+    disabled: below(use.disabled, false),
+  };
 }
 
 function notAMap(parent: Table, subchart: string, chart: Chart): PlacedFinding {
@@ -63,7 +71,8 @@ function notAMap(parent: Table, subchart: string, chart: Chart): PlacedFinding {
   const value = item instanceof Table ? item.toValue() : item;
   const setter = settersIn(parent, [subchart], value).find(({ won }) => won);
   const path = setter?.path ?? [subchart];
-  const remedy = value === null ? "Remove the key, or write {}." : "To switch a subchart off, use its condition or tag.";
+  const remedy =
+    value === null ? "Remove the key, or write {}." : "To switch a subchart off, use its condition or tag.";
   const message = `${formatPath(path)} holds the values of a subchart, so it must be a map, not ${describeType(value)}. ${remedy}`;
   return invalidValues(message, setter?.location ?? chart.origin([], "key"), path);
 }
@@ -92,7 +101,8 @@ function merge(root: ChartUse, user: Table, helm: HelmMajor, problems: PlacedFin
   } catch (error) {
     // Overlapping imports can put a table inside itself. Helm's own stack overflows on that, too.
     if (!(error instanceof RangeError)) throw error;
-    const message = "These import-values put a map inside itself, which crashes Helm. Import into keys that do not overlap.";
+    const message =
+      "These import-values put a map inside itself, which crashes Helm. Import into keys that do not overlap.";
     problems.push(invalidChart(message, root.chart.origin(["dependencies"], "key")));
     return user;
   } finally {

@@ -23,7 +23,9 @@ export interface FlagOptions {
 
 function inTheWay(path: Path, found: Value, wanted: string): FlagRefusal {
   const problem = `An earlier file or flag made ${formatPath(path)} ${describeType(found)}`;
-  return new FlagRefusal(`${problem}, so this flag cannot treat it as ${wanted}. Change that one, or use a values file.`);
+  return new FlagRefusal(
+    `${problem}, so this flag cannot treat it as ${wanted}. Change that one, or use a values file.`,
+  );
 }
 
 function assignKey(map: ValueMap, assignment: Assignment, depth: number): ValueMap {
@@ -110,7 +112,8 @@ export function flagLayer(kind: SetKind, text: string, { helm, position = 0, rea
     }
     return result;
   }
-  const touching = (path: Path) => assignments.findLast((each) => startsWith(path, each.path) || startsWith(each.path, path));
+  const touching = (path: Path) =>
+    assignments.findLast((each) => startsWith(path, each.path) || startsWith(each.path, path));
 
   return {
     kind,

@@ -22,7 +22,8 @@ export class FlagRefusal extends Error {}
 
 const MOST_DOTS = 30;
 const HIGHEST_INDEX = 65_536;
-const JSON_TOKEN = /\s*(?:"[^"\\]*(?:\\.[^"\\]*)*"|true|false|null|-?(?:0|[1-9]\d*)(?:\.\d*)?(?:[eE][+-]?\d*)?|[[\]{}:,])/y;
+const JSON_TOKEN =
+  /\s*(?:"[^"\\]*(?:\\.[^"\\]*)*"|true|false|null|-?(?:0|[1-9]\d*)(?:\.\d*)?(?:[eE][+-]?\d*)?|[[\]{}:,])/y;
 
 /** `--set` knows booleans, null and 64-bit integers. All else is a string, `1.5` and `007` included. */
 function typed(text: string): Value {
@@ -76,7 +77,13 @@ export class AssignmentReader {
   next(): Assignment {
     const start = this.offset;
     const path: Step[] = [];
-    const done = (value: Value | undefined, isCutShort: boolean) => ({ path, value, isCutShort, start, end: this.offset });
+    const done = (value: Value | undefined, isCutShort: boolean) => ({
+      path,
+      value,
+      isCutShort,
+      start,
+      end: this.offset,
+    });
     for (let dots = 0; ; ) {
       const key = this.until(this.kind === "set-literal" ? "=[." : "=[.,");
       path.push(key.text);

@@ -39,7 +39,9 @@ function candidateIn(layer: Layer, base: Path, rest: Path): Candidate | undefine
 
 /** Weakest first. */
 function candidatesIn(sources: readonly Source[], rest: Path): Candidate[] {
-  return sources.toReversed().flatMap(({ layers, path }) => layers.flatMap((layer) => candidateIn(layer, path, rest) ?? []));
+  return sources
+    .toReversed()
+    .flatMap(({ layers, path }) => layers.flatMap((layer) => candidateIn(layer, path, rest) ?? []));
 }
 
 /**

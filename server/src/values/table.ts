@@ -63,7 +63,10 @@ export class Table {
   }
 
   at(keys: readonly string[]): Item | undefined {
-    return keys.reduce<Item | undefined>((item, key) => (item instanceof Table ? item.entries.get(key) : undefined), this);
+    return keys.reduce<Item | undefined>(
+      (item, key) => (item instanceof Table ? item.entries.get(key) : undefined),
+      this,
+    );
   }
 
   /** Records that the sources of `strong` and then of `weak` went into this table. */

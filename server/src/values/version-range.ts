@@ -3,7 +3,9 @@ import type satisfies from "semver/functions/satisfies";
 const LABELS = String.raw`[\dA-Za-z-]+(?:\.[\dA-Za-z-]+)*`;
 const SUFFIX = String.raw`(-${LABELS})?(?:\+${LABELS})?`;
 const VERSION = new RegExp(String.raw`^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?${SUFFIX}$`);
-const COMPARISON = new RegExp(String.raw`^(!=|>=|=>|<=|=<|~>|[=><~^])?v?((?:\d+|[xX*])(?:\.(?:\d+|[xX*])){0,2})${SUFFIX}$`);
+const COMPARISON = new RegExp(
+  String.raw`^(!=|>=|=>|<=|=<|~>|[=><~^])?v?((?:\d+|[xX*])(?:\.(?:\d+|[xX*])){0,2})${SUFFIX}$`,
+);
 const OTHER_SPELLINGS: Readonly<Record<string, string>> = { "=>": ">=", "=<": "<=", "~>": "~", "!=": "=" };
 
 /** Helm also takes `v1`, `1.2` and leading zeros. */
