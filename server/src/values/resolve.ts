@@ -11,6 +11,7 @@ import type { FlagLayer } from "./set-flag.ts";
 import { SET_KINDS } from "./set-syntax.ts";
 import { type Setter, settersIn } from "./setters.ts";
 import { Table } from "./table.ts";
+import { checkSchemas } from "./values-schema.ts";
 
 export interface ValuesInputs {
   /** Weakest first, as after `-f`. */
@@ -129,5 +130,8 @@ export function resolveValues(chart: Chart, inputs: ValuesInputs, helm: HelmMajo
     }
     return chart.origin([], "key");
   };
-  return { values, userValues, problems, root: describe(use, [], true), settersOf, origin };
+  const resolution = { values, userValues, problems, root: describe(use, [], true), settersOf, origin };
+  // Where something is missing from the merge, the schema would only complain of the gap.
+  if (inputs.skipSchemaValidation || problems.length > 0) return resolution;
+  return { ...resolution, problems: checkSchemas(resolution, helm) };
 }

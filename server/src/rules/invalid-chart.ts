@@ -1,0 +1,17 @@
+import type { Rule } from "./rule.ts";
+
+export const invalidChart: Rule = {
+  code: "invalid-chart",
+  severity: "error",
+  summary: "Helm would refuse the chart, whatever the values.",
+  explanation: `The fault is in \`Chart.yaml\`, \`.helmignore\` or \`values.schema.json\`, or under \`charts/\`: something
+there is no chart, or a dependency is missing until \`helm dependency build\` has run. The values are not checked against
+any schema until it is mended.`,
+  example: {
+    files: {
+      "chart/Chart.yaml": "apiVersion: v2\nname: app\nversion: latest\n",
+      "prod.yaml": "replicas: 3\n",
+    },
+    args: ["--chart", "chart", "prod.yaml"],
+  },
+};

@@ -1,0 +1,19 @@
+import type { Rule } from "./rule.ts";
+
+export const valuesSchema: Rule = {
+  code: "values-schema",
+  severity: "error",
+  summary: "The merged values break a chart's `values.schema.json`.",
+  explanation: `Helm checks the values of each enabled chart after all layers are merged, so only the value that wins
+counts, and the finding stands on the line that set it. A required key that a null deleted is reported at the null.
+
+Where the schema refers to a document elsewhere, that part is not checked, and a finding of severity \`info\` says so.`,
+  example: {
+    files: {
+      "chart/Chart.yaml": "apiVersion: v2\nname: app\nversion: 1.0.0\n",
+      "chart/values.schema.json": '{ "properties": { "replicas": { "type": "integer" } } }\n',
+      "prod.yaml": "replicas: three\n",
+    },
+    args: ["--chart", "chart", "prod.yaml"],
+  },
+};

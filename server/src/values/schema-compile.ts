@@ -1,0 +1,161 @@
+import type * as AjvModule from "ajv";
+import type { ErrorObject, Format, KeywordErrorCxt, Options, ValidateFunction } from "ajv";
+import type AjvCore from "ajv/dist/core";
+import type * as Formats from "ajv-formats/dist/formats";
+import type * as Re2 from "re2js";
+import type { Path } from "../model/path.ts";
+import type { Value } from "../model/value.ts";
+import { adaptSchema, type Draft, draftOf, type Mention, SCHEMA_URL } from "./schema-dialect.ts";
+
+/** Something about the schema itself, at a path in it. */
+export interface SchemaNote {
+  readonly message: string;
+  readonly path: Path;
+}
+
+export type CompiledSchema =
+  | { readonly kind: "compiled"; readonly validate: ValidateFunction; readonly outsideReferences: readonly Mention[] }
+  | ({ readonly kind: "refused" | "unchecked" } & SchemaNote);
+
+type AjvClass = { default: new (options: Options) => AjvCore };
+
+function goPattern(source: string): { test(text: string): boolean; toString(): string } {
+  const compiled = (require("re2js") as typeof Re2).RE2JS.compile(source);
+  return { test: (text) => compiled.matcher(text).find(), toString: () => source };
+}
+
+function isGoPattern(source: string): boolean {
+  try {
+    goPattern(source);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const SHARED_FORMATS = ["date", "time", "date-time", "duration", "ipv4", "ipv6", "json-pointer", "relative-json-pointer"] as const;
+const HOST_LABEL = /^(?!-)[A-Za-z\d-]{1,63}(?<!-)$/;
+
+function isHostname(text: string): boolean {
+  const name = text.replace(/\.$/, "");
+  return name.length <= 253 && name.split(".").every((label) => HOST_LABEL.test(label));
+}
+
+/** Go's URL parser objects to little: control codes, a broken escape, a space in the host, a port that is no number. */
+function isUrlReference(text: string): boolean {
+  const host = /^(?:[^:/?#]+:)?\/\/(?:[^/?#]*@)?([^/?#]*)/.exec(text)?.[1] ?? "";
+  const isHostValid = /^(?:\[.*\]|[^ \\^`{|}]*?)(?::\d*)?$/.test(host) && !/^[^[].*:\d*[^\d:][^:]*$/.test(host);
+  return isHostValid && !/\p{Cc}|^:|^[^?:]*(?::\/[^?]*)?%(?![\dA-Fa-f]{2})/u.test(text);
+}
+
+function isEmail(text: string): boolean {
+  const [, local = "", domain = ""] = (text.length <= 254 && /^(.{1,64})@([^@]*)$/s.exec(text)) || [];
+  const isLocalValid = /^"[^"\\]*"$/.test(local) || /^(?!\.|.*\.\.|.*\.$)[\w.!#$%&'*+/=?^`{|}~-]+$/.test(local);
+  return isLocalValid && (/^\[.+\]$/.test(domain) || isHostname(domain));
+}
+
+/** ajv's own formats where they agree with Helm's. Its `uri` and `email` refuse much that Helm takes. */
+function formats(): Record<string, Format> {
+  const { fullFormats } = require("ajv-formats/dist/formats") as typeof Formats;
+  const isUrl = (text: string) => /^[A-Za-z][A-Za-z\d+.-]*:/.test(text) && isUrlReference(text);
+  const isReference = (text: string) => !text.includes("\\") && isUrlReference(text);
+  return {
+    ...Object.fromEntries(SHARED_FORMATS.map((name) => [name, fullFormats[name]])),
+    hostname: isHostname,
+    email: isEmail,
+    regex: isGoPattern,
+    uuid: /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i,
+    semver: /^(?:(?:0|[1-9]\d*)\.){2}(?:0|[1-9]\d*)(?:-[\dA-Za-z.-]+)?(?:\+[\dA-Za-z.-]+)?$/,
+    uri: isUrl,
+    iri: isUrl,
+    "uri-reference": isReference,
+    "iri-reference": isReference,
+  };
+}
+
+function ajvClassFor(draft: Draft): AjvClass {
+  if (draft === 4) return require("ajv-draft-04") as AjvClass;
+  if (draft === 2019) return require("ajv/dist/2019") as AjvClass;
+  return draft === 2020 ? (require("ajv/dist/2020") as AjvClass) : (require("ajv") as AjvClass);
+}
+
+/** ajv lists the errors of all branches flat, just before the summary. Each summary is made to say how many are its own. */
+function countBranchErrors(ajv: AjvCore): void {
+  const { _ } = require("ajv") as typeof AjvModule;
+  for (const keyword of ["anyOf", "oneOf", "contains", "if"]) {
+    const definition = ajv.getKeyword(keyword);
+    if (typeof definition !== "object") continue;
+    const params = ({ errsCount, params: { passing } }: KeywordErrorCxt) =>
+      _`{own: errors - ${errsCount}, passing: ${passing ?? null}}`;
+    definition.error = { message: keyword, params };
+  }
+}
+
+function ajvFor(draft: Draft, options: Options): AjvCore {
+  return new (ajvClassFor(draft).default)({
+    strict: false,
+    logger: false,
+    validateSchema: false,
+    ownProperties: true,
+    inlineRefs: false,
+    verbose: true,
+    ...options,
+  });
+}
+
+const metaschemaCheckers = new Map<Draft, AjvCore>();
+
+function metaschemaError(schema: Value, draft: Draft): ErrorObject | undefined {
+  const ajv = metaschemaCheckers.get(draft) ?? ajvFor(draft, { validateFormats: false, code: { optimize: false } });
+  metaschemaCheckers.set(draft, ajv);
+  if (ajv.validate(ajv.defaultMeta() ?? true, schema)) return undefined;
+  return ajv.errors?.reduce((deepest, error) => (error.instancePath.length > deepest.instancePath.length ? error : deepest));
+}
+
+/** The steps of a JSON pointer into `root`, with numbers for list items. */
+export function pathOfPointer(pointer: string, root: unknown): Path {
+  let value = root;
+  return pointer.split("/").slice(1).map((token) => {
+    const step = Array.isArray(value) ? Number(token) : token.replaceAll("~1", "/").replaceAll("~0", "~");
+    value = (value as Record<string, unknown> | undefined)?.[step];
+    return step;
+  });
+}
+
+function compileValid(schema: Value, draft: Draft, outsideReferences: readonly Mention[]): CompiledSchema {
+  const ajv = ajvFor(draft, {
+    allErrors: true,
+    meta: false,
+    multipleOfPrecision: 9,
+    // From 2019-09 on, a format is a remark and no rule.
+    ...(draft < 2019 ? { formats: formats() } : { validateFormats: false }),
+    code: { optimize: false, regExp: Object.assign((source: string) => goPattern(source), { code: "re2js" }) },
+  });
+  countBranchErrors(ajv);
+  try {
+    const validate = ajv.addSchema(schema as object, SCHEMA_URL).getSchema(SCHEMA_URL) as ValidateFunction;
+    return { kind: "compiled", validate, outsideReferences };
+  } catch (error) {
+    const { missingRef, message } = error as Error & { missingRef?: string };
+    if (missingRef === undefined) return { kind: "unchecked", message: `it could not be compiled (${message})`, path: [] };
+    const reference = JSON.stringify(missingRef.replace(SCHEMA_URL, "").replace(/^file:\/+/, ""));
+    return { kind: "refused", message: `the $ref to ${reference} leads to nothing in this file`, path: [] };
+  }
+}
+
+/** Compiles a values.schema.json, or says why Helm would not. It never reaches the network. */
+export function compileSchema(written: Value): CompiledSchema {
+  const draft = draftOf(written);
+  if (draft === undefined) return { kind: "unchecked", message: "its $schema names no draft known here", path: ["$schema"] };
+  const { schema, patterns, outsideReferences } = adaptSchema(written, draft);
+  const error = metaschemaError(schema, draft);
+  if (error) {
+    const path = pathOfPointer(error.instancePath, schema);
+    const name = draft < 2019 ? `draft-0${draft}` : draft === 2019 ? "2019-09" : "2020-12 (assumed unless $schema names another)";
+    return { kind: "refused", message: `in JSON Schema ${name}, this ${error.message}`, path };
+  }
+  const broken = patterns.find(({ text }) => !isGoPattern(text));
+  if (!broken) return compileValid(schema, draft, outsideReferences);
+  const message = "this is no regular expression to Go, which has no lookahead, lookbehind or backreferences";
+  return { kind: "refused", message, path: broken.path };
+}

@@ -1,0 +1,155 @@
+import type { Finding, PlacedFinding } from "../model/finding.ts";
+import { LIMITS } from "../model/limits.ts";
+import { type Location, startOf } from "../model/location.ts";
+import { formatPath, type Path, type Step } from "../model/path.ts";
+import { isMap, isOpaque, setKey, type Value, type ValueMap, valueAt } from "../model/value.ts";
+import { count } from "../model/wording.ts";
+import { parseFile } from "../syntax/parse.ts";
+import { type ChartFile, type HelmMajor, invalidChart } from "./chart.ts";
+import type { Resolution, ResolvedChart } from "./resolve.ts";
+import { type CompiledSchema, compileSchema, type SchemaNote } from "./schema-compile.ts";
+import { type Failure, failuresOf, findingsOf } from "./schema-errors.ts";
+
+const MOST_KEPT = 200;
+/** By text, least recently used first. */
+const compiledSchemas = new Map<string, CompiledSchema>();
+
+function compileText(text: string): CompiledSchema {
+  let schema: Value;
+  try {
+    schema = JSON.parse(text) as Value;
+  } catch {
+    return { kind: "refused", message: "it is not JSON, which has no comments or trailing commas", path: [] };
+  }
+  try {
+    return compileSchema(schema);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    return { kind: "unchecked", message: `it is nested far deeper than ${count(LIMITS.nesting, "level")}`, path: [] };
+  }
+}
+
+function compiled(text: string): CompiledSchema {
+  const schema = compiledSchemas.get(text) ?? compileText(text);
+  compiledSchemas.delete(text);
+  compiledSchemas.set(text, schema);
+  const [oldest] = compiledSchemas.keys();
+  if (compiledSchemas.size > MOST_KEPT && oldest !== undefined) compiledSchemas.delete(oldest);
+  return schema;
+}
+
+/** Plain JSON for ajv, with the places of the unknown leaves. What holds nothing unusual is not copied. */
+function toPlain(root: ValueMap, prefix: Path): { plain: Value; unknowns: Set<string>; holders: Set<string> } {
+  const [unknowns, holders] = [new Set<string>(), new Set<string>()];
+  const path: Step[] = [...prefix];
+  const child = (step: Step, item: Value): Value => {
+    if (typeof item === "bigint") return Number(item);
+    if (typeof item !== "object" || item === null) return item;
+    path.push(step);
+    const result = visit(item);
+    path.pop();
+    return result;
+  };
+  const visit = (value: Value): Value => {
+    if (isOpaque(value)) {
+      unknowns.add(formatPath(path));
+      path.forEach((_, depth) => holders.add(formatPath(path.slice(0, depth))));
+      return "";
+    }
+    if (Array.isArray(value)) {
+      const items = value.map((item, i) => child(i, item));
+      return items.some((item, i) => item !== value[i]) ? items : value;
+    }
+    let copy: ValueMap | undefined;
+    for (const [key, item] of isMap(value) ? Object.entries(value) : []) {
+      const result = child(key, item);
+      if (result !== item) setKey((copy ??= { ...(value as ValueMap) }), key, result);
+    }
+    return copy ?? value;
+  };
+  return { plain: visit(root), unknowns, holders };
+}
+
+/** Keywords whose verdict on a map or a list turns on what is inside it. */
+const JUDGES_CONTENT = /^(?:enum|const|not|anyOf|oneOf|if|contains|uniqueItems|unevaluated.*)$/;
+
+/** Whether a part of the schema that we took to accept everything could have caused it. */
+function mayComeFromGap({ keyword, params }: Failure): boolean {
+  return /^(?:not|if|contains|unevaluated.*)$/.test(keyword) || (keyword === "oneOf" && Boolean(params.passing));
+}
+
+function violations(schema: CompiledSchema & { kind: "compiled" }, values: ValueMap, prefix: Path): Finding[] {
+  const { plain, unknowns, holders } = toPlain(values, prefix);
+  if (schema.validate(plain)) return [];
+  const hasGaps = schema.outsideReferences.length > 0;
+  const certain = failuresOf(schema.validate.errors ?? [], plain, prefix).filter((failure) => {
+    const place = formatPath(failure.path);
+    if (unknowns.has(place) || (holders.has(place) && JUDGES_CONTENT.test(failure.keyword))) return false;
+    return !(hasGaps && mayComeFromGap(failure));
+  });
+  return findingsOf(certain);
+}
+
+function placeInSchema(file: ChartFile, path: Path): Location {
+  const [document] = parseFile(file.file, file.text() ?? "").documents;
+  return document?.problems.find(({ code }) => code === "syntax-error")?.location ?? document?.locate(path, "value") ?? startOf(file.file);
+}
+
+function refused(file: ChartFile, { message, path }: SchemaNote): PlacedFinding {
+  return invalidChart(`Helm cannot use this schema: ${message}.`, placeInSchema(file, path));
+}
+
+function unchecked(file: ChartFile, { message, path }: SchemaNote): PlacedFinding {
+  return { code: "values-schema", severity: "info", message, path: [], side: "value", location: placeInSchema(file, path) };
+}
+
+function gapsIn(schema: CompiledSchema & { kind: "compiled" }, file: ChartFile, helm: HelmMajor): PlacedFinding[] {
+  const urn = schema.outsideReferences.find(({ text }) => text.startsWith("urn:"));
+  if (urn && helm === 3) return [refused(file, { message: "Helm 3 cannot follow a $ref to a URN", path: urn.path })];
+  const [first, ...others] = schema.outsideReferences;
+  if (!first) return [];
+  const more = others.length > 0 ? ` and ${count(others.length, "more reference")}` : "";
+  const message = `Values were not checked against ${first.text}${more}: driftlens downloads nothing that a schema names.`;
+  return [unchecked(file, { message, path: first.path })];
+}
+
+/** A missing key is the fault of the null that deleted it, if there is one. */
+function placeViolation(finding: Finding, chart: ResolvedChart, file: ChartFile, resolution: Resolution): PlacedFinding {
+  const { path, side, fix } = finding;
+  if (chart.path.length > 0 && side === "key" && fix?.kind !== "add" && formatPath(path.slice(chart.path.length)) === "global") {
+    const message = `Helm gives every subchart the key "global", which the schema of ${chart.name} does not allow. Add it to the schema.`;
+    return { code: finding.code, message, path, side, location: placeInSchema(file, ["additionalProperties"]) };
+  }
+  const deleter = fix?.kind === "add" ? resolution.settersOf(path).find(({ won }) => won) : undefined;
+  if (!deleter) return { ...finding, location: resolution.origin(path, side) };
+  const message = `${finding.message} Helm takes a null for no value: set one here.`;
+  return { code: finding.code, message, path, side: "value", location: deleter.location };
+}
+
+function checkChart(chart: ResolvedChart, resolution: Resolution, helm: HelmMajor): PlacedFinding[] {
+  const file = chart.chart.schema;
+  const values = valueAt(resolution.values, chart.path);
+  if (!file || !isMap(values)) return [];
+  const schema = compiled(file.text() ?? "");
+  const notChecked = ({ message, path }: SchemaNote) => [unchecked(file, { message: `Values were not checked against this schema: ${message}.`, path })];
+  if (schema.kind !== "compiled") return schema.kind === "refused" ? [refused(file, schema)] : notChecked(schema);
+  try {
+    const findings = violations(schema, values, chart.path);
+    return [...findings.map((finding) => placeViolation(finding, chart, file, resolution)), ...gapsIn(schema, file, helm)];
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    return [refused(file, { message: "a $ref in it leads back to itself", path: [] })];
+  }
+}
+
+/** Checks the merged values against the values.schema.json of each chart that is certainly enabled. */
+export function checkSchemas(resolution: Resolution, helm: HelmMajor): PlacedFinding[] {
+  const check = (chart: ResolvedChart): PlacedFinding[] =>
+    chart.isDoubtful ? [] : [...checkChart(chart, resolution, helm), ...chart.subcharts.flatMap(check)];
+  // One line can break several schemas: a global, or a value that parent and subchart both describe.
+  const said = new Set<string>();
+  return check(resolution.root).filter(({ location, path, fix }) => {
+    const key = JSON.stringify([location, fix?.kind === "add" ? path : path.at(-1)]);
+    return !said.has(key) && said.add(key);
+  });
+}
