@@ -62,7 +62,9 @@ function mapLeaves(root: ValueMap, change: (leaf: Value) => Value): ValueMap {
     if (!Array.isArray(value) && !isMap(value)) return change(value);
     const copy =
       copies.get(value) ??
-      (Array.isArray(value) ? value.map(visit) : Object.fromEntries(Object.entries(value).map(([key, item]) => [key, visit(item)])));
+      (Array.isArray(value)
+        ? value.map(visit)
+        : Object.fromEntries(Object.entries(value).map(([key, item]) => [key, visit(item)])));
     copies.set(value, copy);
     return copy;
   };
@@ -107,7 +109,9 @@ export function fileLayer(written: ParsedFile, helm: HelmMajor): Layer {
   return {
     name: parsed.file,
     // Helm reads every number in a file as a float64.
-    values: LONG_NUMBER.test(text) ? mapLeaves(values, (leaf) => (typeof leaf === "bigint" ? Number(leaf) : leaf)) : values,
+    values: LONG_NUMBER.test(text)
+      ? mapLeaves(values, (leaf) => (typeof leaf === "bigint" ? Number(leaf) : leaf))
+      : values,
     origin: originIn(parsed.file, documents),
     problems: separators.length > 0 ? separators : documents.flatMap(problemsOf),
   };

@@ -1,6 +1,7 @@
 import type * as AjvModule from "ajv";
-import type { ErrorObject, Format, KeywordErrorCxt, Options, ValidateFunction } from "ajv";
+import type { ErrorObject, Format, Options, ValidateFunction } from "ajv";
 import type AjvCore from "ajv/dist/core";
+import type { KeywordErrorCxt } from "ajv/dist/types";
 import type * as Formats from "ajv-formats/dist/formats";
 import type * as Re2 from "re2js";
 import type { Path } from "../model/path.ts";
@@ -33,7 +34,16 @@ function isGoPattern(source: string): boolean {
   }
 }
 
-const SHARED_FORMATS = ["date", "time", "date-time", "duration", "ipv4", "ipv6", "json-pointer", "relative-json-pointer"] as const;
+const SHARED_FORMATS = [
+  "date",
+  "time",
+  "date-time",
+  "duration",
+  "ipv4",
+  "ipv6",
+  "json-pointer",
+  "relative-json-pointer",
+] as const;
 const HOST_LABEL = /^(?!-)[A-Za-z\d-]{1,63}(?<!-)$/;
 
 function isHostname(text: string): boolean {
@@ -109,17 +119,22 @@ function metaschemaError(schema: Value, draft: Draft): ErrorObject | undefined {
   const ajv = metaschemaCheckers.get(draft) ?? ajvFor(draft, { validateFormats: false, code: { optimize: false } });
   metaschemaCheckers.set(draft, ajv);
   if (ajv.validate(ajv.defaultMeta() ?? true, schema)) return undefined;
-  return ajv.errors?.reduce((deepest, error) => (error.instancePath.length > deepest.instancePath.length ? error : deepest));
+  return ajv.errors?.reduce((deepest, error) =>
+    error.instancePath.length > deepest.instancePath.length ? error : deepest,
+  );
 }
 
 /** The steps of a JSON pointer into `root`, with numbers for list items. */
 export function pathOfPointer(pointer: string, root: unknown): Path {
   let value = root;
-  return pointer.split("/").slice(1).map((token) => {
-    const step = Array.isArray(value) ? Number(token) : token.replaceAll("~1", "/").replaceAll("~0", "~");
-    value = (value as Record<string, unknown> | undefined)?.[step];
-    return step;
-  });
+  return pointer
+    .split("/")
+    .slice(1)
+    .map((token) => {
+      const step = Array.isArray(value) ? Number(token) : token.replaceAll("~1", "/").replaceAll("~0", "~");
+      value = (value as Record<string, unknown> | undefined)?.[step];
+      return step;
+    });
 }
 
 function compileValid(schema: Value, draft: Draft, outsideReferences: readonly Mention[]): CompiledSchema {
@@ -137,7 +152,8 @@ function compileValid(schema: Value, draft: Draft, outsideReferences: readonly M
     return { kind: "compiled", validate, outsideReferences };
   } catch (error) {
     const { missingRef, message } = error as Error & { missingRef?: string };
-    if (missingRef === undefined) return { kind: "unchecked", message: `it could not be compiled (${message})`, path: [] };
+    if (missingRef === undefined)
+      return { kind: "unchecked", message: `it could not be compiled (${message})`, path: [] };
     const reference = JSON.stringify(missingRef.replace(SCHEMA_URL, "").replace(/^file:\/+/, ""));
     return { kind: "refused", message: `the $ref to ${reference} leads to nothing in this file`, path: [] };
   }
@@ -146,13 +162,15 @@ function compileValid(schema: Value, draft: Draft, outsideReferences: readonly M
 /** Compiles a values.schema.json, or says why Helm would not. It never reaches the network. */
 export function compileSchema(written: Value): CompiledSchema {
   const draft = draftOf(written);
-  if (draft === undefined) return { kind: "unchecked", message: "its $schema names no draft known here", path: ["$schema"] };
+  if (draft === undefined)
+    return { kind: "unchecked", message: "its $schema names no draft known here", path: ["$schema"] };
   const { schema, patterns, outsideReferences } = adaptSchema(written, draft);
   const error = metaschemaError(schema, draft);
   if (error) {
     const path = pathOfPointer(error.instancePath, schema);
-    const name = draft < 2019 ? `draft-0${draft}` : draft === 2019 ? "2019-09" : "2020-12 (assumed unless $schema names another)";
-    return { kind: "refused", message: `in JSON Schema ${name}, this ${error.message}`, path };
+    const name =
+      draft < 2019 ? `draft-0${draft}` : draft === 2019 ? "2019-09" : "2020-12 (assumed unless $schema names another)";
+    return { kind: "refused", message: `in JSON Schema ${name}, this ${error.message?.replaceAll(",", " or ")}`, path };
   }
   const broken = patterns.find(({ text }) => !isGoPattern(text));
   if (!broken) return compileValid(schema, draft, outsideReferences);

@@ -27,7 +27,9 @@ const HOLD_SCHEMAS = new Set(
   `allOf anyOf oneOf not if then else items prefixItems additionalItems unevaluatedItems contains
   additionalProperties unevaluatedProperties propertyNames`.split(/\s+/),
 );
-const HOLD_NAMED_SCHEMAS = new Set("properties patternProperties definitions $defs dependencies dependentSchemas".split(" "));
+const HOLD_NAMED_SCHEMAS = new Set(
+  "properties patternProperties definitions $defs dependencies dependentSchemas".split(" "),
+);
 
 /** Keywords that ajv would act on, with the first draft in which Helm does. */
 const SINCE: ReadonlyMap<string, number> = new Map([
@@ -62,7 +64,8 @@ export function adaptSchema(root: Value, draft: Draft): AdaptedSchema {
 
   function counts(keyword: string, schema: ValueMap): boolean {
     // Before 2019-09, all that stands beside a `$ref` is ignored, though other references may point into it.
-    if (draft < 2019 && typeof schema.$ref === "string") return keyword === "$ref" || /^(?:definitions|\$defs)$/.test(keyword);
+    if (draft < 2019 && typeof schema.$ref === "string")
+      return keyword === "$ref" || /^(?:definitions|\$defs)$/.test(keyword);
     // Generators write ids like "#/properties/a", often twice. They name nothing.
     if (keyword === "id" || keyword === "$id") return keyword === idKeyword && !/^(?:#\/|#?$)/.test(idOf(schema));
     return draft >= (SINCE.get(keyword) ?? 0);

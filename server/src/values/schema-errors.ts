@@ -38,7 +38,12 @@ export function failuresOf(errors: readonly ErrorObject[], values: Value, prefix
   return read(0, errors.length);
 }
 
-const TYPE_NAMES: Readonly<Record<string, string>> = { object: "a map", array: "a list", integer: "an integer", null: "null" };
+const TYPE_NAMES: Readonly<Record<string, string>> = {
+  object: "a map",
+  array: "a list",
+  integer: "an integer",
+  null: "null",
+};
 const COMPARISONS: Readonly<Record<string, string>> = { ">=": "at least", "<=": "at most", ">": "above", "<": "below" };
 const COUNTED: Readonly<Record<string, string>> = { Length: "character", Items: "item", Properties: "key" };
 
@@ -64,12 +69,18 @@ function notAllowed(failures: readonly Failure[], { path, value }: Failure): Fin
   const constants = failures.flatMap(constantsOf);
   const allowed = new Set([...types.map((type) => TYPE_NAMES[type] ?? `a ${type}`), ...constants.map(showValue)]);
   const isScalar = typeof value !== "object";
-  const found = !isScalar ? describeType(value) : types.length > 0 ? `the ${describeType(value).slice(2)} ${showValue(value)}` : showValue(value);
+  const found = !isScalar
+    ? describeType(value)
+    : types.length > 0
+      ? `the ${describeType(value).slice(2)} ${showValue(value)}`
+      : showValue(value);
   const message = `${nameOf(path)} must be ${enumerate([...allowed], "or")}, not ${found}.`;
   const words = constants.filter((constant) => typeof constant === "string");
   const near = typeof value === "string" ? nearestName(value, words) : undefined;
-  if (near !== undefined) return finding(path, `${message} Did you mean ${showValue(near)}?`, { fix: { kind: "replace", with: near } });
-  const isWord = (word: string) => word === JSON.stringify(value) || (typeof value === "boolean" && /^(?:on|off|yes|no|y|n)$/i.test(word));
+  if (near !== undefined)
+    return finding(path, `${message} Did you mean ${showValue(near)}?`, { fix: { kind: "replace", with: near } });
+  const isWord = (word: string) =>
+    word === JSON.stringify(value) || (typeof value === "boolean" && /^(?:on|off|yes|no|y|n)$/i.test(word));
   if (isScalar && typeof value !== "string" && (types.includes("string") || words.some(isWord))) {
     return finding(path, `${message} Quote it to make it a string.`, { fix: { kind: "quote" } });
   }
@@ -81,7 +92,10 @@ function unknownKey({ path, schema, params }: Failure): Finding {
   const near = nearestName(key, Object.keys(mapAt(schema, "properties") ?? {}));
   const message = `The chart's schema allows no key ${JSON.stringify(key)}${path.length > 0 ? ` in ${formatPath(path)}` : ""}.`;
   if (near === undefined) return finding([...path, key], message, { side: "key" });
-  return finding([...path, key], `${message} Did you mean "${near}"?`, { side: "key", fix: { kind: "rename", to: near } });
+  return finding([...path, key], `${message} Did you mean "${near}"?`, {
+    side: "key",
+    fix: { kind: "rename", to: near },
+  });
 }
 
 /** What the value must do, to follow "… must". */
@@ -89,20 +103,24 @@ function demandOf({ keyword, params, value }: Failure): string {
   const [, bound, unit = ""] = /^(min|max)(Length|Items|Properties)$/.exec(keyword) ?? [];
   const limit = Number(params.limit);
   if (bound) return `have ${bound === "min" ? "at least" : "at most"} ${count(limit, COUNTED[unit] ?? "")}`;
-  if (typeof params.comparison === "string") return `be ${COMPARISONS[params.comparison]} ${limit}, not ${showValue(value)}`;
+  if (typeof params.comparison === "string")
+    return `be ${COMPARISONS[params.comparison]} ${limit}, not ${showValue(value)}`;
   if (/items$/i.test(keyword) && params.limit !== undefined) return `have at most ${count(limit, "item")}`;
   if (keyword === "pattern") return `match ${params.pattern as string}, but is ${showValue(value)}`;
   if (keyword === "format") return `be a valid ${params.format as string}, not ${showValue(value)}`;
   if (keyword === "multipleOf") return `be a multiple of ${Number(params.multipleOf)}, not ${showValue(value)}`;
-  if (keyword === "uniqueItems") return `not repeat an item, but items ${Number(params.i)} and ${Number(params.j)} are equal`;
-  if (keyword === "contains") return "hold the right number of items of the kind that the schema's \"contains\" describes";
+  if (keyword === "uniqueItems")
+    return `not repeat an item, but items ${Number(params.i)} and ${Number(params.j)} are equal`;
+  if (keyword === "contains")
+    return 'hold the right number of items of the kind that the schema\'s "contains" describes';
   if (keyword === "oneOf") return "fit only one of the forms that the schema allows, but fits several";
   return keyword === "false schema" ? "not be set" : `be different: the schema's "${keyword}" rules this value out`;
 }
 
 /** No branch of an `anyOf` or `oneOf` passed. Those for another type of value say nothing about what was meant. */
 function noBranchFits(failure: Failure): Finding[] {
-  const flatten = (each: Failure): Failure[] => (hasNoFittingBranch(each) && isHere(each) ? each.branches.flatMap(flatten) : [each]);
+  const flatten = (each: Failure): Failure[] =>
+    hasNoFittingBranch(each) && isHere(each) ? each.branches.flatMap(flatten) : [each];
   const isHere = ({ path }: Failure) => path.length === failure.path.length;
   const branches = failure.branches.flatMap(flatten);
   const closer = branches.filter((each) => !isHere(each) || !["type", "enum", "const"].includes(each.keyword));
@@ -135,14 +153,21 @@ function explain(failure: Failure): Finding[] {
   if (typeof params.missingProperty !== "string") return [finding(path, `${nameOf(path)} must ${demandOf(failure)}.`)];
   const missing = [...path, params.missingProperty];
   const when = typeof params.property === "string" ? ` when ${JSON.stringify(params.property)} is set` : "";
-  return [finding(missing, `The chart's schema requires ${formatPath(missing)}${when}.`, { side: "key", fix: { kind: "add" } })];
+  return [
+    finding(missing, `The chart's schema requires ${formatPath(missing)}${when}.`, {
+      side: "key",
+      fix: { kind: "add" },
+    }),
+  ];
 }
 
 /** One finding for each value that is wrong. A misspelt key is not also reported as a missing one. */
 export function findingsOf(failures: readonly Failure[]): Finding[] {
   const findings = failures.flatMap(explain);
   const said = new Set(
-    findings.flatMap(({ path, fix }) => (fix?.kind === "rename" ? [`add ${formatPath([...path.slice(0, -1), fix.to])}`] : [])),
+    findings.flatMap(({ path, fix }) =>
+      fix?.kind === "rename" ? [`add ${formatPath([...path.slice(0, -1), fix.to])}`] : [],
+    ),
   );
   return findings.filter(({ path, fix }) => {
     const key = `${fix?.kind === "add" ? "add" : "change"} ${formatPath(path)}`;

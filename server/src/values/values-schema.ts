@@ -92,7 +92,11 @@ function violations(schema: CompiledSchema & { kind: "compiled" }, values: Value
 
 function placeInSchema(file: ChartFile, path: Path): Location {
   const [document] = parseFile(file.file, file.text() ?? "").documents;
-  return document?.problems.find(({ code }) => code === "syntax-error")?.location ?? document?.locate(path, "value") ?? startOf(file.file);
+  return (
+    document?.problems.find(({ code }) => code === "syntax-error")?.location ??
+    document?.locate(path, "value") ??
+    startOf(file.file)
+  );
 }
 
 function refused(file: ChartFile, { message, path }: SchemaNote): PlacedFinding {
@@ -100,7 +104,14 @@ function refused(file: ChartFile, { message, path }: SchemaNote): PlacedFinding 
 }
 
 function unchecked(file: ChartFile, { message, path }: SchemaNote): PlacedFinding {
-  return { code: "values-schema", severity: "info", message, path: [], side: "value", location: placeInSchema(file, path) };
+  return {
+    code: "values-schema",
+    severity: "info",
+    message,
+    path: [],
+    side: "value",
+    location: placeInSchema(file, path),
+  };
 }
 
 function gapsIn(schema: CompiledSchema & { kind: "compiled" }, file: ChartFile, helm: HelmMajor): PlacedFinding[] {
@@ -114,9 +125,19 @@ function gapsIn(schema: CompiledSchema & { kind: "compiled" }, file: ChartFile, 
 }
 
 /** A missing key is the fault of the null that deleted it, if there is one. */
-function placeViolation(finding: Finding, chart: ResolvedChart, file: ChartFile, resolution: Resolution): PlacedFinding {
+function placeViolation(
+  finding: Finding,
+  chart: ResolvedChart,
+  file: ChartFile,
+  resolution: Resolution,
+): PlacedFinding {
   const { path, side, fix } = finding;
-  if (chart.path.length > 0 && side === "key" && fix?.kind !== "add" && formatPath(path.slice(chart.path.length)) === "global") {
+  if (
+    chart.path.length > 0 &&
+    side === "key" &&
+    fix?.kind !== "add" &&
+    formatPath(path.slice(chart.path.length)) === "global"
+  ) {
     const message = `Helm gives every subchart the key "global", which the schema of ${chart.name} does not allow. Add it to the schema.`;
     return { code: finding.code, message, path, side, location: placeInSchema(file, ["additionalProperties"]) };
   }
@@ -131,11 +152,16 @@ function checkChart(chart: ResolvedChart, resolution: Resolution, helm: HelmMajo
   const values = valueAt(resolution.values, chart.path);
   if (!file || !isMap(values)) return [];
   const schema = compiled(file.text() ?? "");
-  const notChecked = ({ message, path }: SchemaNote) => [unchecked(file, { message: `Values were not checked against this schema: ${message}.`, path })];
+  const notChecked = ({ message, path }: SchemaNote) => [
+    unchecked(file, { message: `Values were not checked against this schema: ${message}.`, path }),
+  ];
   if (schema.kind !== "compiled") return schema.kind === "refused" ? [refused(file, schema)] : notChecked(schema);
   try {
     const findings = violations(schema, values, chart.path);
-    return [...findings.map((finding) => placeViolation(finding, chart, file, resolution)), ...gapsIn(schema, file, helm)];
+    return [
+      ...findings.map((finding) => placeViolation(finding, chart, file, resolution)),
+      ...gapsIn(schema, file, helm),
+    ];
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     return [refused(file, { message: "a $ref in it leads back to itself", path: [] })];
