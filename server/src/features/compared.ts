@@ -1,0 +1,82 @@
+import type { Comparison, PlacedChange, Report, ResourceReport } from "../analysis/report.ts";
+import { type Range, startOf } from "../model/location.ts";
+import { count } from "../model/wording.ts";
+
+/** A resource with its comparison, as seen from one file. Every feature that shows changes starts here. */
+export interface Compared {
+  /** Finds the same resource again after an edit has moved it. */
+  readonly id: string;
+  readonly resource: ResourceReport;
+  readonly comparison: Comparison;
+  readonly baseline: string;
+  /** The resource's first line, or the file's where the resource is written elsewhere. */
+  readonly range: Range;
+  /** Its place alone doesn't say which resource or target is meant. */
+  readonly sharesLine: boolean;
+}
+
+export function comparedIn(report: Report, file: string): Compared[] {
+  const baseline = report.baseline?.name ?? "the deployed state";
+  const twins = new Map<string, number>();
+  const perLine = new Map<number, number>();
+  const found = report.resources.flatMap((resource) => {
+    const { comparison, location, target, kind, namespace = "", name } = resource;
+    if (!comparison) return [];
+    const key = [target, kind, namespace, name].join("/");
+    const ordinal = twins.get(key) ?? 0;
+    twins.set(key, ordinal + 1);
+    const { range } = location.file === file ? location : startOf(file);
+    perLine.set(range.start.line, (perLine.get(range.start.line) ?? 0) + 1);
+    return [{ id: `${key}/${ordinal}`, resource, comparison, baseline, range }];
+  });
+  return found.map((each) => ({ ...each, sharesLine: perLine.get(each.range.start.line) !== 1 }));
+}
+
+export function nameOf({ resource }: Compared): string {
+  return `${resource.kind} ${resource.name}`.trim();
+}
+
+/** Whether there are two sides that differ. */
+export function hasDiff({ comparison: { state } }: Compared): boolean {
+  return state !== "unchanged" && state !== "unknown";
+}
+
+/** "2 changes from prod · restarts pods". */
+export function summaryOf({ comparison, baseline }: Compared): string {
+  switch (comparison.state) {
+    case "new":
+      return `New: not in ${baseline}`;
+    case "removed":
+      return `Would be removed from ${baseline}`;
+    case "unchanged":
+      return `No changes from ${baseline}`;
+    case "unknown":
+      return `Not compared with ${baseline}`;
+    case "changed": {
+      const consequences = new Set(comparison.changes.flatMap((change) => change.consequences ?? []));
+      return [`${count(comparison.changes.length, "change")} from ${baseline}`, ...consequences].join(" · ");
+    }
+  }
+}
+
+/** The changes that one resource has on one line of the file. */
+export interface ChangedLine {
+  readonly owner: Compared;
+  readonly line: number;
+  readonly changes: readonly PlacedChange[];
+}
+
+export function changedLines(report: Report, file: string): ChangedLine[] {
+  return comparedIn(report, file).flatMap((owner) => {
+    if (owner.comparison.state !== "changed") return [];
+    const byLine = new Map<number, PlacedChange[]>();
+    for (const change of owner.comparison.changes) {
+      if (change.location.file !== file) continue;
+      const { line } = change.location.range.start;
+      const changes = byLine.get(line) ?? [];
+      changes.push(change);
+      byLine.set(line, changes);
+    }
+    return [...byLine].map(([line, changes]) => ({ owner, line, changes }));
+  });
+}

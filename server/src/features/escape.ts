@@ -1,0 +1,32 @@
+// Users' text, made safe for the places where an editor shows it.
+
+/** Control codes, line breaks and bidirectional overrides become visible escapes. */
+export function oneLine(text: string): string {
+  return text.replace(
+    /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+/** VS Code draws `$(name)` in a lens as an icon, and Kubernetes writes variables the same way. */
+export function lensTitle(text: string): string {
+  return oneLine(text).replace(/\$\([A-Za-z0-9~-]+\)/g, "\\$&");
+}
+
+export function markdownText(text: string): string {
+  // A dot or a colon is escaped only where it would start a link, as some editors show the backslashes.
+  return oneLine(text).replace(/[\\`*_[\]<>#|~&$@]|:(?=\/\/)|(?<=www)\./gi, "\\$&");
+}
+
+/** The fence is longer than any run of backticks inside, so no line can close it. */
+export function markdownBlock(language: string, lines: readonly string[]): string {
+  const body = lines.map(oneLine).join("\n");
+  const longest = (body.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${body}\n${fence}`;
+}
+
+/** At most `room` UTF-16 units, and never half an emoji. */
+export function clip(text: string, room: number): string {
+  return text.length <= room ? text : `${text.slice(0, Math.max(room - 1, 0)).replace(/[\ud800-\udbff]$/, "")}…`;
+}

@@ -1,0 +1,60 @@
+import type { PlacedChange, Report } from "../analysis/report.ts";
+import type { Value } from "../model/value.ts";
+import { count } from "../model/wording.ts";
+import { toYaml } from "../syntax/print.ts";
+import { type Compared, changedLines, comparedIn, nameOf, summaryOf } from "./compared.ts";
+import { clip, markdownBlock, markdownText } from "./escape.ts";
+
+const MOST_CHANGES = 20;
+const MOST_LINES = 12;
+const LONGEST_LINE = 200;
+
+/** Markdown: on a resource's first line all its changes, on a changed line that line's. */
+export function hoverAt(report: Report, file: string, line: number): string | undefined {
+  const resources = comparedIn(report, file).filter(
+    ({ range, comparison }) =>
+      range.start.line === line && (comparison.state !== "unchanged" || comparison.caveats.length > 0),
+  );
+  const sections = resources.map((each) => describeResource(each, report.baseline?.takenAt));
+  for (const { owner, changes, line: changedLine } of changedLines(report, file)) {
+    if (changedLine !== line || owner.range.start.line === line) continue;
+    sections.push(`${heading(owner)}, compared with ${markdownText(owner.baseline)}\n\n${describeChanges(changes)}`);
+  }
+  return sections.join("\n\n---\n\n") || undefined;
+}
+
+function heading(compared: Compared): string {
+  const target = compared.sharesLine ? ` (${markdownText(compared.resource.target)})` : "";
+  return `**${markdownText(nameOf(compared))}**${target}`;
+}
+
+function describeResource(compared: Compared, takenAt: Date | undefined): string {
+  const { changes, caveats } = compared.comparison;
+  return [
+    `${heading(compared)}: ${markdownText(summaryOf(compared))}`,
+    ...(changes.length > 0 ? [describeChanges(changes)] : []),
+    ...caveats.map(markdownText),
+    ...(takenAt ? [`The deployed state is from ${takenAt.toISOString().slice(0, 16).replace("T", " ")} UTC.`] : []),
+  ].join("\n\n");
+}
+
+function describeChanges(changes: readonly PlacedChange[]): string {
+  const lines = changes.slice(0, MOST_CHANGES).flatMap(diffLines);
+  if (changes.length > MOST_CHANGES) lines.push(`  … and ${count(changes.length - MOST_CHANGES, "more change")}`);
+  return markdownBlock("diff", lines);
+}
+
+const SECRET = { add: "+ added", remove: "- removed", replace: "! changed" };
+
+function diffLines({ op, label, before, after, masked, consequences = [] }: PlacedChange): string[] {
+  const title = `  ${label}${consequences.length > 0 ? ` (${consequences.join(", ")})` : ""}`;
+  return masked ? [title, `${SECRET[op]} (secret)`] : [title, ...marked("-", before), ...marked("+", after)];
+}
+
+function marked(sign: string, value: Value | undefined): string[] {
+  if (value === undefined) return [];
+  const lines = toYaml(value).trimEnd().split("\n");
+  const shown = lines.slice(0, MOST_LINES).map((line) => clip(line, LONGEST_LINE));
+  if (lines.length > MOST_LINES) shown.push(`… and ${count(lines.length - MOST_LINES, "more line")}`);
+  return shown.map((line) => `${sign} ${line}`);
+}

@@ -1,0 +1,37 @@
+import type { Report } from "../analysis/report.ts";
+import type { Range } from "../model/location.ts";
+import { type Compared, changedLines, comparedIn, nameOf, summaryOf } from "./compared.ts";
+import { clip, lensTitle } from "./escape.ts";
+import { labelOf } from "./hints.ts";
+
+const ROOM_FOR_REASON = 120;
+
+export interface Lens {
+  readonly range: Range;
+  readonly title: string;
+  /** The `id` of the resource whose diff a click opens. */
+  readonly resource: string;
+}
+
+/** One above each resource that is not known to be unchanged. */
+export function resourceLenses(report: Report, file: string): Lens[] {
+  return comparedIn(report, file)
+    .filter(({ comparison }) => comparison.state !== "unchanged")
+    .map((compared) => ({ range: compared.range, title: lensTitle(titleOf(compared)), resource: compared.id }));
+}
+
+function titleOf(compared: Compared): string {
+  const { state, caveats } = compared.comparison;
+  const subject = compared.sharesLine ? `${nameOf(compared)} (${compared.resource.target}): ` : "";
+  const reason = state === "unknown" && caveats[0] ? `: ${clip(caveats[0], ROOM_FOR_REASON)}` : "";
+  return subject + summaryOf(compared) + reason;
+}
+
+/** The hints as lenses, for editors that show no hints. */
+export function fieldLenses(report: Report, file: string): Lens[] {
+  return changedLines(report, file).map((changed) => {
+    const start = { line: changed.line, character: 0 };
+    const range = changed.changes[0]?.location.range ?? { start, end: start };
+    return { range, title: lensTitle(labelOf(changed)), resource: changed.owner.id };
+  });
+}

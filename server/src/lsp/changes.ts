@@ -1,0 +1,95 @@
+import { CodeActionTriggerKind, type InlayHint, MarkupKind } from "vscode-languageserver/node";
+import type { Report } from "../analysis/report.ts";
+import { diffActions } from "../features/actions.ts";
+import { hintsFor } from "../features/hints.ts";
+import { hoverAt } from "../features/hover.ts";
+import { fieldLenses, resourceLenses } from "../features/lenses.ts";
+import { showDiffCommand } from "./diffs.ts";
+import { answer, type Session, type View } from "./session.ts";
+
+/** Pending changes as lenses, hints, hovers and code actions. */
+export class ChangesView implements View {
+  /** What each file's lenses and hints said when the editor last asked. */
+  private readonly served = new Map<string, { version?: number; json: string }>();
+  private isOutdated = false;
+
+  constructor(private readonly session: Session) {
+    const { can, connection } = session.editor;
+
+    connection.onCodeLens(({ textDocument: { uri } }, token) =>
+      answer(session, uri, token, (report, file) => {
+        this.noteServed(file, report);
+        const onFields = can.textDocument?.inlayHint ? [] : fieldLenses(report, file);
+        return [...resourceLenses(report, file), ...onFields].map(({ range, title, resource }) => ({
+          range,
+          command: showDiffCommand(title, { uri, resource }),
+        }));
+      }),
+    );
+
+    connection.languages.inlayHint.on(({ textDocument: { uri }, range }, token) =>
+      answer(session, uri, token, (report, file) => {
+        this.noteServed(file, report);
+        return hintsFor(report, file)
+          .filter(({ line }) => range.start.line <= line && line <= range.end.line)
+          .flatMap(({ line, label }) => this.atEndOf(file, line, label));
+      }),
+    );
+
+    connection.onHover(({ textDocument: { uri }, position }, token) =>
+      answer(session, uri, token, (report, file) => {
+        const value = hoverAt(report, file, position.line);
+        return value === undefined ? null : { contents: { kind: MarkupKind.Markdown, value } };
+      }),
+    );
+
+    connection.onCodeAction(({ textDocument: { uri }, range, context }, token) =>
+      answer(session, uri, token, (report, file) => {
+        // Ours is of no kind, so a request for certain kinds (on save, say) is not for it.
+        if (context.only?.every((kind) => kind !== "")) return [];
+        const wasAsked = context.triggerKind !== CodeActionTriggerKind.Automatic;
+        return diffActions(report, file, range, wasAsked).map(({ title, resource }) => {
+          const command = showDiffCommand(title, { uri, resource });
+          return can.textDocument?.codeAction?.codeActionLiteralSupport ? { title, command } : command;
+        });
+      }),
+    );
+  }
+
+  /** An editor asks again by itself for a document that was edited, but not for its neighbours. */
+  update(file: string, report: Report): void {
+    const last = this.served.get(file);
+    if (!last || last.version !== this.session.open.get(file)?.version) return;
+    if (last.json !== fingerprint(file, report)) this.isOutdated = true;
+  }
+
+  settle(): void {
+    const { editor, open } = this.session;
+    for (const file of this.served.keys()) if (!open.get(file)) this.served.delete(file);
+    if (!this.isOutdated) return;
+    this.isOutdated = false;
+    const { workspace } = editor.can;
+    const { connection } = editor;
+    if (workspace?.codeLens?.refreshSupport) void editor.attempt(connection.sendRequest("workspace/codeLens/refresh"));
+    if (workspace?.inlayHint?.refreshSupport) void editor.attempt(connection.languages.inlayHint.refresh());
+  }
+
+  private noteServed(file: string, report: Report): void {
+    const version = this.session.open.get(file)?.version;
+    const [last, json] = [this.served.get(file), fingerprint(file, report)];
+    // Lenses may be asked for anew while the hints on screen are still the old ones.
+    if (last && last.version === version && last.json !== json) this.isOutdated = true;
+    this.served.set(file, { version, json });
+  }
+
+  private atEndOf(file: string, line: number, label: string): InlayHint[] {
+    const document = this.session.open.get(file);
+    if (!document) return [];
+    const text = document.getText({ start: { line, character: 0 }, end: { line: line + 1, character: 0 } });
+    return [{ position: { line, character: text.replace(/\r?\n?$/, "").length }, label, paddingLeft: true }];
+  }
+}
+
+function fingerprint(file: string, report: Report): string {
+  return JSON.stringify([resourceLenses(report, file), hintsFor(report, file)]);
+}

@@ -1,0 +1,101 @@
+import { DiagnosticSeverity, type Diagnostic as LspDiagnostic } from "vscode-languageserver/node";
+import type { Diagnostic, Report } from "../analysis/report.ts";
+import { cancellable, type Session, type View } from "./session.ts";
+import { fileOf, uriOf } from "./uri.ts";
+
+const SEVERITIES = {
+  error: DiagnosticSeverity.Error,
+  warning: DiagnosticSeverity.Warning,
+  info: DiagnosticSeverity.Information,
+};
+
+function toLsp({ location, severity, code, message }: Diagnostic): LspDiagnostic {
+  return { range: location.range, severity: SEVERITIES[severity], code, source: "driftlens", message };
+}
+
+/**
+ * A file shows what any open file's report finds in it: a values layer can reveal a fault in its chart's defaults.
+ * Clients pull only for open files, so the others' diagnostics are always pushed.
+ */
+export class DiagnosticsView implements View {
+  readonly isPulled: boolean;
+  /** For each open file, its latest report's diagnostics by the file that they are in. */
+  private readonly found = new Map<string, Map<string, LspDiagnostic[]>>();
+  private readonly pushed = new Map<string, { uri: string; version?: number; json: string }>();
+  private readonly pulled = new Map<string, string>();
+
+  constructor(private readonly session: Session) {
+    const { can, connection } = session.editor;
+    this.isPulled = can.textDocument?.diagnostic !== undefined;
+    connection.languages.diagnostics.on(async ({ textDocument }, token) => {
+      const file = fileOf(textDocument.uri);
+      if (!session.open.get(file)) return { kind: "full", items: [] };
+      await cancellable(token, this.catchUp(file));
+      const items = this.shownIn(file);
+      this.pulled.set(file, JSON.stringify(items));
+      return { kind: "full", items };
+    });
+  }
+
+  async update(file: string): Promise<void> {
+    await this.catchUp(file);
+    this.push(file);
+  }
+
+  settle(): void {
+    const { editor, open } = this.session;
+    for (const known of [this.found, this.pulled]) {
+      for (const file of known.keys()) if (!open.get(file)) known.delete(file);
+    }
+    const concerned = [...this.found.values()].flatMap((byFile) => [...byFile.keys()]);
+    for (const file of new Set([...this.pushed.keys(), ...concerned])) this.push(file);
+    const isOutdated = [...this.pulled].some(([file, json]) => json !== JSON.stringify(this.shownIn(file)));
+    if (isOutdated && editor.can.workspace?.diagnostics?.refreshSupport) {
+      void editor.attempt(editor.connection.languages.diagnostics.refresh());
+    }
+  }
+
+  /** Brings up to date, to one and the same version, the reports that have something to say about a file. */
+  private async catchUp(file: string): Promise<void> {
+    const { open, reports } = this.session;
+    let signal: AbortSignal;
+    do {
+      signal = reports.signal;
+      for (const source of open.files()) {
+        if (source === file || this.found.get(source)?.has(file)) this.record(source, await reports.of(source));
+      }
+    } while (signal.aborted);
+  }
+
+  private record(source: string, report: Report): void {
+    const byFile = new Map<string, LspDiagnostic[]>();
+    for (const diagnostic of report.diagnostics) {
+      const items = byFile.get(diagnostic.location.file) ?? [];
+      items.push(toLsp(diagnostic));
+      byFile.set(diagnostic.location.file, items);
+    }
+    this.found.set(source, byFile);
+  }
+
+  private shownIn(file: string): LspDiagnostic[] {
+    const sources = this.session.open.files().sort();
+    const all = sources.flatMap((source) => this.found.get(source)?.get(file) ?? []);
+    return [...new Map(all.map((item) => [JSON.stringify(item), item])).values()];
+  }
+
+  private push(file: string): void {
+    const { editor, open } = this.session;
+    const document = open.get(file);
+    const isLeftToPull = this.isPulled && document !== undefined;
+    const diagnostics = isLeftToPull ? [] : this.shownIn(file);
+    const last = this.pushed.get(file);
+    const isOver = diagnostics.length === 0 && (isLeftToPull || !document);
+    const json = JSON.stringify(diagnostics);
+    // Each version of an open document gets its answer, so that a client can tell "clean" from "not yet checked".
+    if (isOver ? !last : last?.json === json && last.version === document?.version) return;
+    const sent = { uri: document?.uri ?? last?.uri ?? uriOf(file), version: document?.version };
+    if (isOver) this.pushed.delete(file);
+    else this.pushed.set(file, { ...sent, json });
+    void editor.attempt(editor.connection.sendDiagnostics({ ...sent, diagnostics }));
+  }
+}

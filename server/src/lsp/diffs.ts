@@ -1,0 +1,121 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type Command, MessageType } from "vscode-languageserver/node";
+import { type Compared, comparedIn, hasDiff, nameOf } from "../features/compared.ts";
+import { oneLine } from "../features/escape.ts";
+import { explain, type SideName, sideText, unifiedDiff } from "../features/sides.ts";
+import { stringAt, type Value } from "../model/value.ts";
+import { OPEN_SIDES, type OpenSidesParams } from "./extension-protocol.ts";
+import type { Session, View } from "./session.ts";
+import { fileOf, uriOf } from "./uri.ts";
+
+export const SHOW_DIFF = "driftlens.showDiff";
+export const SIDE_SCHEME = "driftlens";
+
+const GONE = "This resource is no longer in an open file, or the file has an error that hides it.";
+
+/** A resource in a document. */
+interface Subject {
+  readonly uri: string;
+  readonly resource: string;
+}
+
+export function showDiffCommand(title: string, subject: Subject): Command {
+  return { title, command: SHOW_DIFF, arguments: [subject] };
+}
+
+/** Opens a resource's diff: as two virtual documents that follow edits, or else as a temporary file. */
+export class DiffsView implements View {
+  /** The virtual documents that were read since they were last refreshed. */
+  private readonly read = new Set<string>();
+  private folder: string | undefined;
+  private written = 0;
+
+  constructor(private readonly session: Session) {
+    const { connection } = session.editor;
+    connection.onExecuteCommand(async ({ command, arguments: given }) => {
+      const argument = given?.[0] as Value | undefined;
+      const subject = { uri: stringAt(argument, "uri") ?? "", resource: stringAt(argument, "resource") ?? "" };
+      if (command === SHOW_DIFF) await this.show(subject);
+      return null;
+    });
+    connection.workspace.textDocumentContent.on(async ({ uri }) => {
+      const { side, subject } = parseSideUri(uri);
+      const compared = await this.find(subject);
+      this.read.add(uri);
+      return { text: compared ? sideText(compared, side) : `# ${GONE}\n` };
+    });
+  }
+
+  settle(): void {
+    const { editor } = this.session;
+    for (const uri of this.read) void editor.attempt(editor.connection.workspace.textDocumentContent.refresh(uri));
+    this.read.clear();
+  }
+
+  /** The file need not be open: the diff may have taken its tab. */
+  private async find({ uri, resource }: Subject): Promise<Compared | undefined> {
+    const file = fileOf(uri);
+    if (file === uri && !this.session.open.get(file)) return undefined;
+    return comparedIn(await this.session.reports.of(file), file).find(({ id }) => id === resource);
+  }
+
+  private async show(subject: Subject): Promise<void> {
+    const { editor } = this.session;
+    const compared = await this.find(subject);
+    if (!compared || !hasDiff(compared)) {
+      editor.tell(compared ? explain(compared) : GONE, MessageType.Info);
+    } else if (editor.options.sideBySide) {
+      const params: OpenSidesParams = {
+        deployed: sideUri("deployed", compared, subject),
+        predicted: sideUri("predicted", compared, subject),
+        title: oneLine(`${nameOf(compared)}: ${compared.baseline} ↔ after a deploy`),
+      };
+      await editor.attempt(editor.connection.sendNotification(OPEN_SIDES, params));
+    } else {
+      void this.openFile(this.write(compared));
+    }
+  }
+
+  /** Helix opens documents without advertising it, so every client is asked. */
+  private async openFile(path: string): Promise<void> {
+    const { editor } = this.session;
+    const shown = await editor.attempt(editor.connection.window.showDocument({ uri: uriOf(path), takeFocus: true }));
+    if (!shown?.success) editor.tell(`The diff is in ${path}`, MessageType.Info);
+  }
+
+  /** Each under a new name, as an editor would show its old buffer for a name that it knows. */
+  private write(compared: Compared): string {
+    this.folder ??= privateFolder();
+    const path = join(this.folder, `${fileName(compared)}-${++this.written}.diff`);
+    writeFileSync(path, unifiedDiff(compared), { mode: 0o600 });
+    return path;
+  }
+}
+
+function privateFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), "driftlens-"));
+  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+function fileName(compared: Compared): string {
+  return nameOf(compared)
+    .replace(/[^\w-]+/g, "-")
+    .slice(0, 80);
+}
+
+// The subject is in base64url because editors re-encode every other character of a URI in their own way.
+
+function sideUri(side: SideName, compared: Compared, { uri, resource }: Subject): string {
+  const query = Buffer.from(`${uri}\n${resource}`).toString("base64url");
+  return `${SIDE_SCHEME}:/${side}/${fileName(compared)}.yaml?${query}`;
+}
+
+function parseSideUri(sideUri: string): { side: SideName; subject: Subject } {
+  const query = sideUri.slice(sideUri.indexOf("?") + 1);
+  const [uri = "", ...rest] = Buffer.from(query, "base64url").toString().split("\n");
+  const side = sideUri.startsWith(`${SIDE_SCHEME}:/deployed/`) ? "deployed" : "predicted";
+  return { side, subject: { uri, resource: rest.join("\n") } };
+}

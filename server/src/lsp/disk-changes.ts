@@ -1,0 +1,35 @@
+import { DidChangeWatchedFilesNotification } from "vscode-languageserver/node";
+import type { Editor } from "./editor.ts";
+import type { Projects } from "./projects.ts";
+import { fileOf } from "./uri.ts";
+
+const WATCHED = "**/*.{yaml,yml,json,tpl,tgz}";
+const SHORTEST_PAUSE_MS = 1000;
+/** However many files there are, polling takes about a hundredth of the time. */
+const PAUSE_PER_POLL_TIME = 100;
+
+/** Hears the editor's watcher, and polls as well: some editors have none, and none looks outside its folders. */
+export function followDisk(editor: Editor, projects: Projects, onChange: () => void): void {
+  const { can, connection } = editor;
+  connection.onDidChangeWatchedFiles(({ changes }) => {
+    for (const workspace of projects.workspaces()) {
+      for (const { uri } of changes) workspace.noticeDiskChange(fileOf(uri));
+    }
+    onChange();
+  });
+  if (can.workspace?.didChangeWatchedFiles?.dynamicRegistration) {
+    const watchers = [{ globPattern: WATCHED }];
+    void editor.attempt(connection.client.register(DidChangeWatchedFilesNotification.type, { watchers }));
+  }
+
+  function poll(): void {
+    const start = performance.now();
+    try {
+      if (projects.workspaces().filter((workspace) => workspace.pollDisk()).length > 0) onChange();
+    } catch (error) {
+      editor.logBug(error);
+    }
+    setTimeout(poll, Math.max(SHORTEST_PAUSE_MS, (performance.now() - start) * PAUSE_PER_POLL_TIME)).unref();
+  }
+  poll();
+}

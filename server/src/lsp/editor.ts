@@ -1,0 +1,44 @@
+import {
+  type ClientCapabilities,
+  type Connection,
+  type InitializeParams,
+  MessageType,
+  ShowMessageNotification,
+} from "vscode-languageserver/node";
+import { oneLine } from "../features/escape.ts";
+import type { ClientOptions } from "./extension-protocol.ts";
+
+/** The client: what it can do, and ways to address it that survive a refusal. */
+export class Editor {
+  readonly can: ClientCapabilities;
+  readonly options: ClientOptions;
+
+  constructor(
+    readonly connection: Connection,
+    params: InitializeParams,
+  ) {
+    this.can = params.capabilities;
+    this.options = (params.initializationOptions as ClientOptions | null | undefined) ?? {};
+  }
+
+  /** The answer, or undefined where the client refused. */
+  async attempt<Answer>(sent: Promise<Answer>): Promise<Answer | undefined> {
+    try {
+      return await sent;
+    } catch (error) {
+      this.connection.console.log(`The editor refused a request: ${String(error)}`);
+      return undefined;
+    }
+  }
+
+  /** A notification, since Helix refuses the request that `window.showWarningMessage` sends. */
+  tell(text: string, type: MessageType = MessageType.Warning): void {
+    // VS Code turns `[text](command:…)` in a message into a link.
+    const message = `driftlens: ${oneLine(text).replaceAll("](", "] (")}`;
+    void this.attempt(this.connection.sendNotification(ShowMessageNotification.type, { type, message }));
+  }
+
+  logBug(error: unknown): void {
+    this.connection.console.error(error instanceof Error ? (error.stack ?? error.message) : String(error));
+  }
+}

@@ -1,0 +1,84 @@
+import type { Comparison, Report } from "../analysis/report.ts";
+import { JobError } from "../workspace/job-error.ts";
+import type { Settings } from "../workspace/settings.ts";
+import { Workspace } from "../workspace/workspace.ts";
+
+export interface ProjectHost {
+  readonly isTrusted: boolean;
+  /** The text of every open document, by file. */
+  readonly openTexts: ReadonlyMap<string, string>;
+  onChange(): void;
+  warn(message: string): void;
+}
+
+/** The settings that can make a job impossible, in the order in which we try to do without them. */
+const DISPENSABLE: readonly (readonly (keyof Settings)[])[] = [
+  ["state"],
+  ["schemas"],
+  ["state", "schemas", "release"],
+];
+
+/** One root folder under one version of the settings. Where a setting is at fault it carries on without. */
+export class Project {
+  /** By their settings: the full ones, and any lesser ones that were needed. */
+  private readonly workspaces = new Map<string, Workspace>();
+  /** Why each file's last check failed. A reason is told when it first appears. */
+  private readonly failures = new Map<string, string>();
+
+  constructor(
+    private readonly root: string,
+    readonly settings: Settings,
+    private readonly host: ProjectHost,
+  ) {}
+
+  all(): Workspace[] {
+    return [...this.workspaces.values()];
+  }
+
+  async check(file: string, signal: AbortSignal): Promise<Report> {
+    const full = await this.checkWith(this.settings, file, signal);
+    if (!(full instanceof JobError)) {
+      this.failures.delete(file);
+      return full;
+    }
+    if (![...this.failures.values()].includes(full.message)) this.host.warn(full.message);
+    this.failures.set(file, full.message);
+    for (const names of DISPENSABLE) {
+      const lesser: Settings = { ...this.settings, ...Object.fromEntries(names.map((name) => [name, undefined])) };
+      const report = await this.checkWith(lesser, file, signal);
+      if (report instanceof JobError) continue;
+      return this.settings.state && !lesser.state ? asUnknown(report, full.message) : report;
+    }
+    return { files: [file], diagnostics: [], resources: [] };
+  }
+
+  private async checkWith(settings: Settings, file: string, signal: AbortSignal): Promise<Report | JobError> {
+    try {
+      return await this.workspaceWith(settings).check([file], signal);
+    } catch (error) {
+      if (error instanceof JobError) return error;
+      throw error;
+    }
+  }
+
+  private workspaceWith(settings: Settings): Workspace {
+    const key = JSON.stringify(settings);
+    const known = this.workspaces.get(key);
+    if (known) return known;
+    const workspace = new Workspace({ root: this.root, settings, isTrusted: this.host.isTrusted });
+    for (const [file, text] of this.host.openTexts) workspace.setOpenText(file, text);
+    workspace.onChange(() => this.host.onChange());
+    this.workspaces.set(key, workspace);
+    return workspace;
+  }
+
+  dispose(): void {
+    for (const workspace of this.all()) workspace.dispose();
+  }
+}
+
+/** No lens means "unchanged", so a comparison that could not be made has to say so. */
+function asUnknown(report: Report, reason: string): Report {
+  const comparison: Comparison = { state: "unknown", changes: [], caveats: [reason], sides: () => ({}) };
+  return { ...report, resources: report.resources.map((resource) => ({ ...resource, comparison })) };
+}

@@ -1,0 +1,115 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { InitializeParams, WorkspaceFoldersChangeEvent } from "vscode-languageserver/node";
+import type { ValueMap } from "../model/value.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import type { Editor } from "./editor.ts";
+import { Project } from "./project.ts";
+import { rootOf } from "./root.ts";
+import { readSettings, sectionOf } from "./settings.ts";
+import { fileOf, uriOf } from "./uri.ts";
+
+/** How long checks wait for the editor's settings. A later answer still takes effect. */
+const SETTINGS_DEADLINE_MS = 2000;
+
+interface Folder {
+  project: Project;
+  /** The latest request for its settings. */
+  configured: Promise<unknown>;
+}
+
+/** The editor's folders, each with its own settings, and the text that is open in them. */
+export class Projects {
+  private roots: string[];
+  private readonly folders = new Map<string, Folder>();
+  private readonly openTexts = new Map<string, string>();
+  private readonly initial: ValueMap;
+  private pushed: ValueMap = {};
+  private readonly complaints = new Set<string>();
+
+  constructor(
+    private readonly editor: Editor,
+    params: InitializeParams,
+    /** Called when answers may have changed without an edit. */
+    private readonly onChange: () => void,
+  ) {
+    const uris = params.workspaceFolders?.map(({ uri }) => uri) ?? [];
+    const only = params.rootUri ? fileOf(params.rootUri) : params.rootPath;
+    this.roots = uris.length === 0 && only ? [only] : uris.map((uri) => fileOf(uri));
+    this.initial = sectionOf(params.initializationOptions);
+  }
+
+  async projectOf(file: string): Promise<Project> {
+    const root = rootOf(file, this.roots);
+    let folder = this.folders.get(root);
+    if (!folder) {
+      folder = { project: this.projectWith(root, {}), configured: Promise.resolve() };
+      this.folders.set(root, folder);
+      this.configure(root, folder);
+    }
+    await folder.configured;
+    return folder.project;
+  }
+
+  workspaces(): Workspace[] {
+    return [...this.folders.values()].flatMap(({ project }) => project.all());
+  }
+
+  /** Every folder hears of it, since one may take its schemas or state from another. */
+  setOpenText(file: string, text: string | undefined): void {
+    if (text === undefined) this.openTexts.delete(file);
+    else this.openTexts.set(file, text);
+    for (const workspace of this.workspaces()) workspace.setOpenText(file, text);
+  }
+
+  changeSettings(pushed: unknown): void {
+    this.pushed = sectionOf(pushed);
+    for (const [root, folder] of this.folders) this.configure(root, folder);
+    this.onChange();
+  }
+
+  changeFolders({ added, removed }: WorkspaceFoldersChangeEvent): void {
+    const gone = new Set(removed.map(({ uri }) => fileOf(uri)));
+    this.roots = [...this.roots.filter((root) => !gone.has(root)), ...added.map(({ uri }) => fileOf(uri))];
+    for (const [root, { project }] of this.folders) {
+      if (this.roots.includes(root)) continue;
+      project.dispose();
+      this.folders.delete(root);
+    }
+    this.onChange();
+  }
+
+  private configure(root: string, folder: Folder): void {
+    const configured = Promise.race([
+      this.askSettings(root).then((answer) => {
+        if (folder.configured !== configured) return;
+        const project = this.projectWith(root, answer);
+        if (JSON.stringify(project.settings) === JSON.stringify(folder.project.settings)) return;
+        folder.project.dispose();
+        folder.project = project;
+        this.onChange();
+      }),
+      sleep(SETTINGS_DEADLINE_MS, undefined, { ref: false }),
+    ]);
+    folder.configured = configured;
+  }
+
+  private async askSettings(root: string): Promise<ValueMap> {
+    const { can, connection } = this.editor;
+    if (!can.workspace?.configuration) return {};
+    const asked = connection.workspace.getConfiguration({ scopeUri: uriOf(root), section: "driftlens" });
+    return sectionOf(await this.editor.attempt<unknown>(asked));
+  }
+
+  private projectWith(root: string, answer: ValueMap): Project {
+    const settings = readSettings({ ...this.initial, ...this.pushed, ...answer }, (complaint) => {
+      if (!this.complaints.has(complaint)) this.editor.tell(complaint);
+      this.complaints.add(complaint);
+    });
+    return new Project(root, settings, {
+      isTrusted: this.editor.options.isTrusted !== false,
+      openTexts: this.openTexts,
+      onChange: this.onChange,
+      warn: (message) => this.editor.tell(message),
+    });
+  }
+}

@@ -1,0 +1,92 @@
+import {
+  type Connection,
+  createConnection,
+  DidChangeConfigurationNotification,
+  type InitializeParams,
+  type InitializeResult,
+  TextDocumentSyncKind,
+} from "vscode-languageserver/node";
+import { version } from "../../../package.json";
+import { ChangesView } from "./changes.ts";
+import { DiagnosticsView } from "./diagnostics.ts";
+import { DiffsView, SHOW_DIFF, SIDE_SCHEME } from "./diffs.ts";
+import { followDisk } from "./disk-changes.ts";
+import { Editor } from "./editor.ts";
+import { OpenFiles } from "./open-files.ts";
+import { Projects } from "./projects.ts";
+import { Reports } from "./reports.ts";
+import type { Session, View } from "./session.ts";
+
+/** Speaks LSP on standard input and output until the client leaves. */
+export function serve(): void {
+  const connection = createConnection(process.stdin, process.stdout);
+  connection.onInitialize((params) => start(connection, params));
+  connection.listen();
+  // Dying of a signal would skip the exit handlers, which remove temporary files.
+  for (const signal of ["SIGTERM", "SIGHUP", "SIGINT"]) process.once(signal, () => process.exit(1));
+}
+
+function start(connection: Connection, params: InitializeParams): InitializeResult {
+  const editor = new Editor(connection, params);
+  const projects = new Projects(editor, params, refresh);
+  const reports = new Reports(editor, projects);
+  const open = new OpenFiles(connection, (file, text) => {
+    projects.setOpenText(file, text);
+    refresh();
+  });
+  const session = { editor, open, reports };
+  const diagnostics = new DiagnosticsView(session);
+  const views = [diagnostics, new ChangesView(session), new DiffsView(session)];
+
+  function refresh(): void {
+    reports.invalidate();
+    updateViews(session, views).catch((error: unknown) => editor.logBug(error));
+  }
+
+  process.on("unhandledRejection", (error) => editor.logBug(error));
+  connection.onDidChangeConfiguration(({ settings }) => projects.changeSettings(settings));
+  connection.onInitialized(() => {
+    const { workspace } = editor.can;
+    if (workspace?.workspaceFolders) {
+      connection.workspace.onDidChangeWorkspaceFolders((event) => projects.changeFolders(event));
+    }
+    if (workspace?.didChangeConfiguration?.dynamicRegistration) {
+      void editor.attempt(connection.client.register(DidChangeConfigurationNotification.type));
+    }
+    followDisk(editor, projects, refresh);
+  });
+  connection.onShutdown(() => {
+    for (const workspace of projects.workspaces()) workspace.dispose();
+  });
+
+  return {
+    serverInfo: { name: "driftlens", version },
+    capabilities: {
+      textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental },
+      ...(diagnostics.isPulled && { diagnosticProvider: { interFileDependencies: true, workspaceDiagnostics: false } }),
+      codeLensProvider: { resolveProvider: false },
+      inlayHintProvider: true,
+      hoverProvider: true,
+      codeActionProvider: true,
+      executeCommandProvider: { commands: [SHOW_DIFF] },
+      workspace: {
+        workspaceFolders: { supported: true, changeNotifications: true },
+        ...(editor.options.sideBySide && { textDocumentContent: { schemes: [SIDE_SCHEME] } }),
+      },
+    },
+  };
+}
+
+/** Goes through the open files, and gives way as soon as a newer round has begun. */
+async function updateViews({ open, reports }: Session, views: readonly View[]): Promise<void> {
+  const { signal } = reports;
+  for (const file of open.files()) {
+    const report = await reports.of(file);
+    for (const view of views) {
+      if (signal.aborted) return;
+      await view.update?.(file, report);
+    }
+  }
+  if (signal.aborted) return;
+  for (const view of views) view.settle();
+}

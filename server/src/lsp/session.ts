@@ -1,0 +1,42 @@
+import { type CancellationToken, LSPErrorCodes, ResponseError } from "vscode-languageserver/node";
+import type { Report } from "../analysis/report.ts";
+import type { Editor } from "./editor.ts";
+import type { OpenFiles } from "./open-files.ts";
+import type { Reports } from "./reports.ts";
+import { fileOf } from "./uri.ts";
+
+/** What every request handler works with. */
+export interface Session {
+  readonly editor: Editor;
+  readonly open: OpenFiles;
+  readonly reports: Reports;
+}
+
+/** Something that the editor shows, and that must follow when reports change. */
+export interface View {
+  /** Called for each open file in turn, with its up-to-date report. */
+  update?(file: string, report: Report): void | Promise<void>;
+  /** Called when all open files have had their turn. */
+  settle(): void;
+}
+
+/** Waits for `work`, unless the client cancels first. The work goes on, as other requests share it. */
+export function cancellable<Result>(token: CancellationToken, work: Promise<Result>): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const cancel = () => reject(new ResponseError(LSPErrorCodes.RequestCancelled, "The request was cancelled."));
+    if (token.isCancellationRequested) cancel();
+    const listening = token.onCancellationRequested(cancel);
+    void work.then(resolve, reject).finally(() => listening.dispose());
+  });
+}
+
+/** Answers a request about a document from its report; with null where it is not open. */
+export async function answer<Result>(
+  { open, reports }: Session,
+  uri: string,
+  token: CancellationToken,
+  feature: (report: Report, file: string) => Result,
+): Promise<Result | null> {
+  const file = fileOf(uri);
+  return open.get(file) ? feature(await cancellable(token, reports.of(file)), file) : null;
+}

@@ -1,0 +1,40 @@
+import { getKey, isMap, type Value, type ValueMap } from "../model/value.ts";
+import { showValue } from "../model/wording.ts";
+import type { Settings } from "../workspace/settings.ts";
+
+/** Our part of what a client sent, whether or not it is wrapped in `driftlens`. */
+export function sectionOf(sent: unknown): ValueMap {
+  if (!isMap(sent)) return {};
+  const section = getKey(sent, "driftlens");
+  return isMap(section) ? section : sent;
+}
+
+/** A setting of the wrong type is left out and complained of. `showSecrets` is the command line's alone. */
+export function readSettings(section: ValueMap, complain: (message: string) => void): Settings {
+  function read<Type>(name: string, expected: string, convert: (value: Value) => Type | undefined): Type | undefined {
+    const value = getKey(section, name) ?? "";
+    // VS Code sends an empty default for what the user has not set, and Lua can't tell `{}` from `[]`.
+    if (value === "" || (typeof value === "object" && Object.keys(value).length === 0)) return undefined;
+    const converted = convert(value);
+    if (converted === undefined) complain(`The setting driftlens.${name} must be ${expected}, not ${showValue(value)}.`);
+    return converted;
+  }
+  return {
+    schemas: read("schemas", "a list of paths", asList),
+    state: read("state", "a list of paths", asList),
+    namespace: read("namespace", "a string", asString),
+    apply: read("apply", '"client" or "server"', (value) => (["client", "server"] as const).find((x) => x === value)),
+    fieldManager: read("fieldManager", "a string", asString),
+    release: read("release", "a string", asString),
+    helm: read("helm", "3 or 4", (value) => ([3, 4] as const).find((x) => x === value || `${x}` === value)),
+  };
+}
+
+function asString(value: Value): string | undefined {
+  return typeof value === "string" ? value : undefined;
+}
+
+function asList(value: Value): string[] | undefined {
+  const items = Array.isArray(value) ? value : [value];
+  return items.every((item) => typeof item === "string") ? items.filter((item) => item !== "") : undefined;
+}
