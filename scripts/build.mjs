@@ -13,3 +13,5 @@ await build({
   banner: { js: "#!/usr/bin/env node" },
 });
 chmodSync(join(root, "dist/driftlens.js"), 0o755);
+
+await build({ ...shared, entryPoints: ["client/src/extension.ts"], outfile: "dist/extension.js", external: ["vscode"] });

@@ -9,7 +9,7 @@ import { answer, type Session, type View } from "./session.ts";
 
 /** Pending changes as lenses, hints, hovers and code actions. */
 export class ChangesView implements View {
-  /** What each file's lenses and hints said when the editor last asked. */
+  /** What each file's lenses and hints said when the editor last asked, or was told to. */
   private readonly served = new Map<string, { version?: number; json: string }>();
   private isOutdated = false;
 
@@ -18,7 +18,7 @@ export class ChangesView implements View {
 
     connection.onCodeLens(({ textDocument: { uri } }, token) =>
       answer(session, uri, token, (report, file) => {
-        this.noteServed(file, report);
+        this.note(file, report);
         const onFields = can.textDocument?.inlayHint ? [] : fieldLenses(report, file);
         return [...resourceLenses(report, file), ...onFields].map(({ range, title, resource }) => ({
           range,
@@ -29,7 +29,7 @@ export class ChangesView implements View {
 
     connection.languages.inlayHint.on(({ textDocument: { uri }, range }, token) =>
       answer(session, uri, token, (report, file) => {
-        this.noteServed(file, report);
+        this.note(file, report);
         return hintsFor(report, file)
           .filter(({ line }) => range.start.line <= line && line <= range.end.line)
           .flatMap(({ line, label }) => this.atEndOf(file, line, label));
@@ -59,8 +59,7 @@ export class ChangesView implements View {
   /** An editor asks again by itself for a document that was edited, but not for its neighbours. */
   update(file: string, report: Report): void {
     const last = this.served.get(file);
-    if (!last || last.version !== this.session.open.get(file)?.version) return;
-    if (last.json !== fingerprint(file, report)) this.isOutdated = true;
+    if (last && last.version === this.session.open.get(file)?.version) this.note(file, report);
   }
 
   settle(): void {
@@ -74,10 +73,9 @@ export class ChangesView implements View {
     if (workspace?.inlayHint?.refreshSupport) void editor.attempt(connection.languages.inlayHint.refresh());
   }
 
-  private noteServed(file: string, report: Report): void {
+  private note(file: string, report: Report): void {
     const version = this.session.open.get(file)?.version;
     const [last, json] = [this.served.get(file), fingerprint(file, report)];
-    // Lenses may be asked for anew while the hints on screen are still the old ones.
     if (last && last.version === version && last.json !== json) this.isOutdated = true;
     this.served.set(file, { version, json });
   }
