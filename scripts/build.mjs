@@ -14,4 +14,9 @@ await build({
 });
 chmodSync(join(root, "dist/driftlens.js"), 0o755);
 
-await build({ ...shared, entryPoints: ["client/src/extension.ts"], outfile: "dist/extension.js", external: ["vscode"] });
+await build({
+  ...shared,
+  entryPoints: ["client/src/extension.ts"],
+  outfile: "dist/extension.js",
+  external: ["vscode"],
+});

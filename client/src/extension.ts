@@ -1,4 +1,4 @@
-import { commands, type ExtensionContext, Uri, workspace } from "vscode";
+import { commands, type ExtensionContext, Uri, ViewColumn, workspace } from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
 import { type ClientOptions, OPEN_SIDES, type OpenSidesParams } from "../../server/src/lsp/extension-protocol.ts";
 
@@ -34,6 +34,8 @@ export async function deactivate(): Promise<void> {
   await client?.stop();
 }
 
+/** Beside the source, which stays in view: the diff follows what is typed there. */
 function openSides({ deployed, predicted, title }: OpenSidesParams): void {
-  void commands.executeCommand("vscode.diff", Uri.parse(deployed), Uri.parse(predicted), title);
+  const options = { viewColumn: ViewColumn.Beside, preserveFocus: true };
+  void commands.executeCommand("vscode.diff", Uri.parse(deployed), Uri.parse(predicted), title, options);
 }

@@ -51,7 +51,7 @@ export async function openInVsCode(folder, file, settings, pageOptions) {
     if (task.result.state === "fail") await page.screenshot({ path: join(ROOT, "test-output/vscode-failure.png") });
   });
   const payload = JSON.stringify([["openFile", `vscode-remote://${address}${join(folder, file)}`]]);
-  await page.goto(`http://${address}/?${new URLSearchParams({ folder, payload })}`);
+  await page.goto(`http://${address}/?${new URLSearchParams({ folder, payload }).toString()}`);
   return page;
 }
 
@@ -63,7 +63,7 @@ function serve(args, env) {
     if (server.exitCode === null) process.kill(-server.pid, "SIGKILL");
     await closed;
   });
-  return new Promise((resolve, reject) => {
+  return new Promise<string>((resolve, reject) => {
     let log = "";
     const read = (chunk) => {
       log += chunk;

@@ -28,7 +28,7 @@ const resource = (comparison, fields = {}) => ({
 });
 const report = (...resources) => ({ resources, baseline: { name: "prod" } });
 const titles = (shown) => resourceLenses(shown, FILE).map(({ title }) => title);
-const hints = (...changes) => hintsFor(report(resource({ changes: changes.map(change) })), FILE).map((h) => h.label);
+const hints = (changes) => hintsFor(report(resource({ changes: changes.map(change) })), FILE).map((h) => h.label);
 
 test.for([
   [{ state: "unchanged" }, []],
@@ -65,7 +65,7 @@ test.for([
   [[{ before: 1 }, { before: 2, path: ["age"] }], "size was 1; age was 2"],
   [Array.from({ length: 9 }, () => ({ ...removal, before: 2 })), "removes size: 2; 8 more"],
 ])("the hint for %j", ([changes, label]) => {
-  expect(hints(...changes)).toEqual([label]);
+  expect(hints(changes)).toEqual([label]);
 });
 
 test("a hint is one whole line of at most 43 characters", () => {
@@ -74,7 +74,7 @@ test("a hint is one whole line of at most 43 characters", () => {
   const op = fc.constantFrom("add", "remove", "replace");
   const one = fc.record({ op, before: value, after: value, path: fc.tuple(text), isWritten: fc.boolean() });
   const law = fc.property(fc.array(one, { minLength: 1, maxLength: 3 }), (changes) => {
-    const [label] = hints(...changes);
+    const [label] = hints(changes);
     expect(label.length).toBeLessThanOrEqual(43);
     expect(label).not.toMatch(/[\p{Cc}\p{Cs}]/u);
   });
@@ -104,7 +104,7 @@ test("the diff action is offered anywhere in a resource when asked for, else onl
   ]);
 });
 
-test.for([0, 3, 2500])("the unified diff from a list of %i items turns one side into the other", (length) => {
+test.for([0, 3, 600])("the unified diff from a list of %i items turns one side into the other", (length) => {
   const list = (prefix, items) => ({ items: Array.from({ length: items }, (_, i) => prefix + i) });
   const sides = () => ({ deployed: length ? list("a", length) : undefined, predicted: list("b", length + 1) });
   const [compared] = comparedIn(report(resource({ sides })), FILE);

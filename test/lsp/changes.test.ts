@@ -71,16 +71,19 @@ test("the extension gets two virtual documents that follow edits", async () => {
   expect(await read(predicted)).toContain("a: newer");
 });
 
-test.for([true, false])("new state on disk refreshes lenses and hints only if the editor takes it (%s)", async (takes) => {
-  const workspace = { codeLens: { refreshSupport: takes }, inlayHint: { refreshSupport: takes } };
-  const capabilities = { ...HINTS, workspace };
-  const { editor, folder } = await editing(configMap("a: new"), configMap("a: older"), { capabilities });
-  const refreshes = () => ["codeLens", "inlayHint"].map((name) => editor.sent(`workspace/${name}/refresh`).length);
-  expect(await editor.lenses("a.yaml")).toHaveLength(1);
-  writeFiles(folder, { "state.yaml": configMap("a: new") });
-  await eventually(() => editor.lenses("a.yaml")).toEqual([]);
-  await eventually(refreshes).toEqual(takes ? [1, 1] : [0, 0]);
-});
+test.for([true, false])(
+  "new state on disk refreshes lenses and hints only if the editor takes it (%s)",
+  async (takes) => {
+    const workspace = { codeLens: { refreshSupport: takes }, inlayHint: { refreshSupport: takes } };
+    const capabilities = { ...HINTS, workspace };
+    const { editor, folder } = await editing(configMap("a: new"), configMap("a: older"), { capabilities });
+    const refreshes = () => ["codeLens", "inlayHint"].map((name) => editor.sent(`workspace/${name}/refresh`).length);
+    expect(await editor.lenses("a.yaml")).toHaveLength(1);
+    writeFiles(folder, { "state.yaml": configMap("a: new") });
+    await eventually(() => editor.lenses("a.yaml")).toEqual([]);
+    await eventually(refreshes).toEqual(takes ? [1, 1] : [0, 0]);
+  },
+);
 
 test("a secret shows nowhere, whatever the settings say", async () => {
   const secret = (field, value) => configMap(`word: ${value}`).replace("ConfigMap", "Secret").replace(/^data/m, field);

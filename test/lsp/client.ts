@@ -62,7 +62,7 @@ export async function startEditor(folder, { capabilities = {}, options, answers 
       notify("textDocument/didOpen", { textDocument: { uri: uri(name), languageId: "yaml", version: 1, text } });
     },
     /** Replaces a range, or without one the whole text. */
-    edit(name, text, range = undefined) {
+    edit(name, text, range) {
       versions.set(name, versions.get(name) + 1);
       const textDocument = { uri: uri(name), version: versions.get(name) };
       notify("textDocument/didChange", { textDocument, contentChanges: [{ range, text }] });

@@ -1,7 +1,8 @@
 export const configMap = (data, namespace = "shop") =>
   `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: web\n  namespace: ${namespace}\ndata:\n  ${data}\n`;
 
-export const widget = (size) => `apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  name: w\nspec:\n  size: ${size}\n`;
+export const widget = (size) =>
+  `apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  name: w\nspec:\n  size: ${size}\n`;
 
 export const widgetCrd = (type) => `apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

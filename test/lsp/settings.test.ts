@@ -32,7 +32,9 @@ test("a setting of the wrong type is named, and the others hold", async () => {
   const editor = await startEditor(folderWith(FILES), { options: { state: ["old.yaml"], apply: "both" } });
   editor.open("a.yaml");
   expect(await editor.lenses("a.yaml")).toContain("1 change from old.yaml");
-  expect(editor.messages()).toEqual(['driftlens: The setting driftlens.apply must be "client" or "server", not "both".']);
+  expect(editor.messages()).toEqual([
+    'driftlens: The setting driftlens.apply must be "client" or "server", not "both".',
+  ]);
 });
 
 test("missing state is told once, hides no error, doesn't look clean, and is picked up when it appears", async () => {
@@ -62,7 +64,9 @@ test("each folder has its own settings, and folders may be added", async () => {
     capabilities: CONFIGURES,
     initialize: { workspaceFolders: [one] },
     answers: {
-      "workspace/configuration": ({ items }) => [{ state: [items[0].scopeUri === one.uri ? "old.yaml" : "other.yaml"] }],
+      "workspace/configuration": ({ items }) => [
+        { state: [items[0].scopeUri === one.uri ? "old.yaml" : "other.yaml"] },
+      ],
     },
   });
   editor.open("one/a.yaml", FILES["a.yaml"]);
@@ -82,7 +86,10 @@ test("without a root, the project is found from the file's path", async () => {
 test("a client that refuses every request is still served", async () => {
   const dynamic = { dynamicRegistration: true };
   const workspace = { ...CONFIGURES.workspace, didChangeWatchedFiles: dynamic, didChangeConfiguration: dynamic };
-  const editor = await startEditor(folderWith(FILES), { capabilities: { workspace }, options: { state: ["old.yaml"] } });
+  const editor = await startEditor(folderWith(FILES), {
+    capabilities: { workspace },
+    options: { state: ["old.yaml"] },
+  });
   editor.open("a.yaml");
   expect(await editor.lenses("a.yaml")).toContain("1 change from old.yaml");
   expect(editor.sent("client/registerCapability")).toHaveLength(2);

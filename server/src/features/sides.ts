@@ -6,7 +6,7 @@ import { oneLine } from "./escape.ts";
 export type SideName = "deployed" | "predicted";
 
 /** Line diffs are quadratic at worst. Past this many differing lines, all is shown as replaced. */
-const MOST_EDITS = 4000;
+const MOST_EDITS = 1000;
 const CONTEXT_LINES = 8;
 
 /** Why there is no diff to show. */

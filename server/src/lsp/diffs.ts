@@ -54,7 +54,7 @@ export class DiffsView implements View {
     this.read.clear();
   }
 
-  /** The file need not be open: the diff may have taken its tab. */
+  /** The file need not be open: a diff can outlive its source's tab. */
   private async find({ uri, resource }: Subject): Promise<Compared | undefined> {
     const file = fileOf(uri);
     if (file === uri && !this.session.open.get(file)) return undefined;

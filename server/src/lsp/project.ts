@@ -12,11 +12,7 @@ export interface ProjectHost {
 }
 
 /** The settings that can make a job impossible, in the order in which we try to do without them. */
-const DISPENSABLE: readonly (readonly (keyof Settings)[])[] = [
-  ["state"],
-  ["schemas"],
-  ["state", "schemas", "release"],
-];
+const DISPENSABLE: readonly (readonly (keyof Settings)[])[] = [["state"], ["schemas"], ["state", "schemas", "release"]];
 
 /** One root folder under one version of the settings. Where a setting is at fault it carries on without. */
 export class Project {

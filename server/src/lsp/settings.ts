@@ -16,7 +16,8 @@ export function readSettings(section: ValueMap, complain: (message: string) => v
     // VS Code sends an empty default for what the user has not set, and Lua can't tell `{}` from `[]`.
     if (value === "" || (typeof value === "object" && Object.keys(value).length === 0)) return undefined;
     const converted = convert(value);
-    if (converted === undefined) complain(`The setting driftlens.${name} must be ${expected}, not ${showValue(value)}.`);
+    if (converted === undefined)
+      complain(`The setting driftlens.${name} must be ${expected}, not ${showValue(value)}.`);
     return converted;
   }
   return {
