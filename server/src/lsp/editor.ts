@@ -38,7 +38,9 @@ export class Editor {
     void this.attempt(this.connection.sendNotification(ShowMessageNotification.type, { type, message }));
   }
 
+  /** Without the error's own message, which may quote a secret. */
   logBug(error: unknown): void {
-    this.connection.console.error(error instanceof Error ? (error.stack ?? error.message) : String(error));
+    const { name, stack = "" } = error instanceof Error ? error : new Error();
+    this.connection.console.error([`Unexpected ${name}`, ...(stack.match(/^ +at .*$/gm) ?? [])].join("\n"));
   }
 }

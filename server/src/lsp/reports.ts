@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { MessageType } from "vscode-languageserver/node";
+import { bugAt, rate } from "../analysis/diagnostics.ts";
 import type { Report } from "../analysis/report.ts";
+import { startOf } from "../model/location.ts";
 import type { Editor } from "./editor.ts";
 import type { Projects } from "./projects.ts";
 
@@ -11,7 +12,6 @@ import type { Projects } from "./projects.ts";
 export class Reports {
   private version = new AbortController();
   private readonly current = new Map<string, Promise<Report | undefined>>();
-  private hasToldOfBug = false;
 
   constructor(
     private readonly editor: Editor,
@@ -49,11 +49,7 @@ export class Reports {
     } catch (error) {
       if (signal.aborted) return undefined;
       this.editor.logBug(error);
-      if (!this.hasToldOfBug) {
-        this.editor.tell(`A bug kept ${file} from being checked. The server's log has the details.`, MessageType.Error);
-      }
-      this.hasToldOfBug = true;
-      return { files: [file], diagnostics: [], resources: [] };
+      return { files: [file], diagnostics: [rate(bugAt(startOf(file), error))], resources: [] };
     }
   }
 }
