@@ -68,3 +68,7 @@ export function stampOf(path: string): string {
     return "unreadable";
   }
 }
+
+export function modifiedAt(path: string): Date | undefined {
+  return statSync(path, { throwIfNoEntry: false })?.mtime;
+}

@@ -1,0 +1,55 @@
+import type { PlacedFinding } from "../model/finding.ts";
+import { count } from "../model/wording.ts";
+import { bugAt, findingAt, inOrder, rate } from "./diagnostics.ts";
+import type { Knowledge } from "./knowledge.ts";
+import type { Report, ResourceReport } from "./report.ts";
+import { analyseResource } from "./resource.ts";
+import type { Target } from "./target.ts";
+
+/** What one target adds to a report. */
+export interface Analysis {
+  readonly findings: readonly PlacedFinding[];
+  readonly resources: readonly ResourceReport[];
+}
+
+export function analyseTarget(target: Target, knowledge: Knowledge): Analysis {
+  const findings = [...target.problems];
+  const resources: ResourceReport[] = [];
+  for (const resource of target.resources) {
+    try {
+      const analysis = analyseResource(resource, target, knowledge);
+      for (const finding of analysis.findings) findings.push(finding);
+      resources.push(analysis.report);
+    } catch (error) {
+      findings.push(bugAt(resource.start(), error));
+    }
+  }
+  return { findings, resources };
+}
+
+export function reportOf(files: readonly string[], analyses: readonly Analysis[], { baseline }: Knowledge): Report {
+  const resources = analyses.flatMap((analysis) => analysis.resources);
+  const findings = [...analyses.flatMap((analysis) => analysis.findings), ...missingSchemas(resources)];
+  return {
+    files,
+    diagnostics: inOrder(findings.map(rate)),
+    resources,
+    baseline: baseline && { name: baseline.name, takenAt: baseline.takenAt },
+  };
+}
+
+/** One notice a kind, however many resources of it there are. */
+function missingSchemas(resources: readonly ResourceReport[]): PlacedFinding[] {
+  const byKind = new Map<string, { first: ResourceReport; amount: number }>();
+  for (const resource of resources) {
+    if (!resource.isUnchecked) continue;
+    const kind = `${resource.kind} (${resource.apiVersion})`;
+    const entry = byKind.get(kind) ?? { first: resource, amount: 0 };
+    entry.amount++;
+    byKind.set(kind, entry);
+  }
+  return [...byKind].map(([kind, { first, amount }]) => {
+    const message = `No schema for ${kind}, so ${count(amount, "resource")} went unchecked. Add its CRD to the workspace, or name it as a schema.`;
+    return findingAt(first.location, "no-schema", message);
+  });
+}

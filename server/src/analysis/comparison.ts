@@ -1,0 +1,60 @@
+import type { Change } from "../model/change.ts";
+import { formatPath, type Path, type Step } from "../model/path.ts";
+import { isMap, Unknown, type Value } from "../model/value.ts";
+import { enumerate } from "../model/wording.ts";
+import { maskChange, maskSides } from "./masking.ts";
+import type { Comparison, PlacedChange } from "./report.ts";
+
+export function unknownState(reason: string): Comparison {
+  return { state: "unknown", changes: [], caveats: [reason], sides: () => ({}) };
+}
+
+interface Compared {
+  readonly deployed: Value | undefined;
+  readonly predicted: Value;
+  readonly changes: readonly Change[];
+  readonly caveats: readonly string[];
+  readonly placeOf: (change: Change) => Pick<PlacedChange, "location" | "isWritten">;
+  /** What of an object is worth showing. */
+  readonly forShow?: (side: Value) => Value;
+}
+
+/** Where secrets leave the analysis: nothing past this point holds one unless it was asked for. */
+export function comparisonOf(compared: Compared, showSecrets: boolean): Comparison {
+  const { deployed, predicted, placeOf, forShow = (side) => side } = compared;
+  const changes = compared.changes.map((change) => {
+    const placed = { ...change, ...placeOf(change) };
+    return showSecrets ? placed : maskChange(placed, deployed, predicted);
+  });
+  return {
+    state: deployed === undefined ? "new" : changes.length > 0 ? "changed" : "unchanged",
+    changes,
+    caveats: compared.caveats,
+    sides() {
+      const sides = { deployed: deployed && forShow(deployed), predicted: forShow(predicted) };
+      return showSecrets ? sides : maskSides(sides.deployed, sides.predicted);
+    },
+  };
+}
+
+/** Unknown leaves are never changes, so the user is told which they are. */
+export function unknownLeafCaveats(root: Value): string[] {
+  const byReason = new Map<string, Path[]>();
+  const path: Step[] = [];
+  const visit = (value: Value | undefined, step: Step): void => {
+    if (typeof value !== "object") return;
+    path.push(step);
+    if (value instanceof Unknown) {
+      const paths = byReason.get(value.reason) ?? [];
+      byReason.set(value.reason, paths);
+      paths.push(path.slice(1));
+    } else if (Array.isArray(value)) {
+      value.forEach(visit);
+    } else if (isMap(value)) {
+      for (const key in value) visit(value[key], key);
+    }
+    path.pop();
+  };
+  visit(root, "");
+  return [...byReason].map(([reason, paths]) => `Not compared (${reason}): ${enumerate(paths.map(formatPath), "and", 3)}.`);
+}

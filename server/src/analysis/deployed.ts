@@ -1,0 +1,50 @@
+import { type Identity, identityOf } from "../model/identity.ts";
+import { isOpaque, stringAt, type ValueMap, valueAt } from "../model/value.ts";
+import { enumerate } from "../model/wording.ts";
+import type { KindSchema } from "../schema/schema.ts";
+import type { Baseline, Lookup } from "./baseline.ts";
+import type { Resource, Target } from "./target.ts";
+
+/** The identity that the deploy would give `object`. Without a schema, it is taken to be namespaced. */
+export function identityIn(target: Target, object: ValueMap, schema: KindSchema | undefined): Identity {
+  const written = identityOf(object);
+  if (schema?.isNamespaced === false) return { ...written, namespace: "" };
+  return written.namespace ? written : { ...written, namespace: target.namespace ?? "default" };
+}
+
+export function findDeployed(
+  { object, uncertainty }: Resource,
+  identity: Identity,
+  schema: KindSchema | undefined,
+  baseline: Baseline,
+): Lookup<ValueMap> {
+  if (uncertainty) return { kind: "unavailable", reason: uncertainty };
+  for (const field of ["name", "namespace"]) {
+    if (isOpaque(valueAt(object, ["metadata", field]))) {
+      return { kind: "unavailable", reason: `Its ${field} is not known until it is deployed.` };
+    }
+  }
+  const lookup = baseline.lookup(identity);
+  return lookup.kind === "notDeployed" && !schema ? baseline.lookup({ ...identity, namespace: "" }) : lookup;
+}
+
+const namespacesByName = new WeakMap<Baseline, Map<string, Map<string, string[]>>>();
+
+/** For a resource that looks new only because its namespace was assumed. */
+export function otherNamespaceCaveats({ group, kind, name }: Identity, baseline: Baseline): string[] {
+  const byKind = namespacesByName.get(baseline) ?? new Map<string, Map<string, string[]>>();
+  namespacesByName.set(baseline, byKind);
+  let byName = byKind.get(`${group}/${kind}`);
+  if (!byName) {
+    byKind.set(`${group}/${kind}`, (byName = new Map<string, string[]>()));
+    for (const object of baseline.objectsOf(group, kind)) {
+      const deployedName = stringAt(object, "metadata", "name") ?? "";
+      const namespaces = byName.get(deployedName) ?? [];
+      byName.set(deployedName, namespaces);
+      namespaces.push(stringAt(object, "metadata", "namespace") ?? "");
+    }
+  }
+  const others = byName.get(name);
+  if (!others) return [];
+  return [`It names no namespace, and one of this name is deployed in ${enumerate(others, "and", 3)}. Set the namespace to compare with it.`];
+}

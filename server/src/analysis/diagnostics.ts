@@ -1,0 +1,40 @@
+import type { Finding, PlacedFinding } from "../model/finding.ts";
+import type { Location } from "../model/location.ts";
+import { RULES } from "../rules/index.ts";
+import type { Diagnostic } from "./report.ts";
+
+const SEVERITIES = new Map(RULES.map(({ code, severity }) => [code, severity]));
+
+export function rate(finding: PlacedFinding): Diagnostic {
+  return { ...finding, severity: finding.severity ?? SEVERITIES.get(finding.code) ?? "error" };
+}
+
+/** A finding about a file or a resource as a whole. */
+export function findingAt(location: Location, code: Finding["code"], message: string): PlacedFinding {
+  return { code, message, path: [], side: "key", location };
+}
+
+/** A bug of ours costs one visible finding, and what it hid does not pass for clean. */
+export function bugAt(location: Location, error: unknown): PlacedFinding {
+  const cause = error instanceof Error ? `${error.name} ${error.stack?.split("\n").find(isFrame)?.trim() ?? ""}` : "";
+  return findingAt(location, "internal-error", `driftlens failed here, so this was not checked. Please report it: ${cause}`);
+}
+
+/** The error's own message is left out, since it may quote a secret. */
+function isFrame(line: string): boolean {
+  return /^\s+at /.test(line);
+}
+
+/** In reading order, and once each: a file that feeds several targets yields the same finding for each. */
+export function inOrder(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const distinct = new Map<string, Diagnostic>();
+  for (const diagnostic of diagnostics) {
+    const { file, range } = diagnostic.location;
+    const key = `${file}\0${range.start.line}:${range.start.character}\0${diagnostic.code}\0${diagnostic.message}`;
+    if (!distinct.has(key)) distinct.set(key, diagnostic);
+  }
+  return [...distinct.values()].sort(({ location: a }, { location: b }) => {
+    if (a.file !== b.file) return a.file < b.file ? -1 : 1;
+    return a.range.start.line - b.range.start.line || a.range.start.character - b.range.start.character;
+  });
+}

@@ -1,0 +1,9 @@
+import type { Catalog } from "../schema/catalog.ts";
+import type { Baseline } from "./baseline.ts";
+
+/** What is known of the world that a target would be deployed into. */
+export interface Knowledge {
+  readonly schemas: Pick<Catalog, "find">;
+  readonly baseline?: Baseline;
+  readonly showSecrets: boolean;
+}

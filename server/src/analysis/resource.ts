@@ -1,0 +1,88 @@
+import { resourceChanges, withoutBookkeeping } from "../diff/changes.ts";
+import { type Prediction, predictApply } from "../diff/predict.ts";
+import type { Change } from "../model/change.ts";
+import { type Finding, type PlacedFinding, place } from "../model/finding.ts";
+import { isMap, stringAt, type Value, type ValueMap, valueAt } from "../model/value.ts";
+import type { KindSchema } from "../schema/schema.ts";
+import { validateObject } from "../schema/validate.ts";
+import { comparisonOf, unknownLeafCaveats, unknownState } from "./comparison.ts";
+import { findDeployed, identityIn, otherNamespaceCaveats } from "./deployed.ts";
+import type { Knowledge } from "./knowledge.ts";
+import { maskFinding } from "./masking.ts";
+import type { Comparison, ResourceReport } from "./report.ts";
+import type { Resource, Target } from "./target.ts";
+
+export interface ResourceAnalysis {
+  readonly findings: readonly PlacedFinding[];
+  readonly report: ResourceReport;
+}
+
+export function analyseResource(resource: Resource, target: Target, knowledge: Knowledge): ResourceAnalysis {
+  const { object } = resource;
+  const apiVersion = stringAt(object, "apiVersion") ?? "";
+  const known = knowledge.schemas.find(apiVersion, stringAt(object, "kind") ?? "");
+  const schema = known.kind === "found" ? known.schema : undefined;
+  const identity = identityIn(target, object, schema);
+
+  const findings: Finding[] = known.kind === "refused" ? [known.finding] : [];
+  if (schema) findings.push(...validateObject(object, schema, { partial: resource.isPartial }));
+
+  let comparison: Comparison | undefined;
+  const { baseline } = knowledge;
+  const lookup = baseline && findDeployed(resource, identity, schema, baseline);
+  if (lookup?.kind === "unavailable") {
+    comparison = unknownState(lookup.reason);
+  } else if (baseline && lookup) {
+    const deployed = lookup.kind === "found" ? lookup.found : undefined;
+    const { applyMode: mode, fieldManager } = target;
+    const prediction = predictApply({ manifest: object, deployed, schema, mode, fieldManager });
+    const isNamespaceAssumed = !target.namespace && !stringAt(object, "metadata", "namespace");
+    const caveats = deployed || !isNamespaceAssumed ? [] : otherNamespaceCaveats(identity, baseline);
+    findings.push(...prediction.findings);
+    comparison = compare(resource, { deployed, prediction, schema, caveats }, knowledge.showSecrets);
+  }
+
+  return {
+    findings: findings.map((finding) => place(knowledge.showSecrets ? finding : maskFinding(finding, object), resource.origin)),
+    report: {
+      target: target.name,
+      get location() {
+        return resource.start();
+      },
+      apiVersion,
+      kind: identity.kind,
+      namespace: identity.namespace || undefined,
+      name: identity.name,
+      isUnchecked: known.kind === "none",
+      comparison,
+    },
+  };
+}
+
+interface Predicted {
+  readonly deployed: ValueMap | undefined;
+  readonly prediction: Prediction;
+  readonly schema: KindSchema | undefined;
+  readonly caveats: readonly string[];
+}
+
+const NO_OWNERSHIP =
+  "Removals cannot be known: the deployed object has no record of what was applied (no managedFields and no last-applied annotation).";
+
+function compare(resource: Resource, predicted: Predicted, showSecrets: boolean): Comparison {
+  const { deployed, prediction, schema } = predicted;
+  const caveats = [...predicted.caveats];
+  if (deployed) caveats.push(...unknownLeafCaveats(resource.object));
+  if (deployed && !prediction.canSeeRemovals) caveats.push(NO_OWNERSHIP);
+
+  const placeOf = ({ op, path }: Change) => {
+    // A removed item's index is that of the deployed list, where it may now be a neighbour's.
+    const isItemRemoved = op === "remove" && typeof path.at(-1) === "number";
+    const written = prediction.manifestPath(isItemRemoved ? path.slice(0, -1) : path);
+    const isWritten = written.length === path.length && valueAt(resource.object, written) !== undefined;
+    return { location: resource.origin(written, "key"), isWritten };
+  };
+  const changes = deployed ? resourceChanges(deployed, prediction, schema) : [];
+  const forShow = (side: Value) => (isMap(side) ? withoutBookkeeping(side) : side);
+  return comparisonOf({ deployed, predicted: prediction.stored, changes, caveats, placeOf, forShow }, showSecrets);
+}

@@ -1,0 +1,23 @@
+import { describeFailure, type FileTree } from "../sources/file-tree.ts";
+import type { Value } from "../model/value.ts";
+import type { ParsedFile } from "../syntax/document.ts";
+import { JobError } from "./job-error.ts";
+
+interface ContextFile {
+  readonly path: string;
+  /** How to name it in a message: "the state file x.yaml". */
+  readonly title: string;
+  readonly limit: number;
+  readonly parse: (file: string, text: string) => ParsedFile;
+}
+
+/** The documents of a file that the job rests on. Going on with a part of it would give wrong answers, so it must be whole. */
+export function readContextFile(tree: FileTree, { path, title, limit, parse }: ContextFile): Value[] {
+  const read = tree.readText(path, limit);
+  if (read.kind !== "read") throw new JobError(`Cannot read ${title}: ${describeFailure(read, limit)}.`);
+  return parse(path, read.content).documents.map(({ value, problems: [problem] }) => {
+    if (value !== undefined) return value;
+    const line = (problem?.location.range.start.line ?? 0) + 1;
+    throw new JobError(`Cannot read ${title}, line ${line}: ${problem?.message}`);
+  });
+}

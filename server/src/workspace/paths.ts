@@ -1,0 +1,19 @@
+import { isAbsolute, relative, resolve, sep } from "node:path";
+import { describeFailure, type FileTree } from "../sources/file-tree.ts";
+import { type Walk, walkFolder } from "../sources/walk.ts";
+import { JobError } from "./job-error.ts";
+
+/** How a file is named to the user: from the root, with forward slashes. */
+export function displayPath(root: string, file: string): string {
+  return isAbsolute(file) ? relative(root, file).replaceAll(sep, "/") || "." : file;
+}
+
+/** The files that `path` stands for: itself, or the YAML and JSON files under it. */
+export function filesAt(tree: FileTree, root: string, path: string): Walk {
+  const absolute = resolve(root, path);
+  const kind = tree.kindOf(absolute);
+  if (kind === "file") return { files: [absolute], skipped: [] };
+  const listing = tree.list(absolute);
+  if (listing.kind !== "read") throw new JobError(`Cannot read ${path}: ${describeFailure(listing, 0)}.`);
+  return walkFolder(tree, absolute);
+}
