@@ -1,0 +1,27 @@
+import type { Report } from "./report.ts";
+
+export interface Summary {
+  readonly files: number;
+  readonly resources: number;
+  /** Resources that had no schema. */
+  readonly unchecked: number;
+  readonly errors: number;
+  readonly warnings: number;
+  readonly changes: number;
+}
+
+export function summarise({ files, resources, diagnostics }: Report): Summary {
+  return {
+    files: files.length,
+    resources: resources.length,
+    unchecked: resources.filter(({ isUnchecked }) => isUnchecked).length,
+    errors: diagnostics.filter(({ severity }) => severity === "error").length,
+    warnings: diagnostics.filter(({ severity }) => severity === "warning").length,
+    changes: resources.reduce((sum, { comparison }) => sum + (comparison?.changes.length ?? 0), 0),
+  };
+}
+
+/** Whether a deploy would create, change or remove anything. */
+export function hasPendingChanges({ resources }: Report): boolean {
+  return resources.some(({ comparison }) => comparison && !["unchanged", "unknown"].includes(comparison.state));
+}

@@ -1,0 +1,73 @@
+import type * as jsdiff from "diff";
+import type { Comparison, ResourceReport, ResourceState } from "../../analysis/report.ts";
+import type { Change } from "../../model/change.ts";
+import type { Value } from "../../model/value.ts";
+import { toYaml } from "../../syntax/print.ts";
+import type { Paint, Style } from "../terminal.ts";
+import type { View } from "./view.ts";
+
+const STATES: Record<ResourceState, [sign: string, style: Style]> = {
+  new: ["+", "green"],
+  changed: ["~", "yellow"],
+  removed: ["-", "red"],
+  unknown: ["?", "blue"],
+  unchanged: ["=", "dim"],
+};
+const OPS = { add: STATES.new, remove: STATES.removed, replace: STATES.changed };
+
+/** A resource's heading, its changes and its caveats. */
+export function resourceText(resource: ResourceReport, { state, changes, caveats }: Comparison, view: View): string[] {
+  const { paint } = view;
+  const [sign, style] = STATES[state];
+  const { kind, namespace, name, location } = resource;
+  const place = `${view.nameOf(location.file)}:${location.range.start.line + 1}`;
+  const title = `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
+  return [
+    `${paint(sign, style)} ${paint(title, "bold")} ${paint(state, style)} ${paint(`(${place})`, "dim")}`,
+    ...changes.flatMap((change) => changeText(change, paint)).map((line) => `    ${line}`),
+    ...caveats.map((caveat) => `    ${paint(caveat, "dim")}`),
+  ];
+}
+
+function changeText(change: Change, paint: Paint): string[] {
+  const { op, label, before, after, consequences } = change;
+  const [sign, style] = OPS[op];
+  const note = consequences?.length ? `  ${paint(`(${consequences.join("; ")})`, "cyan")}` : "";
+  const heading = (rest: string) => `${paint(sign, style)} ${paint(label)}:${rest}${note}`;
+  if (change.masked) return [heading(` ${op === "replace" ? "changed " : ""}(hidden)`)];
+  if (change.reorder) return [heading(" reordered")];
+
+  const [old, next] = [linesOf(before), linesOf(after)];
+  if (isInline(before, old) && isInline(after, next)) {
+    const values = [...old.map((line) => paint(line, "red")), ...next.map((line) => paint(line, "green"))];
+    return [heading(` ${values.join(" → ")}`)];
+  }
+  const isText = typeof before === "string" && typeof after === "string";
+  const lines = isText ? lineDiff(before, after) : [...old.map((line) => `-${line}`), ...next.map((line) => `+${line}`)];
+  return [heading(""), ...lines.map((line) => `    ${paintDiffLine(line, paint)}`)];
+}
+
+function linesOf(value: Value | undefined): string[] {
+  return value === undefined ? [] : toYaml(value).trimEnd().split("\n");
+}
+
+function isInline(value: Value | undefined, lines: readonly string[]): boolean {
+  return lines.length <= 1 && (typeof value !== "object" || value === null || Object.keys(value).length === 0);
+}
+
+/** Past this many edited lines, finding the shortest diff takes long and reading it is no use. */
+const MOST_EDITS = 2000;
+
+function lineDiff(before: string, after: string): string[] {
+  const { structuredPatch } = require("diff") as typeof jsdiff;
+  const patch = structuredPatch("", "", before, after, "", "", { context: 2, maxEditLength: MOST_EDITS });
+  if (!patch) return [`@more than ${MOST_EDITS} lines differ`];
+  // Whether the text ends in a newline is worth a line only where that is what changed.
+  const isNoise = (line: string) => line.startsWith("\\") && before.endsWith("\n") === after.endsWith("\n");
+  return patch.hunks.flatMap((hunk) => [`@line ${hunk.newStart}`, ...hunk.lines.filter((line) => !isNoise(line))]);
+}
+
+function paintDiffLine(line: string, paint: Paint): string {
+  const sign = line.charAt(0);
+  return paint(`${sign} ${line.slice(1)}`, sign === "-" ? "red" : sign === "+" ? "green" : "dim");
+}

@@ -1,0 +1,37 @@
+import type { Diagnostic } from "../../analysis/report.ts";
+import { inert, type Style } from "../terminal.ts";
+import type { View } from "./view.ts";
+
+const STYLES: Record<Diagnostic["severity"], Style> = { error: "red", warning: "yellow", info: "blue" };
+
+/** A long line, such as minified JSON, is shown only around the marker. */
+const CONTEXT = 60;
+
+/** A finding's place and message, then its source line with a marker. */
+export function diagnosticText(diagnostic: Diagnostic, view: View): string[] {
+  const { location, severity, code, message } = diagnostic;
+  const { paint } = view;
+  const { start, end } = location.range;
+  const place = `${view.nameOf(location.file)}:${start.line + 1}:${start.character + 1}:`;
+  const heading = `${paint(place, "bold")} ${paint(`${severity}:`, STYLES[severity])} ${paint(message)} ${paint(`[${code}]`, "dim")}`;
+
+  const line = diagnostic.isOnSecret || severity === "info" ? undefined : view.lineOf(location.file, start.line);
+  if (!line?.trim()) return [heading];
+  const markEnd = Math.min(end.line === start.line ? end.character : line.length, start.character + 2 * CONTEXT);
+  const before = (start.character > CONTEXT ? "…" : "") + line.slice(Math.max(0, start.character - CONTEXT), start.character);
+  const marked = line.slice(start.character, markEnd);
+  const after = line.slice(markEnd, markEnd + CONTEXT) + (line.length > markEnd + CONTEXT ? "…" : "");
+  const gutter = String(start.line + 1).padStart(5);
+  const marker = " ".repeat(width(before)) + "^".repeat(Math.max(1, width(marked)));
+  return [
+    heading,
+    `${paint(`${gutter} |`, "dim")} ${paint(before + marked + after)}`,
+    `${paint(`${" ".repeat(gutter.length)} |`, "dim")} ${paint(marker, STYLES[severity])}`,
+  ];
+}
+
+/** Terminal columns, counting ideographs and emoji as two and combining marks as none. */
+function width(text: string): number {
+  const spaced = inert(text).replace(/[\p{Ideographic}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}]/gu, "  ");
+  return spaced.replace(/\p{Mark}/gu, "").length;
+}

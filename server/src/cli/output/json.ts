@@ -1,0 +1,40 @@
+import type { Comparison, ResourceReport } from "../../analysis/report.ts";
+import { summarise } from "../../analysis/summary.ts";
+import { toJson } from "../../model/json.ts";
+import { formatPath } from "../../model/path.ts";
+import type { Format, View } from "./view.ts";
+
+/** The shape that docs/cli.md promises: fields may be added, never changed or taken away. */
+export const jsonFormat: Format = (report, view) => {
+  const diagnostics = report.diagnostics.map(({ location, severity, code, path, message }) => ({
+    file: view.nameOf(location.file),
+    range: location.range,
+    severity,
+    code,
+    path: formatPath(path),
+    message,
+  }));
+  const resources = report.resources.flatMap((resource) =>
+    resource.comparison ? [resourceJson(resource, resource.comparison, view)] : [],
+  );
+  return `${toJson({ diagnostics, resources, summary: summarise(report), baseline: report.baseline }, 2)}\n`;
+};
+
+function resourceJson(resource: ResourceReport, { state, changes, caveats }: Comparison, view: View) {
+  const { target, apiVersion, kind, namespace, name } = resource;
+  const consequences = [...new Set(changes.flatMap((change) => change.consequences ?? []))];
+  return {
+    file: view.nameOf(resource.location.file),
+    target,
+    apiVersion,
+    kind,
+    namespace,
+    name,
+    state,
+    changes: changes.map(({ op, path, before, after, reorder, masked }) => {
+      return { op, path: formatPath(path), before, after, reorder, masked };
+    }),
+    consequences: consequences.length > 0 ? consequences : undefined,
+    caveats: caveats.length > 0 ? caveats : undefined,
+  };
+}

@@ -1,0 +1,38 @@
+import type { Report, ResourceState } from "../../analysis/report.ts";
+import { summarise } from "../../analysis/summary.ts";
+import { count } from "../../model/wording.ts";
+import { resourceText } from "./change-text.ts";
+import { diagnosticText } from "./diagnostic-text.ts";
+import type { Format } from "./view.ts";
+
+const STATES: readonly ResourceState[] = ["new", "changed", "removed", "unchanged", "unknown"];
+
+export const textFormat: Format = (report, view) => {
+  const findings = report.diagnostics.map((diagnostic) => diagnosticText(diagnostic, view));
+  const resources = report.resources.flatMap((resource) => {
+    const { comparison } = resource;
+    const isQuiet = !comparison || (comparison.state === "unchanged" && comparison.caveats.length === 0);
+    return isQuiet ? [] : [resourceText(resource, comparison, view)];
+  });
+  const closing = [checkedLine(report), ...comparedLine(report)].map((line) => view.paint(line, "bold"));
+  return `${[...findings, ...resources, closing].map((lines) => lines.join("\n")).join("\n\n")}\n`;
+};
+
+function checkedLine(report: Report): string {
+  const { files, resources, unchecked, errors, warnings } = summarise(report);
+  if (resources + errors + warnings === 0) {
+    return `Nothing was checked: no Kubernetes resources or Helm values in ${count(files, "file")}.`;
+  }
+  const parts = [count(errors, "error"), count(warnings, "warning")];
+  if (unchecked > 0) parts.push(`${count(unchecked, "resource")} unchecked for want of a schema`);
+  return `${count(resources, "resource")} in ${count(files, "file")}: ${parts.join(", ")}.`;
+}
+
+function comparedLine({ baseline, resources }: Report): string[] {
+  if (!baseline) return [];
+  const parts = STATES.flatMap((state) => {
+    const amount = resources.filter(({ comparison }) => comparison?.state === state).length;
+    return amount > 0 ? [`${amount} ${state}`] : [];
+  });
+  return [`Against ${baseline.name}: ${parts.join(", ") || "nothing to compare"}.`];
+}

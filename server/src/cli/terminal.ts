@@ -1,0 +1,20 @@
+const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, cyan: 36 } as const;
+
+export type Style = keyof typeof CODES;
+
+/** Makes text safe for a terminal, and then styles it. All that is printed as text goes through one. */
+export type Paint = (text: string, style?: Style) => string;
+
+/** Control codes, line breaks and the marks that reorder text become visible escapes. */
+export function inert(text: string): string {
+  return text.replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, (character) => {
+    return character === "\t" ? " " : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  });
+}
+
+export function paintFor(stream: { readonly isTTY?: boolean }): Paint {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  const isForced = Boolean(FORCE_COLOR) && FORCE_COLOR !== "0";
+  const hasColour = !NO_COLOR && (isForced || (stream.isTTY === true && TERM !== "dumb"));
+  return (text, style) => (hasColour && style ? `\x1b[${CODES[style]}m${inert(text)}\x1b[0m` : inert(text));
+}

@@ -1,0 +1,67 @@
+import { findingAt } from "../analysis/diagnostics.ts";
+import type { Resource } from "../analysis/target.ts";
+import type { PlacedFinding } from "../model/finding.ts";
+import { groupOf } from "../model/identity.ts";
+import { forEachObject } from "../model/lists.ts";
+import type { Origin } from "../model/location.ts";
+import { nearestName } from "../model/suggest.ts";
+import { isMap, isOpaque, stringAt, type ValueMap } from "../model/value.ts";
+import type { ParsedFile } from "../syntax/document.ts";
+
+export interface Manifests {
+  readonly resources: readonly Resource[];
+  readonly problems: readonly PlacedFinding[];
+}
+
+/** Tools whose own configuration is written like a Kubernetes object, but is never sent to a server. */
+const CLIENT_GROUPS = /^(?:skaffold|backstage\.io|eksctl\.io|kind\.x-k8s\.io|k3d\.io|kpt\.dev|kubeadm\.k8s\.io|audit\.k8s\.io|.+\.config\.k8s\.io)$/;
+const API_VERSION = /^(?:[a-z0-9.-]+\/)?v\d+(?:(?:alpha|beta)\d+)?$/;
+
+/** The Kubernetes objects in a file. A file that shows no sign of holding one gets silence, even if it is broken. */
+export function manifestsIn({ text, documents }: ParsedFile): Manifests {
+  const resources: Resource[] = [];
+  const problems: PlacedFinding[] = [];
+  let isOurs = false;
+  for (const document of documents) {
+    for (const problem of document.problems) problems.push(problem);
+    if (document.value === undefined) isOurs ||= looksLikeManifest(text.slice(document.span.start, document.span.end));
+    forEachObject(document.value, (object, at) => {
+      const origin: Origin = at.length === 0 ? document.locate : (path, side) => document.locate([...at, ...path], side);
+      const role = roleOf(object);
+      isOurs ||= role !== "foreign";
+      if (role === "manifest") resources.push({ object, origin, start: () => origin([Object.keys(object)[0] ?? ""], "key") });
+      else if (role !== "foreign") problems.push(missingTypeField(object, role, origin));
+    });
+  }
+  return isOurs ? { resources, problems } : { resources: [], problems: [] };
+}
+
+function looksLikeManifest(text: string): boolean {
+  const apiVersion = /(?:^|[{,])[ \t\u00a0]{0,2}"?apiVersion"?:[ \t\u00a0]*["']?([\w./-]*)/m.exec(text)?.[1];
+  return apiVersion !== undefined && /\bkind"?:/.test(text) && !CLIENT_GROUPS.test(groupOf(apiVersion));
+}
+
+/** A manifest, somebody else's YAML, or a manifest that lacks one of the two fields that give its type. */
+function roleOf(object: ValueMap): "manifest" | "foreign" | "apiVersion" | "kind" {
+  const [apiVersion, kind] = [stringAt(object, "apiVersion"), stringAt(object, "kind")];
+  if (apiVersion && (apiVersion === "builtin" || CLIENT_GROUPS.test(groupOf(apiVersion)))) return "foreign";
+  if (isOpaque(object.apiVersion) || isOpaque(object.kind)) return "foreign";
+  if (apiVersion && kind) {
+    const isKubeconfig = apiVersion === "v1" && kind === "Config";
+    const hasBody = ["metadata", "spec", "data"].some((key) => key in object) || Object.keys(object).length === 2;
+    return !isKubeconfig && (hasBody || nearestName("metadata", Object.keys(object))) ? "manifest" : "foreign";
+  }
+  if (!isMap(object.metadata) || !("name" in object.metadata)) return "foreign";
+  if (apiVersion) return API_VERSION.test(apiVersion) ? "kind" : "foreign";
+  return kind && /^[A-Z]/.test(kind) ? "apiVersion" : "foreign";
+}
+
+function missingTypeField(object: ValueMap, field: "apiVersion" | "kind", origin: Origin): PlacedFinding {
+  const slip = nearestName(field, Object.keys(object));
+  if (slip !== undefined) {
+    const finding = findingAt(origin([slip], "key"), "unknown-field", `Unknown field "${slip}". Did you mean "${field}"?`);
+    return { ...finding, path: [slip], fix: { kind: "rename", to: field } };
+  }
+  const message = `Missing "${field}". Every Kubernetes object names its apiVersion and kind, as strings.`;
+  return { ...findingAt(origin([field], "key"), "missing-field", message), path: [field] };
+}
