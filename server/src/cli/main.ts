@@ -1,1 +1,59 @@
-export {};
+import { Command, CommanderError } from "commander";
+import { version } from "../../../package.json";
+import { JobError } from "../workspace/job-error.ts";
+import { runCheck } from "./check.ts";
+import { addCheckOptions, type CheckOptions } from "./options.ts";
+import { inert } from "./terminal.ts";
+
+const EXAMPLES = `
+Examples:
+  driftlens check .                                    every manifest and values file under this folder
+  driftlens check app.yaml --schema crds/              with CRDs from elsewhere
+  driftlens diff app.yaml --state deployed.yaml        what applying app.yaml would change
+  driftlens diff prod.yaml --chart chart --state records.yaml
+  driftlens values chart -f prod.yaml --set replicas=3
+
+Exit status: 0 clean; 1 errors (for diff, also changes); 2 the job could not be done.`;
+
+function program(): Command {
+  const root = new Command("driftlens")
+    .description("Errors and pending changes for Kubernetes manifests and Helm values.")
+    .version(version)
+    .addHelpText("after", EXAMPLES)
+    .showHelpAfterError("Run it with --help to see what it takes.")
+    .exitOverride();
+
+  const jobs = {
+    check: "report what the API server or Helm would refuse; with deployed state, changes too",
+    diff: "report what a deploy would change",
+  };
+  for (const job of ["check", "diff"] as const) {
+    addCheckOptions(root.command(job).description(jobs[job]))
+      .argument("[paths...]", "files, folders, or - for standard input (default: .)")
+      .action(async (paths: string[], options: CheckOptions) => {
+        process.exitCode = await runCheck(job, paths, options);
+      });
+  }
+  return root;
+}
+
+function fail(error: unknown): void {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+    return;
+  }
+  const lines =
+    error instanceof JobError
+      ? [error.message]
+      : ["internal error; please report it.", ...String(error instanceof Error ? error.stack : error).split("\n")];
+  process.stderr.write(`driftlens: ${lines.map(inert).join("\n")}\n`);
+  process.exitCode = 2;
+}
+
+// A reader that has had enough, such as `head`, is no failure.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") fail(new JobError(`Cannot write the output: ${error.message}`));
+  process.exit();
+});
+
+program().parseAsync().catch(fail);

@@ -89,3 +89,8 @@ export function replaceSecrets(root: Value, replace: (leaf: Value, path: Path) =
   };
   return visit(root, "none");
 }
+
+/** Whether any word of this text would be a secret-looking key. */
+export function mayNameSecret(text: string): boolean {
+  return text.split(/[^\w.-]+/).some((word) => secrecyBelow(undefined, word, "none") !== "none");
+}

@@ -9,7 +9,7 @@ export interface Rule {
   /** Markdown: when it is reported, why it matters, and what to do. */
   readonly explanation: string;
   /** `driftlens check ARGS` reports the rule in a folder that holds these files. A test runs it. */
-  readonly example: {
+  readonly example?: {
     readonly files: Readonly<Record<string, string>>;
     /** By default, `.`. */
     readonly args?: readonly string[];

@@ -2,7 +2,7 @@ import { gunzipSync } from "node:zlib";
 import type { Lookup, Release, Revision, RevisionRecord } from "../analysis/baseline.ts";
 import { LIMITS, showBytes } from "../model/limits.ts";
 import { listAt, mapAt, stringAt, type Value, type ValueMap } from "../model/value.ts";
-import { parseFile } from "../syntax/parse.ts";
+import { parseGeneratedFile } from "../syntax/parse.ts";
 
 /** The Helm releases whose records are among these Secrets and ConfigMaps. No record is unpacked until it is read. */
 export function releasesIn(objects: Iterable<ValueMap>): Release[] {
@@ -36,7 +36,7 @@ function unpack(packed: string, holder: ValueMap): Lookup<RevisionRecord> {
     const isTooLarge = (error as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE";
     return unreadable(isTooLarge ? `it unpacks to more than the limit of ${showBytes(LIMITS.unpackedBytes)}` : "it is damaged");
   }
-  const record = parseFile("release", bytes.toString()).documents[0]?.value;
+  const record = parseGeneratedFile("release", bytes.toString()).documents[0]?.value;
   const chartName = stringAt(record, "chart", "metadata", "name");
   if (record === undefined || chartName === undefined) return unreadable("it is not in Helm's format");
   return { kind: "found", found: recordOf(record, chartName) };

@@ -7,7 +7,7 @@ import { modifiedAt } from "../sources/disk.ts";
 import type { FileTree } from "../sources/file-tree.ts";
 import { ObjectStore } from "../sources/object-store.ts";
 import { StoredBaseline } from "../sources/stored-baseline.ts";
-import { parseFile } from "../syntax/parse.ts";
+import { parseGeneratedFile } from "../syntax/parse.ts";
 import { readContextFile } from "./context-file.ts";
 import { JobError } from "./job-error.ts";
 import { displayPath, filesAt } from "./paths.ts";
@@ -20,7 +20,7 @@ export function loadState(tree: FileTree, root: string, sources: readonly string
     let holdsState = false;
     for (const path of filesAt(tree, root, source).files) {
       const title = `the state file ${displayPath(root, path)}`;
-      for (const value of readContextFile(tree, { path, title, limit: LIMITS.stateBytes, parse: parseFile })) {
+      for (const value of readContextFile(tree, { path, title, limit: LIMITS.stateBytes, parse: parseGeneratedFile })) {
         // An empty List is a real answer: nothing is deployed.
         holdsState ||= stringAt(value, "kind")?.endsWith("List") === true;
         forEachObject(value, (object) => {

@@ -1,5 +1,6 @@
 import type { Report } from "../../analysis/report.ts";
-import type { Paint } from "../terminal.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { type Paint, paintFor } from "../terminal.ts";
 
 /** What an output format needs besides the report. */
 export interface View {
@@ -11,3 +12,11 @@ export interface View {
 }
 
 export type Format = (report: Report, view: View) => string;
+
+export function viewOf(workspace: Workspace, stream: { readonly isTTY?: boolean }): View {
+  return {
+    nameOf: (file) => workspace.nameOf(file),
+    lineOf: (file, line) => workspace.quotableLine(file, line),
+    paint: paintFor(stream),
+  };
+}

@@ -1,0 +1,36 @@
+import type { Report } from "../analysis/report.ts";
+import { hasPendingChanges, summarise } from "../analysis/summary.ts";
+import { JobError } from "../workspace/job-error.ts";
+import { Workspace } from "../workspace/workspace.ts";
+import type { CheckOptions } from "./options.ts";
+import { jsonFormat } from "./output/json.ts";
+import { textFormat } from "./output/text.ts";
+import { viewOf } from "./output/view.ts";
+import { readStdin, STDIN } from "./stdin.ts";
+import { inert } from "./terminal.ts";
+
+const FORMATS = { text: textFormat, json: jsonFormat };
+
+/** `check` and `diff`, which differ in what they require and in what makes them fail. Returns the exit status. */
+export async function runCheck(job: "check" | "diff", paths: string[], options: CheckOptions): Promise<number> {
+  const { schema: schemas, state, namespace, apply, fieldManager, release, helm, showSecrets } = options;
+  const settings = { schemas, state, namespace, apply, fieldManager, release, helm, showSecrets };
+  const workspace = new Workspace({ root: process.cwd(), settings, isForOneRun: true });
+  if (paths.includes(STDIN)) workspace.setOpenText(STDIN, await readStdin());
+
+  const report = await checkPaths(workspace, paths);
+  if (job === "diff" && !report.baseline) {
+    throw new JobError("There is nothing to compare with. Name the deployed state with --state FILE.");
+  }
+  process.stdout.write(FORMATS[options.format](report, viewOf(workspace, process.stdout)));
+  return summarise(report).errors > 0 || (job === "diff" && hasPendingChanges(report)) ? 1 : 0;
+}
+
+function checkPaths(workspace: Workspace, paths: string[]): Promise<Report> {
+  const { files, skipped } = workspace.expand(paths.length > 0 ? paths : ["."]);
+  for (const { path, reason } of skipped) {
+    process.stderr.write(`driftlens: ${inert(`Skipped ${workspace.nameOf(path)}: ${reason}.`)}\n`);
+  }
+  if (files.length === 0) throw new JobError(`No YAML or JSON file in ${paths.join(", ") || "this folder"}.`);
+  return workspace.check(files);
+}

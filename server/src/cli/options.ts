@@ -1,0 +1,63 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+
+export function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export interface ValuesOptions {
+  readonly values?: string[];
+  readonly set?: string[];
+  readonly setString?: string[];
+  readonly setJson?: string[];
+  readonly setLiteral?: string[];
+  readonly setFile?: string[];
+  readonly skipSchemaValidation?: boolean;
+  readonly helm?: 3 | 4;
+}
+
+function helmMajor(version: string): 3 | 4 {
+  const major = /^v?([34])(?:\.\d+){0,2}$/.exec(version)?.[1];
+  if (!major) throw new InvalidArgumentError("Use 3 or 4.");
+  return major === "3" ? 3 : 4;
+}
+
+/** Helm's own flags for values. */
+export function addValuesOptions(command: Command): Command {
+  return command
+    .optionsGroup("Helm values:")
+    .option("-f, --values <file>", "a values file; later ones win (repeatable)", collect)
+    .option("--set <key=value>", "as Helm's (repeatable)", collect)
+    .option("--set-string <key=value>", "as Helm's (repeatable)", collect)
+    .option("--set-json <key=json>", "as Helm's (repeatable)", collect)
+    .option("--set-literal <key=value>", "as Helm's (repeatable)", collect)
+    .option("--set-file <key=file>", "as Helm's (repeatable)", collect)
+    .option("--skip-schema-validation", "do not check values.schema.json")
+    .option("--helm <version>", "whose merge rules, 3 or 4 (default: the installed Helm's, else 4)", helmMajor);
+}
+
+export interface CheckOptions extends ValuesOptions {
+  readonly schema?: string[];
+  readonly state?: string[];
+  readonly namespace?: string;
+  readonly apply?: "client" | "server";
+  readonly fieldManager?: string;
+  readonly chart?: string;
+  readonly release?: string;
+  readonly showSecrets?: boolean;
+  readonly format: "text" | "json";
+}
+
+export function addCheckOptions(command: Command): Command {
+  command
+    .option("--schema <path>", "CRDs, as a file or folder (repeatable)", collect)
+    .option("--state <source>", "deployed state, as a file or folder (repeatable)", collect)
+    .option("-n, --namespace <name>", "for manifests that name none (default: default)")
+    .addOption(new Option("--apply <mode>", "how manifests are applied (default: inferred)").choices(["client", "server"]))
+    .option("--field-manager <name>", "as whom they are applied (default: inferred)")
+    .option("--show-secrets", "print secret values in the clear")
+    .addOption(new Option("--format <format>", "what to print").choices(["text", "json"]).default("text"))
+    .optionsGroup("Helm values:")
+    .option("--chart <folder>", "the paths are values files, in order, for this chart")
+    .option("--release <name>", "the deployed release (default: the only one with this chart)");
+  return addValuesOptions(command);
+}

@@ -1,0 +1,39 @@
+import { isAbsolute } from "node:path";
+import type { Resource, Target } from "../analysis/target.ts";
+import { isMap } from "../model/value.ts";
+import type { ParsedFile } from "../syntax/document.ts";
+import { withUnknowns } from "../syntax/unknowns.ts";
+import type { Files } from "./files.ts";
+import { type KustomizeRole, kustomizeRoleOf } from "./kustomizations.ts";
+import { manifestsIn } from "./manifests.ts";
+import { displayPath } from "./paths.ts";
+import type { Settings } from "./settings.ts";
+
+const BUILT_BY_KUSTOMIZE = 'Kustomize changes it on its way. To compare it, pipe "kustomize build" into "driftlens diff -".';
+
+/** A file of manifests, applied as it stands. */
+export function manifestTarget(files: Files, parsed: ParsedFile, root: string, settings: Settings): Target {
+  const { resources, problems } = manifestsIn(parsed);
+  const isInFolder = isAbsolute(parsed.file) && resources.length + problems.length > 0;
+  const role = isInFolder ? kustomizeRoleOf(files, parsed.file, root) : undefined;
+  const mayHoldUnknowns = parsed.text.includes("${") || parsed.text.includes("sops");
+  const whole = mayHoldUnknowns ? resources.map(withUnknownLeaves) : resources;
+  return {
+    name: displayPath(root, parsed.file),
+    namespace: settings.namespace,
+    applyMode: settings.apply,
+    fieldManager: settings.fieldManager,
+    resources: role === "input" ? [] : whole.map((resource) => inRole(resource, role)),
+    // What a patch leaves out, its base or its target supplies.
+    problems: role === "input" ? [] : problems.filter(({ code }) => role !== "patch" || code !== "missing-field"),
+  };
+}
+
+function withUnknownLeaves(resource: Resource): Resource {
+  const object = withUnknowns(resource.object, { variables: true });
+  return isMap(object) ? { ...resource, object } : resource;
+}
+
+function inRole(resource: Resource, role: KustomizeRole | undefined): Resource {
+  return role ? { ...resource, isPartial: role !== "moved", uncertainty: BUILT_BY_KUSTOMIZE } : resource;
+}

@@ -1,0 +1,76 @@
+import type { Baseline } from "../analysis/baseline.ts";
+import type { Knowledge } from "../analysis/knowledge.ts";
+import { LIMITS } from "../model/limits.ts";
+import { forEachObject } from "../model/lists.ts";
+import type { Value, ValueMap } from "../model/value.ts";
+import { Catalog, type KindLookup } from "../schema/catalog.ts";
+import { walkFolder } from "../sources/walk.ts";
+import { parseGeneratedFile } from "../syntax/parse.ts";
+import { readContextFile } from "./context-file.ts";
+import type { Files } from "./files.ts";
+import { JobError } from "./job-error.ts";
+import { displayPath, filesAt } from "./paths.ts";
+
+const CRD = "CustomResourceDefinition";
+
+/** The working directory may be a home folder, so the search for CRDs ends after this many names. */
+const MOST_ENTRIES_SEARCHED = 200_000;
+
+/** Asks each catalog in turn, and makes one only when those before it had no schema. */
+export function firstKnowing(makers: readonly (() => Catalog)[]): Knowledge["schemas"] {
+  const catalogs: Catalog[] = [];
+  return {
+    find(apiVersion, kind) {
+      let answer: KindLookup = { kind: "none" };
+      for (const [i, make] of makers.entries()) {
+        const found = (catalogs[i] ??= make()).find(apiVersion, kind);
+        if (found.kind === "found") return found;
+        if (answer.kind === "none") answer = found;
+      }
+      return answer;
+    },
+  };
+}
+
+export function catalogOf(objects: Iterable<ValueMap>): Catalog {
+  const catalog = new Catalog();
+  for (const object of objects) if (object.kind === CRD) catalog.addCrd(object);
+  return catalog;
+}
+
+export function deployedCatalog(baseline: Baseline | undefined): Catalog {
+  return catalogOf(baseline?.objectsOf("apiextensions.k8s.io", CRD) ?? []);
+}
+
+/** The CRDs in the files and folders that the user named. */
+export function namedCatalog(files: Files, root: string, sources: readonly string[]): Catalog {
+  const crdsOf = (source: string) => {
+    const crds = filesAt(files, root, source).files.flatMap((path) => {
+      const title = `the schema file ${displayPath(root, path)}`;
+      return crdsAmong(readContextFile(files, { path, title, limit: LIMITS.fileBytes, parse: parseGeneratedFile }));
+    });
+    if (crds.length === 0) throw new JobError(`${source} holds no ${CRD}, so it gives no schema.`);
+    return crds;
+  };
+  return catalogOf(sources.flatMap(crdsOf));
+}
+
+export function workspaceCatalog(files: Files, root: string): Catalog {
+  return catalogOf(files.ask(dataFilesIn, root).flatMap((file) => files.ask(crdsInFile, file)));
+}
+
+function dataFilesIn(files: Files, root: string): readonly string[] {
+  return walkFolder(files, root, MOST_ENTRIES_SEARCHED).files;
+}
+
+function crdsInFile(files: Files, file: string): readonly ValueMap[] {
+  const text = files.readText(file);
+  const parsed = text.kind === "read" && text.content.includes(CRD) ? files.parse(file) : undefined;
+  return parsed?.kind === "read" ? crdsAmong(parsed.content.documents.map(({ value }) => value)) : [];
+}
+
+function crdsAmong(documents: readonly (Value | undefined)[]): ValueMap[] {
+  const crds: ValueMap[] = [];
+  for (const document of documents) forEachObject(document, (object) => object.kind === CRD && crds.push(object));
+  return crds;
+}

@@ -1,0 +1,118 @@
+import { resolve } from "node:path";
+import { type Analysis, analyseTarget, reportOf } from "../analysis/analyse.ts";
+import type { Baseline } from "../analysis/baseline.ts";
+import { isSecretLine, lineAt } from "../analysis/excerpt.ts";
+import type { Knowledge } from "../analysis/knowledge.ts";
+import type { Report } from "../analysis/report.ts";
+import type { Target } from "../analysis/target.ts";
+import type { Catalog } from "../schema/catalog.ts";
+import { isWithin, type Walk } from "../sources/walk.ts";
+import type { ParsedFile } from "../syntax/document.ts";
+import { FileStore, type Question } from "./files.ts";
+import { displayPath, filesAt } from "./paths.ts";
+import { catalogOf, deployedCatalog, firstKnowing, namedCatalog, workspaceCatalog } from "./schemas.ts";
+import type { Settings } from "./settings.ts";
+import { loadState } from "./state.ts";
+import { targetsOf } from "./targets.ts";
+
+export interface WorkspaceOptions {
+  readonly root: string;
+  readonly settings: Settings;
+  /** In an untrusted workspace no outside program runs and no connection opens. */
+  readonly isTrusted?: boolean;
+  /** Nothing will change while it lives, so nothing is tracked. */
+  readonly isForOneRun?: boolean;
+}
+
+/** A folder, the user's settings and unsaved text: all that the editor and the CLI ask their questions of. */
+export class Workspace {
+  readonly root: string;
+  private readonly settings: Settings;
+  private readonly store: FileStore;
+  private readonly listeners = new Set<() => void>();
+
+  constructor({ root, settings, isForOneRun = false }: WorkspaceOptions) {
+    this.root = root;
+    this.settings = settings;
+    this.store = new FileStore(isForOneRun);
+  }
+
+  /** Unsaved text, or undefined once the file is closed. What has no path may have any relative name. */
+  setOpenText(file: string, text: string | undefined): void {
+    this.store.setOpenText(file, text);
+  }
+
+  noticeDiskChange(file: string): void {
+    this.store.noticeDiskChange(file);
+  }
+
+  /** For editors that watch no files. True where something that was read has changed. */
+  pollDisk(): boolean {
+    return this.store.poll();
+  }
+
+  /** Calls `listener` when answers may have changed without an edit. */
+  onChange(listener: () => void): void {
+    this.listeners.add(listener);
+  }
+
+  dispose(): void {
+    this.listeners.clear();
+  }
+
+  nameOf(file: string): string {
+    return displayPath(this.root, file);
+  }
+
+  parsed(file: string): ParsedFile | undefined {
+    const read = this.store.files.parse(file);
+    return read.kind === "read" ? read.content : undefined;
+  }
+
+  /** A line's text, unless it may hold a secret. */
+  quotableLine(file: string, line: number): string | undefined {
+    const parsed = this.parsed(file);
+    return parsed && (this.settings.showSecrets || !isSecretLine(parsed, line)) ? lineAt(parsed, line) : undefined;
+  }
+
+  /** The files that these paths stand for. Deployed state that lies in one of the folders is left out. */
+  expand(paths: readonly string[]): Walk {
+    const state = (this.settings.state ?? []).map((source) => resolve(this.root, source));
+    const walks = paths.map((path): Walk => {
+      if (this.store.openTexts.has(path)) return { files: [path], skipped: [] };
+      const { files, skipped } = filesAt(this.store.files, this.root, path);
+      const inside = state.filter((source) => !isWithin(source, resolve(this.root, path)));
+      return { files: files.filter((file) => !inside.some((source) => isWithin(source, file))), skipped };
+    });
+    return { files: [...new Set(walks.flatMap(({ files }) => files))], skipped: walks.flatMap(({ skipped }) => skipped) };
+  }
+
+  async check(files: readonly string[], signal?: AbortSignal): Promise<Report> {
+    const targets = files.flatMap((file) => targetsOf(this.store.files, file, this.root, this.settings));
+    const knowledge = this.knowledgeFor(targets);
+    const analyses: Analysis[] = [];
+    for (const target of targets) {
+      signal?.throwIfAborted();
+      analyses.push(analyseTarget(target, knowledge));
+    }
+    return reportOf(files, analyses, knowledge);
+  }
+
+  private knowledgeFor(targets: readonly Target[]): Knowledge {
+    const { files } = this.store;
+    const baseline = files.ask(this.baseline, this.root);
+    const named = files.ask(this.namedSchemas, this.root);
+    const schemas = firstKnowing([
+      () => catalogOf(targets.flatMap(({ resources }) => resources.flatMap(({ object, isPartial }) => (isPartial ? [] : [object])))),
+      () => named,
+      () => files.ask(workspaceCatalog, this.root),
+      () => deployedCatalog(baseline),
+    ]);
+    return { schemas, baseline, showSecrets: this.settings.showSecrets ?? false };
+  }
+
+  private readonly baseline: Question<Baseline | undefined> = (files, root) =>
+    this.settings.state?.length ? loadState(files, root, this.settings.state) : undefined;
+
+  private readonly namedSchemas: Question<Catalog> = (files, root) => namedCatalog(files, root, this.settings.schemas ?? []);
+}
