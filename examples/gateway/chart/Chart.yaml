@@ -1,0 +1,6 @@
+apiVersion: v2
+name: gateway
+version: 1.0.0
+dependencies:
+  - name: proxy
+    version: 1.0.0

@@ -1,0 +1,11 @@
+global:
+  environment: prod
+proxy:
+  replicas: 3
+  listeners:
+    public:
+      http:
+        options:
+          accessLog:
+            file:
+              format: json

@@ -1,0 +1,16 @@
+// Runs `driftlens check` in every folder of examples/, against that example's deployed state.
+import { spawnSync } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+
+const root = join(import.meta.dirname, "..");
+const args = ["check", ".", "--state", "deployed.yaml"];
+
+for (const entry of readdirSync(join(root, "examples"), { withFileTypes: true })) {
+  if (!entry.isDirectory()) continue;
+  console.log(`\nexamples/${entry.name} $ driftlens ${args.join(" ")}\n`);
+  const options = { cwd: join(root, "examples", entry.name), stdio: "inherit" };
+  const { status } = spawnSync(process.execPath, [join(root, "dist/driftlens.js"), ...args], options);
+  // The examples hold mistakes on purpose, so status 1 is what they should give.
+  if (status !== 0 && status !== 1) process.exitCode = 2;
+}

@@ -1,0 +1,42 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join, relative, sep } from "node:path";
+import { expect, test } from "vitest";
+import { ROOT } from "./support/cli.ts";
+
+const PURE = ["model", "syntax", "schema", "values", "diff", "rules", "analysis", "features"];
+const LAYERS = [...PURE, "sources", "workspace", "lsp", "cli"];
+const SOURCE = join(ROOT, "server/src");
+/** Node's modules that compute and do no I/O. */
+const PURE_MODULES = ["node:path", "node:crypto", "node:util"];
+
+const layerOf = (file) => relative(SOURCE, file).split(sep)[0];
+const imports = readdirSync(SOURCE, { recursive: true, encoding: "utf8" })
+  .filter((name) => name.endsWith(".ts"))
+  .flatMap((name) => {
+    const file = join(SOURCE, name);
+    const matches = readFileSync(file, "utf8").matchAll(/(?:^(?:import .*|export .*|\} )from |\b(?:require|import)\()"([^"]+)"/gm);
+    return [...matches].map(([, target]) => ({ name, file, layer: layerOf(file), target }));
+  });
+const describeAll = (found) => found.map(({ name, target }) => `${name} imports ${target}`);
+
+test("every source file lies in a layer", () => {
+  expect(new Set(imports.map(({ layer }) => layer))).toEqual(new Set(LAYERS));
+});
+
+test("imports point up the list of layers, never down", () => {
+  const downward = imports.filter(({ file, layer, target }) => {
+    return target.startsWith(".") && LAYERS.indexOf(layerOf(join(dirname(file), target))) > LAYERS.indexOf(layer);
+  });
+  expect(describeAll(downward)).toEqual([]);
+});
+
+test("the analysis does no I/O", () => {
+  const impure = imports.filter(({ layer, target }) => {
+    return PURE.includes(layer) && target.startsWith("node:") && !PURE_MODULES.includes(target);
+  });
+  expect(describeAll(impure)).toEqual([]);
+});
+
+test("only lsp/ knows the protocol", () => {
+  expect(describeAll(imports.filter(({ layer, target }) => target.startsWith("vscode") && layer !== "lsp"))).toEqual([]);
+});
