@@ -14,7 +14,9 @@ const imports = readdirSync(SOURCE, { recursive: true, encoding: "utf8" })
   .filter((name) => name.endsWith(".ts"))
   .flatMap((name) => {
     const file = join(SOURCE, name);
-    const matches = readFileSync(file, "utf8").matchAll(/(?:^(?:import .*|export .*|\} )from |\b(?:require|import)\()"([^"]+)"/gm);
+    const matches = readFileSync(file, "utf8").matchAll(
+      /(?:^(?:import .*|export .*|\} )from |\b(?:require|import)\()"([^"]+)"/gm,
+    );
     return [...matches].map(([, target]) => ({ name, file, layer: layerOf(file), target }));
   });
 const describeAll = (found) => found.map(({ name, target }) => `${name} imports ${target}`);
@@ -38,5 +40,7 @@ test("the analysis does no I/O", () => {
 });
 
 test("only lsp/ knows the protocol", () => {
-  expect(describeAll(imports.filter(({ layer, target }) => target.startsWith("vscode") && layer !== "lsp"))).toEqual([]);
+  expect(describeAll(imports.filter(({ layer, target }) => target.startsWith("vscode") && layer !== "lsp"))).toEqual(
+    [],
+  );
 });

@@ -2,9 +2,10 @@ import type { PlacedFinding } from "../model/finding.ts";
 import { count } from "../model/wording.ts";
 import { bugAt, findingAt, inOrder, rate } from "./diagnostics.ts";
 import type { Knowledge } from "./knowledge.ts";
+import { analyseRelease } from "./release.ts";
 import type { Report, ResourceReport } from "./report.ts";
 import { analyseResource } from "./resource.ts";
-import type { Target } from "./target.ts";
+import type { ChartTarget, Target } from "./target.ts";
 
 /** What one target adds to a report. */
 export interface Analysis {
@@ -12,7 +13,16 @@ export interface Analysis {
   readonly resources: readonly ResourceReport[];
 }
 
-export function analyseTarget(target: Target, knowledge: Knowledge): Analysis {
+export function analyseTarget(target: Target | ChartTarget, knowledge: Knowledge): Analysis {
+  if (!("chart" in target)) return analyseResources(target, knowledge);
+  try {
+    return analyseRelease(target, knowledge);
+  } catch (error) {
+    return { findings: [bugAt(target.start, error)], resources: [] };
+  }
+}
+
+function analyseResources(target: Target, knowledge: Knowledge): Analysis {
   const findings = [...target.problems];
   const resources: ResourceReport[] = [];
   for (const resource of target.resources) {

@@ -56,5 +56,7 @@ export function unknownLeafCaveats(root: Value): string[] {
     path.pop();
   };
   visit(root, "");
-  return [...byReason].map(([reason, paths]) => `Not compared (${reason}): ${enumerate(paths.map(formatPath), "and", 3)}.`);
+  return [...byReason].map(
+    ([reason, paths]) => `Not compared (${reason}): ${enumerate(paths.map(formatPath), "and", 3)}.`,
+  );
 }

@@ -46,5 +46,7 @@ export function otherNamespaceCaveats({ group, kind, name }: Identity, baseline:
   }
   const others = byName.get(name);
   if (!others) return [];
-  return [`It names no namespace, and one of this name is deployed in ${enumerate(others, "and", 3)}. Set the namespace to compare with it.`];
+  return [
+    `It names no namespace, and one of this name is deployed in ${enumerate(others, "and", 3)}. Set the namespace to compare with it.`,
+  ];
 }

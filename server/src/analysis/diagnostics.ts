@@ -17,7 +17,11 @@ export function findingAt(location: Location, code: Finding["code"], message: st
 /** A bug of ours costs one visible finding, and what it hid does not pass for clean. */
 export function bugAt(location: Location, error: unknown): PlacedFinding {
   const cause = error instanceof Error ? `${error.name} ${error.stack?.split("\n").find(isFrame)?.trim() ?? ""}` : "";
-  return findingAt(location, "internal-error", `driftlens failed here, so this was not checked. Please report it: ${cause}`);
+  return findingAt(
+    location,
+    "internal-error",
+    `driftlens failed here, so this was not checked. Please report it: ${cause}`,
+  );
 }
 
 /** The error's own message is left out, since it may quote a secret. */

@@ -28,7 +28,9 @@ function spanOfLine(parsed: ParsedFile, line: number): Span {
 /** A broken document has no paths to go by, only its text: this line's, and that of the `name:` above it. */
 function mayShowSecret(parsed: ParsedFile, { span }: Document, line: number): boolean {
   const near = `${line > 0 ? lineAt(parsed, line - 1) : ""}\n${lineAt(parsed, line)}`;
-  return isSecretText(near) || mayNameSecret(near) || /kind"?:\s*["']?Secret\b/.test(parsed.text.slice(span.start, span.end));
+  return (
+    isSecretText(near) || mayNameSecret(near) || /kind"?:\s*["']?Secret\b/.test(parsed.text.slice(span.start, span.end))
+  );
 }
 
 function secretsIn(document: Document): readonly Span[] {

@@ -43,7 +43,9 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
   }
 
   return {
-    findings: findings.map((finding) => place(knowledge.showSecrets ? finding : maskFinding(finding, object), resource.origin)),
+    findings: findings.map((finding) =>
+      place(knowledge.showSecrets ? finding : maskFinding(finding, object), resource.origin),
+    ),
     report: {
       target: target.name,
       get location() {

@@ -1,6 +1,8 @@
 import type { PlacedFinding } from "../model/finding.ts";
 import type { Location, Origin } from "../model/location.ts";
 import type { ValueMap } from "../model/value.ts";
+import type { Chart, HelmMajor } from "../values/chart.ts";
+import type { ValuesInputs } from "../values/resolve.ts";
 
 /** One Kubernetes object that a target would apply. */
 export interface Resource {
@@ -24,4 +26,24 @@ export interface Target {
   readonly resources: readonly Resource[];
   /** What went wrong in producing the resources. */
   readonly problems: readonly PlacedFinding[];
+}
+
+/** A chart with its values. */
+export interface ChartTarget {
+  readonly name: string;
+  readonly chart: Chart;
+  readonly inputs: ValuesInputs;
+  readonly helm: HelmMajor;
+  /** Without one, the release is the only one with this chart. */
+  readonly release?: string;
+  readonly namespace?: string;
+  /** Where the release as a whole is reported. */
+  readonly start: Location;
+  /**
+   * - `whole`: these are all the layers that the deploy gets.
+   * - `guessed`: one file that lies by the chart; the deploy may add others.
+   * - `defaults`: the chart alone, which goes under whatever values the deployed release has.
+   * - `test`: values that are deployed nowhere.
+   */
+  readonly layers: "whole" | "guessed" | "defaults" | "test";
 }

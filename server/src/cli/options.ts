@@ -52,7 +52,9 @@ export function addCheckOptions(command: Command): Command {
     .option("--schema <path>", "CRDs, as a file or folder (repeatable)", collect)
     .option("--state <source>", "deployed state, as a file or folder (repeatable)", collect)
     .option("-n, --namespace <name>", "for manifests that name none (default: default)")
-    .addOption(new Option("--apply <mode>", "how manifests are applied (default: inferred)").choices(["client", "server"]))
+    .addOption(
+      new Option("--apply <mode>", "how manifests are applied (default: inferred)").choices(["client", "server"]),
+    )
     .option("--field-manager <name>", "as whom they are applied (default: inferred)")
     .option("--show-secrets", "print secret values in the clear")
     .addOption(new Option("--format <format>", "what to print").choices(["text", "json"]).default("text"))

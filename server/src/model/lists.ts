@@ -2,7 +2,11 @@ import type { Path } from "./path.ts";
 import { isMap, type Value, type ValueMap } from "./value.ts";
 
 /** Calls `visit` for a document's object or, for a `List` as kubectl prints and reads it, for each of its items. */
-export function forEachObject(value: Value | undefined, visit: (object: ValueMap, path: Path) => void, path: Path = []): void {
+export function forEachObject(
+  value: Value | undefined,
+  visit: (object: ValueMap, path: Path) => void,
+  path: Path = [],
+): void {
   if (!isMap(value)) return;
   const { apiVersion, kind, items } = value;
   const isList = typeof kind === "string" && kind.endsWith("List") && (Array.isArray(items) || kind === "List");

@@ -4,5 +4,6 @@ export const internalError: Rule = {
   code: "internal-error",
   severity: "warning",
   summary: "driftlens itself failed on a resource, which therefore went unchecked.",
-  explanation: "This is a bug in driftlens. The other resources were checked as usual. Please report it with the input.",
+  explanation:
+    "This is a bug in driftlens. The other resources were checked as usual. Please report it with the input.",
 };

@@ -34,7 +34,9 @@ function unpack(packed: string, holder: ValueMap): Lookup<RevisionRecord> {
     if (bytes[0] === 0x1f && bytes[1] === 0x8b) bytes = gunzipSync(bytes, { maxOutputLength: LIMITS.unpackedBytes });
   } catch (error) {
     const isTooLarge = (error as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE";
-    return unreadable(isTooLarge ? `it unpacks to more than the limit of ${showBytes(LIMITS.unpackedBytes)}` : "it is damaged");
+    return unreadable(
+      isTooLarge ? `it unpacks to more than the limit of ${showBytes(LIMITS.unpackedBytes)}` : "it is damaged",
+    );
   }
   const record = parseGeneratedFile("release", bytes.toString()).documents[0]?.value;
   const chartName = stringAt(record, "chart", "metadata", "name");
@@ -50,7 +52,9 @@ function recordOf(record: Value, chartName: string): RevisionRecord {
     chartName,
     chartVersion: stringAt(record, "chart", "metadata", "version") ?? "",
     chartValues: mapAt(record, "chart", "values") ?? {},
-    subcharts: dependencies.flatMap((dependency) => stringAt(dependency, "alias") ?? stringAt(dependency, "name") ?? []),
+    subcharts: dependencies.flatMap(
+      (dependency) => stringAt(dependency, "alias") ?? stringAt(dependency, "name") ?? [],
+    ),
     config: mapAt(record, "config") ?? {},
     manifest: stringAt(record, "manifest") ?? "",
     helm: method ? 4 : 3,

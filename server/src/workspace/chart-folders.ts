@@ -1,5 +1,4 @@
-import { basename, join, relative, sep } from "node:path";
-import { foldersAbove } from "../sources/walk.ts";
+import { basename, dirname, join, relative, sep } from "node:path";
 import type { Files } from "./files.ts";
 
 /**
@@ -18,14 +17,21 @@ const LAYER_FOLDER = /^(?:values|env|envs|environments)$/;
 
 /** The nearest chart that holds `file`, and what the file is to it, going by Helm's conventions. */
 export function placeInChart(files: Files, file: string): PlaceInChart | undefined {
-  for (const chart of foldersAbove(file)) {
-    if (files.ask(isChartFolder, chart)) return { chart, role: roleOf(relative(chart, file).split(sep)) };
-  }
-  return undefined;
+  const chart = files.ask(nearestChart, dirname(file));
+  if (chart === undefined) return undefined;
+  const role = roleOf(relative(chart, file).split(sep));
+  return { chart: role === "defaults" || role === "definition" ? outermost(files, chart) : chart, role };
 }
 
-function isChartFolder(files: Files, folder: string): boolean {
-  return files.kindOf(join(folder, "Chart.yaml")) === "file";
+function nearestChart(files: Files, folder: string): string | undefined {
+  if (files.kindOf(join(folder, "Chart.yaml")) === "file") return folder;
+  return dirname(folder) === folder ? undefined : files.ask(nearestChart, dirname(folder));
+}
+
+/** A subchart is deployed as a part of the chart in whose charts/ it lies. */
+function outermost(files: Files, chart: string): string {
+  const parent = files.ask(nearestChart, dirname(chart));
+  return parent !== undefined && join(parent, "charts") === dirname(chart) ? outermost(files, parent) : chart;
 }
 
 function roleOf([top = "", ...rest]: readonly string[]): ChartRole {

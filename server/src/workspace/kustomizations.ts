@@ -39,7 +39,13 @@ function rolesIn(files: Files, folder: string): ReadonlyMap<string, KustomizeRol
   if (Object.keys(kustomization).some((key) => !PLAIN_KEYS.has(key))) assign("transformed", entries("resources"));
   else if (kustomization.namespace) assign("moved", entries("resources"));
   assign("patch", entries("patches", "patchesStrategicMerge"));
-  assign("input", entries("patchesJson6902", "transformers", "generators", "validators", "configurations", "replacements"));
-  assign("input", entries("configMapGenerator", "secretGenerator").flatMap((generator) => listAt(generator, "files")));
+  assign(
+    "input",
+    entries("patchesJson6902", "transformers", "generators", "validators", "configurations", "replacements"),
+  );
+  assign(
+    "input",
+    entries("configMapGenerator", "secretGenerator").flatMap((generator) => listAt(generator, "files")),
+  );
   return roles;
 }

@@ -3,16 +3,16 @@ import type { Resource, Target } from "../analysis/target.ts";
 import { isMap } from "../model/value.ts";
 import type { ParsedFile } from "../syntax/document.ts";
 import { withUnknowns } from "../syntax/unknowns.ts";
-import type { Files } from "./files.ts";
 import { type KustomizeRole, kustomizeRoleOf } from "./kustomizations.ts";
 import { manifestsIn } from "./manifests.ts";
 import { displayPath } from "./paths.ts";
-import type { Settings } from "./settings.ts";
+import type { Scope } from "./scope.ts";
 
-const BUILT_BY_KUSTOMIZE = 'Kustomize changes it on its way. To compare it, pipe "kustomize build" into "driftlens diff -".';
+const BUILT_BY_KUSTOMIZE =
+  'Kustomize changes it on its way. To compare it, pipe "kustomize build" into "driftlens diff -".';
 
 /** A file of manifests, applied as it stands. */
-export function manifestTarget(files: Files, parsed: ParsedFile, root: string, settings: Settings): Target {
+export function manifestTarget({ files, root, settings }: Scope, parsed: ParsedFile): Target {
   const { resources, problems } = manifestsIn(parsed);
   const isInFolder = isAbsolute(parsed.file) && resources.length + problems.length > 0;
   const role = isInFolder ? kustomizeRoleOf(files, parsed.file, root) : undefined;

@@ -14,7 +14,8 @@ export interface Manifests {
 }
 
 /** Tools whose own configuration is written like a Kubernetes object, but is never sent to a server. */
-const CLIENT_GROUPS = /^(?:skaffold|backstage\.io|eksctl\.io|kind\.x-k8s\.io|k3d\.io|kpt\.dev|kubeadm\.k8s\.io|audit\.k8s\.io|.+\.config\.k8s\.io)$/;
+const CLIENT_GROUPS =
+  /^(?:skaffold|backstage\.io|eksctl\.io|kind\.x-k8s\.io|k3d\.io|kpt\.dev|kubeadm\.k8s\.io|audit\.k8s\.io|.+\.config\.k8s\.io)$/;
 const API_VERSION = /^(?:[a-z0-9.-]+\/)?v\d+(?:(?:alpha|beta)\d+)?$/;
 
 /** The Kubernetes objects in a file. A file that shows no sign of holding one gets silence, even if it is broken. */
@@ -26,10 +27,12 @@ export function manifestsIn({ text, documents }: ParsedFile): Manifests {
     for (const problem of document.problems) problems.push(problem);
     if (document.value === undefined) isOurs ||= looksLikeManifest(text.slice(document.span.start, document.span.end));
     forEachObject(document.value, (object, at) => {
-      const origin: Origin = at.length === 0 ? document.locate : (path, side) => document.locate([...at, ...path], side);
+      const origin: Origin =
+        at.length === 0 ? document.locate : (path, side) => document.locate([...at, ...path], side);
       const role = roleOf(object);
       isOurs ||= role !== "foreign";
-      if (role === "manifest") resources.push({ object, origin, start: () => origin([Object.keys(object)[0] ?? ""], "key") });
+      if (role === "manifest")
+        resources.push({ object, origin, start: () => origin([Object.keys(object)[0] ?? ""], "key") });
       else if (role !== "foreign") problems.push(missingTypeField(object, role, origin));
     });
   }
@@ -59,7 +62,11 @@ function roleOf(object: ValueMap): "manifest" | "foreign" | "apiVersion" | "kind
 function missingTypeField(object: ValueMap, field: "apiVersion" | "kind", origin: Origin): PlacedFinding {
   const slip = nearestName(field, Object.keys(object));
   if (slip !== undefined) {
-    const finding = findingAt(origin([slip], "key"), "unknown-field", `Unknown field "${slip}". Did you mean "${field}"?`);
+    const finding = findingAt(
+      origin([slip], "key"),
+      "unknown-field",
+      `Unknown field "${slip}". Did you mean "${field}"?`,
+    );
     return { ...finding, path: [slip], fix: { kind: "rename", to: field } };
   }
   const message = `Missing "${field}". Every Kubernetes object names its apiVersion and kind, as strings.`;

@@ -31,7 +31,9 @@ export function loadState(tree: FileTree, root: string, sources: readonly string
       if (modified && (!takenAt || modified < takenAt)) takenAt = modified;
     }
     if (!holdsState) {
-      throw new JobError(`${source} holds no deployed state. Expected the output of "kubectl get … -o yaml --show-managed-fields".`);
+      throw new JobError(
+        `${source} holds no deployed state. Expected the output of "kubectl get … -o yaml --show-managed-fields".`,
+      );
     }
   }
   const name = sources.map((source) => displayPath(root, resolve(root, source))).join(", ");

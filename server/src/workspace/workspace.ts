@@ -4,13 +4,16 @@ import type { Baseline } from "../analysis/baseline.ts";
 import { isSecretLine, lineAt } from "../analysis/excerpt.ts";
 import type { Knowledge } from "../analysis/knowledge.ts";
 import type { Report } from "../analysis/report.ts";
-import type { Target } from "../analysis/target.ts";
+import type { ChartTarget, Target } from "../analysis/target.ts";
 import type { Catalog } from "../schema/catalog.ts";
+import { installedHelmMajor } from "../sources/helm-version.ts";
 import { isWithin, type Walk } from "../sources/walk.ts";
 import type { ParsedFile } from "../syntax/document.ts";
+import { type ChartInputs, chartTarget } from "./chart-target.ts";
 import { FileStore, type Question } from "./files.ts";
 import { displayPath, filesAt } from "./paths.ts";
 import { catalogOf, deployedCatalog, firstKnowing, namedCatalog, workspaceCatalog } from "./schemas.ts";
+import type { Scope } from "./scope.ts";
 import type { Settings } from "./settings.ts";
 import { loadState } from "./state.ts";
 import { targetsOf } from "./targets.ts";
@@ -28,13 +31,16 @@ export interface WorkspaceOptions {
 export class Workspace {
   readonly root: string;
   private readonly settings: Settings;
+  readonly scope: Scope;
   private readonly store: FileStore;
   private readonly listeners = new Set<() => void>();
 
-  constructor({ root, settings, isForOneRun = false }: WorkspaceOptions) {
+  constructor({ root, settings, isTrusted = true, isForOneRun = false }: WorkspaceOptions) {
     this.root = root;
     this.settings = settings;
     this.store = new FileStore(isForOneRun);
+    const helm = () => settings.helm ?? (isTrusted ? installedHelmMajor() : undefined) ?? 4;
+    this.scope = { root, settings, files: this.store.files, helm };
   }
 
   /** Unsaved text, or undefined once the file is closed. What has no path may have any relative name. */
@@ -84,11 +90,22 @@ export class Workspace {
       const inside = state.filter((source) => !isWithin(source, resolve(this.root, path)));
       return { files: files.filter((file) => !inside.some((source) => isWithin(source, file))), skipped };
     });
-    return { files: [...new Set(walks.flatMap(({ files }) => files))], skipped: walks.flatMap(({ skipped }) => skipped) };
+    return {
+      files: [...new Set(walks.flatMap(({ files }) => files))],
+      skipped: walks.flatMap(({ skipped }) => skipped),
+    };
   }
 
   async check(files: readonly string[], signal?: AbortSignal): Promise<Report> {
-    const targets = files.flatMap((file) => targetsOf(this.store.files, file, this.root, this.settings));
+    return this.report(files, targetsOf(this.scope, files), signal);
+  }
+
+  /** For values files that are said to be all of a chart's layers. */
+  async checkChart(inputs: ChartInputs): Promise<Report> {
+    return this.report(inputs.files, [chartTarget(this.scope, inputs, "whole")]);
+  }
+
+  private report(files: readonly string[], targets: readonly (Target | ChartTarget)[], signal?: AbortSignal): Report {
     const knowledge = this.knowledgeFor(targets);
     const analyses: Analysis[] = [];
     for (const target of targets) {
@@ -98,12 +115,13 @@ export class Workspace {
     return reportOf(files, analyses, knowledge);
   }
 
-  private knowledgeFor(targets: readonly Target[]): Knowledge {
+  private knowledgeFor(targets: readonly (Target | ChartTarget)[]): Knowledge {
     const { files } = this.store;
     const baseline = files.ask(this.baseline, this.root);
     const named = files.ask(this.namedSchemas, this.root);
     const schemas = firstKnowing([
-      () => catalogOf(targets.flatMap(({ resources }) => resources.flatMap(({ object, isPartial }) => (isPartial ? [] : [object])))),
+      () =>
+        catalogOf(targets.flatMap((target) => ("chart" in target ? [] : target.resources)).map(({ object }) => object)),
       () => named,
       () => files.ask(workspaceCatalog, this.root),
       () => deployedCatalog(baseline),
@@ -114,5 +132,6 @@ export class Workspace {
   private readonly baseline: Question<Baseline | undefined> = (files, root) =>
     this.settings.state?.length ? loadState(files, root, this.settings.state) : undefined;
 
-  private readonly namedSchemas: Question<Catalog> = (files, root) => namedCatalog(files, root, this.settings.schemas ?? []);
+  private readonly namedSchemas: Question<Catalog> = (files, root) =>
+    namedCatalog(files, root, this.settings.schemas ?? []);
 }

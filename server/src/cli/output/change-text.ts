@@ -43,7 +43,9 @@ function changeText(change: Change, paint: Paint): string[] {
     return [heading(` ${values.join(" → ")}`)];
   }
   const isText = typeof before === "string" && typeof after === "string";
-  const lines = isText ? lineDiff(before, after) : [...old.map((line) => `-${line}`), ...next.map((line) => `+${line}`)];
+  const lines = isText
+    ? lineDiff(before, after)
+    : [...old.map((line) => `-${line}`), ...next.map((line) => `+${line}`)];
   return [heading(""), ...lines.map((line) => `    ${paintDiffLine(line, paint)}`)];
 }
 

@@ -18,7 +18,8 @@ export function diagnosticText(diagnostic: Diagnostic, view: View): string[] {
   const line = diagnostic.isOnSecret || severity === "info" ? undefined : view.lineOf(location.file, start.line);
   if (!line?.trim()) return [heading];
   const markEnd = Math.min(end.line === start.line ? end.character : line.length, start.character + 2 * CONTEXT);
-  const before = (start.character > CONTEXT ? "…" : "") + line.slice(Math.max(0, start.character - CONTEXT), start.character);
+  const before =
+    (start.character > CONTEXT ? "…" : "") + line.slice(Math.max(0, start.character - CONTEXT), start.character);
   const marked = line.slice(start.character, markEnd);
   const after = line.slice(markEnd, markEnd + CONTEXT) + (line.length > markEnd + CONTEXT ? "…" : "");
   const gutter = String(start.line + 1).padStart(5);
@@ -32,6 +33,9 @@ export function diagnosticText(diagnostic: Diagnostic, view: View): string[] {
 
 /** Terminal columns, counting ideographs and emoji as two and combining marks as none. */
 function width(text: string): number {
-  const spaced = inert(text).replace(/[\p{Ideographic}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}]/gu, "  ");
+  const spaced = inert(text).replace(
+    /[\p{Ideographic}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}]/gu,
+    "  ",
+  );
   return spaced.replace(/\p{Mark}/gu, "").length;
 }

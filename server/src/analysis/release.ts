@@ -1,0 +1,60 @@
+import type { PlacedFinding } from "../model/finding.ts";
+import { valueAt } from "../model/value.ts";
+import { missingDependencies } from "../values/chart.ts";
+import { type Resolution, resolveValues } from "../values/resolve.ts";
+import type { Analysis } from "./analyse.ts";
+import { unknownState } from "./comparison.ts";
+import { findRelease } from "./deployed-release.ts";
+import { rate } from "./diagnostics.ts";
+import type { Knowledge } from "./knowledge.ts";
+import { maskFinding } from "./masking.ts";
+import type { Comparison } from "./report.ts";
+import type { ChartTarget } from "./target.ts";
+import { compareRelease } from "./value-changes.ts";
+
+/** A chart's values: what Helm would refuse in them, and how they differ from the deployed release's. */
+export function analyseRelease(target: ChartTarget, { baseline, showSecrets }: Knowledge): Analysis {
+  const resolution = resolveValues(target.chart, target.inputs, target.helm);
+  const findings = resolution.problems.map((problem) => {
+    const finding = softened(problem, target, resolution);
+    return showSecrets ? finding : maskFinding(finding, resolution.values);
+  });
+
+  const lookup = baseline && target.layers !== "test" ? findRelease(target, baseline) : undefined;
+  const found = lookup?.kind === "found" ? lookup.found : undefined;
+  const isUnreadable = findings.some(
+    (finding) => finding.code !== "values-schema" && rate(finding).severity === "error",
+  );
+  let comparison: Comparison | undefined;
+  if (lookup?.kind === "unavailable") comparison = unknownState(lookup.reason);
+  else if (lookup && isUnreadable) comparison = unknownState("Helm would not read these values.");
+  else if (lookup) comparison = compareRelease(target, resolution, found, showSecrets);
+
+  const report = {
+    target: target.name,
+    location: target.start,
+    apiVersion: "helm.sh/v3",
+    kind: "Release",
+    namespace: found?.release.namespace ?? target.namespace,
+    name: found?.release.name ?? target.release ?? target.chart.name,
+    isUnchecked: false,
+    comparison,
+  };
+  return { findings, resources: [report] };
+}
+
+/** What a later step of the deploy may well supply is no error: a dependency to download, a value from another layer. */
+function softened(problem: PlacedFinding, target: ChartTarget, { values }: Resolution): PlacedFinding {
+  const absent = missingDependencies(target.chart).find(({ location }) => location === problem.location);
+  if (absent) {
+    const message = `The dependency "${absent.name}" is not in charts/, so its values went unchecked. Run "helm dependency build".`;
+    return { ...problem, severity: "info", message };
+  }
+  const isUnset = (valueAt(values, problem.path) ?? "") === "";
+  if (problem.code !== "values-schema" || target.layers === "whole" || !isUnset) return problem;
+  return {
+    ...problem,
+    severity: "info",
+    message: `${problem.message} Unless another layer sets it, Helm will refuse.`,
+  };
+}

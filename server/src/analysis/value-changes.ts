@@ -1,0 +1,70 @@
+import { compareValues } from "../diff/compare.ts";
+import type { Change } from "../model/change.ts";
+import { startsWith } from "../model/path.ts";
+import { getKey, isEqual, setKey, type ValueMap, valueAt } from "../model/value.ts";
+import { enumerate } from "../model/wording.ts";
+import { missingDependencies } from "../values/chart.ts";
+import { type Resolution, type ResolvedChart, resolveValues } from "../values/resolve.ts";
+import { comparisonOf, unknownLeafCaveats } from "./comparison.ts";
+import { type DeployedRelease, newerRevisionCaveats } from "./deployed-release.ts";
+import { recordedLayer, recordedValues } from "./recorded-values.ts";
+import type { Comparison } from "./report.ts";
+import type { ChartTarget } from "./target.ts";
+
+/** How the effective values differ from those of the deployed revision. */
+export function compareRelease(
+  target: ChartTarget,
+  own: Resolution,
+  found: DeployedRelease | undefined,
+  showSecrets: boolean,
+): Comparison {
+  const { chart, inputs } = target;
+  if (!found) {
+    const placeOf = () => ({ location: target.start, isWritten: false });
+    return comparisonOf({ deployed: undefined, predicted: own.values, changes: [], caveats: [], placeOf }, showSecrets);
+  }
+  const { record } = found;
+  const resolution =
+    target.layers === "defaults"
+      ? resolveValues(chart, { files: [recordedLayer(record.config, chart)] }, target.helm)
+      : own;
+
+  // The defaults of a subchart that is not here cannot be known, so there only the user's values are compared.
+  const absent = missingDependencies(chart).map(({ alias, name }) => alias || name);
+  const deployed = withKeysOf(recordedValues(record, chart), record.config, absent);
+  const predicted = withKeysOf(resolution.values, resolution.userValues, absent);
+  const changes = compareValues(deployed, predicted).filter(
+    (change) => !isCopyOfGlobal(change, resolution.root, deployed, predicted),
+  );
+
+  const caveats = [...newerRevisionCaveats(found), ...unknownLeafCaveats(predicted)];
+  if (record.chartVersion !== chart.version)
+    caveats.push(`The chart goes from ${record.chartVersion} to ${chart.version}.`);
+  if (absent.length > 0) caveats.push(`The defaults of ${enumerate(absent, "and")} were not compared: not in charts/.`);
+
+  const placeOf = ({ path }: Change) => {
+    const winner = resolution.settersOf(path).find(({ won }) => won);
+    const lastFile = inputs.files.at(-1);
+    const isOverrideDropped =
+      valueAt(record.config, path) !== undefined && valueAt(resolution.userValues, path) === undefined;
+    if (lastFile && (isOverrideDropped || !winner)) return { location: lastFile.origin(path, "key"), isWritten: false };
+    return { location: resolution.origin(path, "key"), isWritten: winner !== undefined };
+  };
+  return comparisonOf({ deployed, predicted, changes, caveats, placeOf }, showSecrets);
+}
+
+function withKeysOf(values: ValueMap, source: ValueMap, keys: readonly string[]): ValueMap {
+  const result = { ...values };
+  for (const key of keys) setKey(result, key, getKey(source, key) ?? null);
+  return result;
+}
+
+/** Helm copies `global` into every subchart. One edit is one change, at the place where it was made. */
+function isCopyOfGlobal(change: Change, parent: ResolvedChart, deployed: ValueMap, predicted: ValueMap): boolean {
+  const subchart = parent.subcharts.find(({ path }) => startsWith(change.path, path));
+  if (!subchart) return false;
+  const rest = change.path.slice(subchart.path.length);
+  if (rest[0] !== "global") return isCopyOfGlobal(change, subchart, deployed, predicted);
+  const [before, after] = [deployed, predicted].map((side) => valueAt(side, [...parent.path, ...rest]));
+  return !isEqual(before, after) && (isEqual(change.after, after) || isEqual(change.before, before));
+}

@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import type { ChartTarget, Target } from "../analysis/target.ts";
+import { startOf } from "../model/location.ts";
+import { type ChartLoad, loadChart } from "../sources/chart.ts";
+import type { HelmMajor } from "../values/chart.ts";
+import { fileLayer } from "../values/file-layer.ts";
+import type { ValuesInputs } from "../values/resolve.ts";
+import type { Files, Question } from "./files.ts";
+import { displayPath } from "./paths.ts";
+import { parseOrFail, type Scope } from "./scope.ts";
+
+const CHART_LOADS: Record<HelmMajor, Question<ChartLoad>> = {
+  3: (files, path) => loadChart(path, files, { helm: 3, parse: (file) => files.parse(file) }),
+  4: (files, path) => loadChart(path, files, { helm: 4, parse: (file) => files.parse(file) }),
+};
+
+export function chartAt(files: Files, path: string, helm: HelmMajor): ChartLoad {
+  return files.ask(CHART_LOADS[helm], path);
+}
+
+/** A chart and what goes over its defaults. */
+export interface ChartInputs extends Omit<ValuesInputs, "files"> {
+  readonly chart: string;
+  /** Values files, weakest first. */
+  readonly files: readonly string[];
+}
+
+/** The chart with these values or, where there is no chart to speak of, a target that says why. */
+export function chartTarget(scope: Scope, inputs: ChartInputs, layers: ChartTarget["layers"]): ChartTarget | Target {
+  const { files, root, settings } = scope;
+  const helm = scope.helm();
+  const last = inputs.files.at(-1);
+  const name = displayPath(root, last ?? inputs.chart);
+  const load = chartAt(files, inputs.chart, helm);
+  if (load.kind === "refused") return { name, resources: [], problems: load.problems };
+  const { chart } = load;
+  return {
+    name,
+    chart,
+    inputs: { ...inputs, files: inputs.files.map((file) => fileLayer(parseOrFail(scope, file), helm)) },
+    helm,
+    release: settings.release,
+    namespace: settings.namespace,
+    start: startOf(last ?? (chart.isPacked ? chart.folder : join(chart.folder, "values.yaml"))),
+    layers,
+  };
+}

@@ -1,0 +1,23 @@
+import { LIMITS } from "../model/limits.ts";
+import { describeFailure } from "../sources/file-tree.ts";
+import type { ParsedFile } from "../syntax/document.ts";
+import type { HelmMajor } from "../values/chart.ts";
+import type { Files } from "./files.ts";
+import { JobError } from "./job-error.ts";
+import { displayPath } from "./paths.ts";
+import type { Settings } from "./settings.ts";
+
+/** What it takes to turn files into targets. */
+export interface Scope {
+  readonly root: string;
+  readonly files: Files;
+  readonly settings: Settings;
+  /** Whose merge rules apply. Asking may run `helm`, so only charts ask. */
+  helm(): HelmMajor;
+}
+
+export function parseOrFail({ files, root }: Scope, file: string): ParsedFile {
+  const read = files.parse(file);
+  if (read.kind === "read") return read.content;
+  throw new JobError(`Cannot read ${displayPath(root, file)}: ${describeFailure(read, LIMITS.fileBytes)}.`);
+}
