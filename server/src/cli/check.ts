@@ -2,6 +2,7 @@ import type { Report } from "../analysis/report.ts";
 import { hasPendingChanges, summarise } from "../analysis/summary.ts";
 import { JobError } from "../workspace/job-error.ts";
 import { Workspace } from "../workspace/workspace.ts";
+import { chartInputs, hasValuesFlags, valuesFiles } from "./chart-inputs.ts";
 import type { CheckOptions } from "./options.ts";
 import { jsonFormat } from "./output/json.ts";
 import { textFormat } from "./output/text.ts";
@@ -16,9 +17,9 @@ export async function runCheck(job: "check" | "diff", paths: string[], options: 
   const { schema: schemas, state, namespace, apply, fieldManager, release, helm, showSecrets } = options;
   const settings = { schemas, state, namespace, apply, fieldManager, release, helm, showSecrets };
   const workspace = new Workspace({ root: process.cwd(), settings, isForOneRun: true });
-  if (paths.includes(STDIN)) workspace.setOpenText(STDIN, await readStdin());
+  if ([...paths, ...valuesFiles(options)].includes(STDIN)) workspace.setOpenText(STDIN, await readStdin());
 
-  const report = await checkPaths(workspace, paths);
+  const report = await checkPaths(workspace, paths, options);
   if (job === "diff" && !report.baseline) {
     throw new JobError("There is nothing to compare with. Name the deployed state with --state FILE.");
   }
@@ -26,7 +27,11 @@ export async function runCheck(job: "check" | "diff", paths: string[], options: 
   return summarise(report).errors > 0 || (job === "diff" && hasPendingChanges(report)) ? 1 : 0;
 }
 
-function checkPaths(workspace: Workspace, paths: string[]): Promise<Report> {
+function checkPaths(workspace: Workspace, paths: string[], options: CheckOptions): Promise<Report> {
+  if (options.chart !== undefined) {
+    return workspace.checkChart(chartInputs(workspace.scope, options.chart, paths, options));
+  }
+  if (hasValuesFlags(options)) throw new JobError("-f and --set need a chart. Name it with --chart DIR.");
   const { files, skipped } = workspace.expand(paths.length > 0 ? paths : ["."]);
   for (const { path, reason } of skipped) {
     process.stderr.write(`driftlens: ${inert(`Skipped ${workspace.nameOf(path)}: ${reason}.`)}\n`);

@@ -1,0 +1,50 @@
+import { resolve } from "node:path";
+import { LIMITS } from "../model/limits.ts";
+import { describeFailure } from "../sources/file-tree.ts";
+import { flagLayer } from "../values/set-flag.ts";
+import type { SetKind } from "../values/set-syntax.ts";
+import type { ChartInputs } from "../workspace/chart-target.ts";
+import { JobError } from "../workspace/job-error.ts";
+import type { Scope } from "../workspace/scope.ts";
+import type { ValuesOptions } from "./options.ts";
+import { STDIN } from "./stdin.ts";
+
+/** The values files that `-f` names. As in Helm, one flag may list several, with commas. */
+export function valuesFiles(options: ValuesOptions): string[] {
+  return (options.values ?? []).flatMap((list) => list.split(",")).filter(Boolean);
+}
+
+function setFlags({ set, setString, setJson, setLiteral, setFile }: ValuesOptions): [SetKind, string[] | undefined][] {
+  return [
+    ["set", set],
+    ["set-string", setString],
+    ["set-json", setJson],
+    ["set-literal", setLiteral],
+    ["set-file", setFile],
+  ];
+}
+
+export function hasValuesFlags(options: ValuesOptions): boolean {
+  return options.values !== undefined || setFlags(options).some(([, texts]) => texts !== undefined);
+}
+
+/** The chart and layers that the command line names: `paths` first, then `-f`, then `--set`. */
+export function chartInputs(scope: Scope, chart: string, paths: readonly string[], options: ValuesOptions): ChartInputs {
+  const { root, files } = scope;
+  const absolute = (path: string) => (path === STDIN ? path : resolve(root, path));
+  if (!files.kindOf(resolve(root, chart))) throw new JobError(`Cannot read the chart ${chart}: no such file or folder.`);
+  const readFile = (name: string) => {
+    const read = files.readText(absolute(name));
+    if (read.kind === "read") return read.content;
+    throw new JobError(`Cannot read ${name}: ${describeFailure(read, LIMITS.fileBytes)}.`);
+  };
+  const flags = setFlags(options).flatMap(([kind, texts = []]) =>
+    texts.map((text, position) => flagLayer(kind, text, { helm: scope.helm(), position, readFile })),
+  );
+  return {
+    chart: resolve(root, chart),
+    files: [...paths, ...valuesFiles(options)].map(absolute),
+    flags,
+    skipSchemaValidation: options.skipSchemaValidation,
+  };
+}

@@ -1,0 +1,46 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { toJson } from "../../server/src/model/json.ts";
+import { formatPath, parsePath } from "../../server/src/model/path.ts";
+import { holdsSecret } from "../../server/src/model/secrecy.ts";
+import { nearestName } from "../../server/src/model/suggest.ts";
+
+test("a printed path reads back as itself", () => {
+  const paths = fc.array(fc.oneof(fc.nat(), fc.string({ unit: "binary" }), fc.constantFrom("a.b/c", "__proto__", "0")));
+  fc.assert(fc.property(paths, (path) => void expect(parsePath(formatPath(path))).toEqual([...path])), { seed: 1 });
+  expect(formatPath(["spec", "ports", 0, "a.b/c"])).toBe('spec.ports[0]["a.b/c"]');
+});
+
+test.for(["a..b", "a[", "a[x]", 'a["\\q"]'])("%s is no path", (text) => {
+  expect(parsePath(text)).toBeUndefined();
+});
+
+test("JSON keeps every digit of a large integer", () => {
+  expect(toJson({ a: [9007199254740993n, "1"] })).toBe('{"a":[9007199254740993,"1"]}');
+});
+
+test.for([
+  ["replcas", "replicas"],
+  ["Image_Pull_Policy", "imagePullPolicy"],
+  ["prot", "port"],
+  ["host", undefined],
+])("%s is near %s", ([typed, meant]) => {
+  expect(nearestName(typed, ["replicas", "imagePullPolicy", "port", "name"])).toBe(meant);
+});
+
+test.for([
+  [{ kind: "Secret", data: { anything: "x" } }, true],
+  [{ db: { adminPassword: "x" } }, true],
+  [{ apiKey: 1234 }, true],
+  [{ credentials: { aws: "x" } }, true],
+  [{ env: [{ name: "DB_PASSWORD", value: "x" }] }, true],
+  [{ url: "postgres://app:sesame@db/shop" }, true],
+  [{ conf: "user = app\npassword = sesame\n" }, true],
+  [{ kind: "ConfigMap", data: { theme: "dark" } }, false],
+  [{ env: [{ name: "DB_PASSWORD", valueFrom: { secretKeyRef: { name: "db", key: "password" } } }] }, false],
+  [{ volumes: [{ secret: { secretName: "tls", defaultMode: 420 } }] }, false],
+  [{ existingSecret: "db", passwordFile: "/run/word", imagePullSecrets: [{ name: "registry" }] }, false],
+  [{ automountServiceAccountToken: false, topologyKey: "zone" }, false],
+])("%j holds a secret: %s", ([value, expected]) => {
+  expect(holdsSecret(value, [])).toBe(expected);
+});

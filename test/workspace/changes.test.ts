@@ -1,0 +1,47 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { FileStore } from "../../server/src/workspace/files.ts";
+import { folderWith, writeFiles } from "../support/cli.ts";
+import { WIDGET_CRD, widget } from "../support/manifests.ts";
+import { findingsIn, workspaceWith } from "../support/workspace.ts";
+
+const WRONG = ["a.yaml:5 error wrong-type spec.size"];
+
+test("an unsaved CRD counts until it is closed", async () => {
+  const workspace = workspaceWith({ "a.yaml": widget("a", "{size: big}"), "crd.yaml": WIDGET_CRD });
+  expect(await findingsIn(workspace, ["a.yaml"])).toEqual(WRONG);
+  workspace.setOpenText(join(workspace.root, "crd.yaml"), WIDGET_CRD.replace("integer", "string"));
+  expect(await findingsIn(workspace, ["a.yaml"])).toEqual([]);
+  workspace.setOpenText(join(workspace.root, "crd.yaml"), undefined);
+  expect(await findingsIn(workspace, ["a.yaml"])).toEqual(WRONG);
+});
+
+test("a CRD that comes and goes on disk is noticed, by a watcher or by polling", async () => {
+  const workspace = workspaceWith({ "a.yaml": widget("a", "{size: big}") });
+  const unchecked = await findingsIn(workspace, ["a.yaml"]);
+  expect([unchecked, workspace.pollDisk()]).toEqual([["a.yaml:1 info no-schema"], false]);
+
+  writeFiles(workspace.root, { "new/folder/crd.yaml": WIDGET_CRD });
+  workspace.noticeDiskChange(join(workspace.root, "new/folder/crd.yaml"));
+  expect(await findingsIn(workspace, ["a.yaml"])).toEqual(WRONG);
+
+  rmSync(join(workspace.root, "new"), { recursive: true });
+  expect(workspace.pollDisk()).toBe(true);
+  expect(await findingsIn(workspace, ["a.yaml"])).toEqual(unchecked);
+});
+
+test("an answer is worked out again only when a file that it read has changed", () => {
+  const folder = folderWith({ "a.yaml": "1", "b.yaml": "2" });
+  const store = new FileStore(false);
+  const asked = [];
+  const content = (files, name) => {
+    asked.push(name);
+    return files.readText(join(folder, name)).content;
+  };
+  const both = (files) => files.ask(content, "a.yaml") + files.ask(content, "b.yaml");
+  expect([store.files.ask(both, ""), store.files.ask(both, "")]).toEqual(["12", "12"]);
+  store.setOpenText(join(folder, "b.yaml"), "3");
+  expect(store.files.ask(both, "")).toBe("13");
+  expect(asked).toEqual(["a.yaml", "b.yaml", "b.yaml"]);
+});
