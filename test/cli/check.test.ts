@@ -9,7 +9,9 @@ const BAD = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: flags\nimmutabl
 describe("check", () => {
   test("prints the place, the source line and a marker, and exits with 1", async () => {
     const run = await driftlens(["check", "a.yaml"], folderWith({ "a.yaml": BAD }));
-    expect(run.stdout).toMatch(/^a\.yaml:5:12: error: .+ \[wrong-type\]\n {4}5 \| immutable: maybe\n {6}\| {12}\^{5}\n/);
+    expect(run.stdout).toMatch(
+      /^a\.yaml:5:12: error: .+ \[wrong-type\]\n {4}5 \| immutable: maybe\n {6}\| {12}\^{5}\n/,
+    );
     expect(run.stdout).toContain("1 resource in 1 file: 1 error, 0 warnings.");
     expect([run.status, run.stderr]).toEqual([1, ""]);
   });

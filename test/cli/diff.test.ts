@@ -3,9 +3,17 @@ import { describe, expect, test } from "vitest";
 import { driftlens, folderWith, ROOT } from "../support/cli.ts";
 import { applied, configMap, listOf } from "../support/manifests.ts";
 
-const object = (kind, name, rest, metadata = {}) => ({ apiVersion: "v1", kind, metadata: { name, ...metadata }, ...rest });
+const object = (kind, name, rest, metadata = {}) => ({
+  apiVersion: "v1",
+  kind,
+  metadata: { name, ...metadata },
+  ...rest,
+});
 const diff = (manifest, deployed, ...flags) =>
-  driftlens(["diff", "a.yaml", "--state", "state.json", ...flags], folderWith({ "a.yaml": manifest, "state.json": listOf(...deployed) }));
+  driftlens(
+    ["diff", "a.yaml", "--state", "state.json", ...flags],
+    folderWith({ "a.yaml": manifest, "state.json": listOf(...deployed) }),
+  );
 const FLAGS = applied(object("ConfigMap", "flags", { data: { theme: "dark", legacy: "on" } }));
 
 describe("diff", () => {
@@ -17,7 +25,9 @@ describe("diff", () => {
   test("lists changes and removals, and exits with 1", async () => {
     const run = await diff(configMap("flags", { theme: "light" }), [FLAGS], "--format", "json");
     expect(run.status).toBe(1);
-    expect(run.json().resources).toMatchObject([{ file: "a.yaml", target: "a.yaml", namespace: "default", state: "changed" }]);
+    expect(run.json().resources).toMatchObject([
+      { file: "a.yaml", target: "a.yaml", namespace: "default", state: "changed" },
+    ]);
     expect(new Set(run.json().resources[0].changes)).toEqual(
       new Set([
         { op: "replace", path: "data.theme", before: "dark", after: "light" },
@@ -42,7 +52,9 @@ describe("diff", () => {
 
   test("says that removals cannot be known without a record of ownership", async () => {
     const deployed = object("ConfigMap", "flags", { data: FLAGS.data }, { namespace: "default" });
-    expect((await diff(configMap("flags", { theme: "dark" }), [deployed])).stdout).toContain("Removals cannot be known");
+    expect((await diff(configMap("flags", { theme: "dark" }), [deployed])).stdout).toContain(
+      "Removals cannot be known",
+    );
   });
 
   test("a variable is no change, and is said to be unknown", async () => {
@@ -59,13 +71,15 @@ describe("diff", () => {
 
 describe("secrets", () => {
   const deployed = applied(object("Secret", "login", { type: "Opaque", data: { word: btoa("old-sesame") } }));
-  const manifest = "apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData: {word: new-sesame, pin: 987654}\n";
+  const manifest =
+    "apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData: {word: new-sesame, pin: 987654}\n";
 
   test.for(["text", "json"])("stay out of %s, messages and source lines included", async (format) => {
     const { stdout } = await diff(manifest, [deployed], "--format", format);
     expect(stdout).toContain("data.word");
     expect(stdout).toContain("wrong-type");
-    for (const secret of ["sesame", btoa("old-sesame"), btoa("new-sesame"), "987654"]) expect(stdout).not.toContain(secret);
+    for (const secret of ["sesame", btoa("old-sesame"), btoa("new-sesame"), "987654"])
+      expect(stdout).not.toContain(secret);
   });
 
   test("stay out of a syntax error's source line", async () => {
@@ -81,13 +95,18 @@ describe("secrets", () => {
 
 describe("the examples", () => {
   const report = async (name) =>
-    (await driftlens(["check", ".", "--state", "deployed.yaml", "--format", "json"], join(ROOT, "examples", name))).json();
+    (
+      await driftlens(["check", ".", "--state", "deployed.yaml", "--format", "json"], join(ROOT, "examples", name))
+    ).json();
   const changesOf = ({ resources }, kind) => resources.find((resource) => resource.kind === kind).changes;
 
   test("deployment: a wrong type and a new image, and no change for respelt quantities", async () => {
     const found = await report("deployment");
     expect(found.diagnostics).toMatchObject([{ code: "wrong-type", path: "spec.replicas" }]);
-    expect(changesOf(found, "Deployment").map(({ path }) => path)).toEqual(["spec.replicas", "spec.template.spec.containers[0].image"]);
+    expect(changesOf(found, "Deployment").map(({ path }) => path)).toEqual([
+      "spec.replicas",
+      "spec.template.spec.containers[0].image",
+    ]);
   });
 
   test("pipeline: one renamed step, whatever the operator wrote back", async () => {
@@ -98,7 +117,12 @@ describe("the examples", () => {
 
   test("gateway: one value, eight levels deep", async () => {
     expect(changesOf(await report("gateway"), "Release")).toEqual([
-      { op: "replace", path: "proxy.listeners.public.http.options.accessLog.file.format", before: "text", after: "json" },
+      {
+        op: "replace",
+        path: "proxy.listeners.public.http.options.accessLog.file.format",
+        before: "text",
+        after: "json",
+      },
     ]);
   });
 });

@@ -21,14 +21,18 @@ spec:
                 colour: {type: string}
 `;
 
-export const widget = (name, spec) => `apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  name: ${name}\nspec: ${spec}\n`;
+export const widget = (name, spec) =>
+  `apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  name: ${name}\nspec: ${spec}\n`;
 
 export const configMap = (name, data) =>
   `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\ndata: ${JSON.stringify(data)}\n`;
 
 /** `object` as `kubectl apply` leaves it, short of defaults. */
 export function applied(object) {
-  const annotations = { ...object.metadata.annotations, "kubectl.kubernetes.io/last-applied-configuration": JSON.stringify(object) };
+  const annotations = {
+    ...object.metadata.annotations,
+    "kubectl.kubernetes.io/last-applied-configuration": JSON.stringify(object),
+  };
   return { ...object, metadata: { namespace: "default", ...object.metadata, annotations } };
 }
 

@@ -34,10 +34,16 @@ test.for(
       ["a.yaml:5 error syntax-error", "a.yaml:11 error wrong-type spec.size"],
     ],
     "a List's items": [
-      { "a.yaml": "apiVersion: v1\nkind: List\nitems:\n- apiVersion: example.com/v1\n  kind: Widget\n  metadata: {name: a}\n  spec: {size: big}\n" },
+      {
+        "a.yaml":
+          "apiVersion: v1\nkind: List\nitems:\n- apiVersion: example.com/v1\n  kind: Widget\n  metadata: {name: a}\n  spec: {size: big}\n",
+      },
       ["a.yaml:7 error wrong-type spec.size"],
     ],
-    "a missing kind": [{ "a.yaml": "apiVersion: apps/v1\nmetadata: {name: a}\n" }, ["a.yaml:1 error missing-field kind"]],
+    "a missing kind": [
+      { "a.yaml": "apiVersion: apps/v1\nmetadata: {name: a}\n" },
+      ["a.yaml:1 error missing-field kind"],
+    ],
     "a misspelt apiVersion": [
       { "a.yaml": "kind: Service\napiversion: v1\nmetadata: {name: a}\n" },
       ["a.yaml:2 error unknown-field apiversion"],
@@ -51,11 +57,22 @@ test.for(
       ["a.yaml:5 error wrong-type spec.size"],
     ],
     "values beside their chart": [
-      { "Chart.yaml": CHART, "values.schema.json": SCHEMA, "values.yaml": "host: a\n", "values-prod.yaml": "\nreplicas: two\n", "templates/a.txt": "{{ toYaml .Values }}" },
+      {
+        "Chart.yaml": CHART,
+        "values.schema.json": SCHEMA,
+        "values.yaml": "host: a\n",
+        "values-prod.yaml": "\nreplicas: two\n",
+        "templates/a.txt": "{{ toYaml .Values }}",
+      },
       ["values-prod.yaml:2 error values-schema replicas"],
     ],
     "a value that the chart leaves to its users": [
-      { "Chart.yaml": CHART, "values.schema.json": SCHEMA, "values.yaml": "replicas: 1\n", "templates/a.txt": "{{ toYaml .Values }}" },
+      {
+        "Chart.yaml": CHART,
+        "values.schema.json": SCHEMA,
+        "values.yaml": "replicas: 1\n",
+        "templates/a.txt": "{{ toYaml .Values }}",
+      },
       ["values.yaml:1 info values-schema host"],
     ],
     "a dependency that is not downloaded": [

@@ -11,6 +11,7 @@ import type { Knowledge } from "./knowledge.ts";
 import { maskFinding } from "./masking.ts";
 import type { Comparison, ResourceReport } from "./report.ts";
 import type { Resource, Target } from "./target.ts";
+import { withLiteralVariables } from "./variables.ts";
 
 export interface ResourceAnalysis {
   readonly findings: readonly PlacedFinding[];
@@ -35,11 +36,16 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
   } else if (baseline && lookup) {
     const deployed = lookup.kind === "found" ? lookup.found : undefined;
     const { applyMode: mode, fieldManager } = target;
-    const prediction = predictApply({ manifest: object, deployed, schema, mode, fieldManager });
+    const manifest = deployed ? withLiteralVariables(object, deployed) : object;
+    const prediction = predictApply({ manifest, deployed, schema, mode, fieldManager });
     const isNamespaceAssumed = !target.namespace && !stringAt(object, "metadata", "namespace");
     const caveats = deployed || !isNamespaceAssumed ? [] : otherNamespaceCaveats(identity, baseline);
     findings.push(...prediction.findings);
-    comparison = compare(resource, { deployed, prediction, schema, caveats }, knowledge.showSecrets);
+    comparison = compare(
+      { ...resource, object: manifest },
+      { deployed, prediction, schema, caveats },
+      knowledge.showSecrets,
+    );
   }
 
   return {

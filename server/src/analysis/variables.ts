@@ -7,7 +7,10 @@ import { hasPlaceholder } from "../syntax/unknowns.ts";
  */
 export function withLiteralVariables(manifest: ValueMap, deployed: ValueMap): ValueMap {
   const isVariable = (leaf: Value) => leaf instanceof Unknown && hasPlaceholder(leaf.text);
-  if (!someLeaf(manifest, isVariable) || !someLeaf(deployed, (leaf) => typeof leaf === "string" && hasPlaceholder(leaf))) {
+  if (
+    !someLeaf(manifest, isVariable) ||
+    !someLeaf(deployed, (leaf) => typeof leaf === "string" && hasPlaceholder(leaf))
+  ) {
     return manifest;
   }
   const inMap = (map: ValueMap): ValueMap => {

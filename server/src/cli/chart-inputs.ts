@@ -29,10 +29,16 @@ export function hasValuesFlags(options: ValuesOptions): boolean {
 }
 
 /** The chart and layers that the command line names: `paths` first, then `-f`, then `--set`. */
-export function chartInputs(scope: Scope, chart: string, paths: readonly string[], options: ValuesOptions): ChartInputs {
+export function chartInputs(
+  scope: Scope,
+  chart: string,
+  paths: readonly string[],
+  options: ValuesOptions,
+): ChartInputs {
   const { root, files } = scope;
   const absolute = (path: string) => (path === STDIN ? path : resolve(root, path));
-  if (!files.kindOf(resolve(root, chart))) throw new JobError(`Cannot read the chart ${chart}: no such file or folder.`);
+  if (!files.kindOf(resolve(root, chart)))
+    throw new JobError(`Cannot read the chart ${chart}: no such file or folder.`);
   const readFile = (name: string) => {
     const read = files.readText(absolute(name));
     if (read.kind === "read") return read.content;

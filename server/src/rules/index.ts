@@ -1,8 +1,8 @@
 import { duplicateKey } from "./duplicate-key.ts";
 import { fieldConflict } from "./field-conflict.ts";
+import { internalError } from "./internal-error.ts";
 import { invalidChart } from "./invalid-chart.ts";
 import { invalidValues } from "./invalid-values.ts";
-import { internalError } from "./internal-error.ts";
 import { limitExceeded } from "./limit-exceeded.ts";
 import { noSchema } from "./no-schema.ts";
 import { serverSideRefusal } from "./server-side-refusal.ts";
@@ -15,9 +15,9 @@ import type { Rule } from "./rule.ts";
 export const RULES: readonly Rule[] = [
   duplicateKey,
   fieldConflict,
+  internalError,
   invalidChart,
   invalidValues,
-  internalError,
   limitExceeded,
   noSchema,
   serverSideRefusal,
