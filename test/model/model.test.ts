@@ -8,7 +8,9 @@ import { nearestName } from "../../server/src/model/suggest.ts";
 test("a printed path reads back as itself", () => {
   const paths = fc.array(fc.oneof(fc.nat(), fc.string({ unit: "binary" }), fc.constantFrom("a.b/c", "__proto__", "0")));
   fc.assert(
-    fc.property(paths, (path) => expect(parsePath(formatPath(path))).toEqual([...path])),
+    fc.property(paths, (path) => {
+      expect(parsePath(formatPath(path))).toEqual([...path]);
+    }),
     { seed: 1 },
   );
   expect(formatPath(["spec", "ports", 0, "a.b/c"])).toBe('spec.ports[0]["a.b/c"]');
