@@ -1,27 +1,37 @@
+import { duplicateItem } from "./duplicate-item.ts";
 import { duplicateKey } from "./duplicate-key.ts";
 import { fieldConflict } from "./field-conflict.ts";
 import { internalError } from "./internal-error.ts";
 import { invalidChart } from "./invalid-chart.ts";
+import { invalidValue } from "./invalid-value.ts";
 import { invalidValues } from "./invalid-values.ts";
 import { limitExceeded } from "./limit-exceeded.ts";
+import { missingField } from "./missing-field.ts";
 import { noSchema } from "./no-schema.ts";
+import type { Rule } from "./rule.ts";
 import { serverSideRefusal } from "./server-side-refusal.ts";
 import { syntaxError } from "./syntax-error.ts";
+import { unknownField } from "./unknown-field.ts";
 import { unknownKind } from "./unknown-kind.ts";
 import { valuesSchema } from "./values-schema.ts";
-import type { Rule } from "./rule.ts";
+import { wrongType } from "./wrong-type.ts";
 
 /** Every rule, by code. */
 export const RULES: readonly Rule[] = [
+  duplicateItem,
   duplicateKey,
   fieldConflict,
   internalError,
   invalidChart,
+  invalidValue,
   invalidValues,
   limitExceeded,
+  missingField,
   noSchema,
   serverSideRefusal,
   syntaxError,
+  unknownField,
   unknownKind,
   valuesSchema,
+  wrongType,
 ];

@@ -1,0 +1,21 @@
+import type { Rule } from "./rule.ts";
+
+export const missingField: Rule = {
+  code: "missing-field",
+  severity: "error",
+  summary: "A required field is not set.",
+  explanation: `The server refuses the resource without this field. A null counts as absent, unless the schema allows null.
+A field that has a default is never missing.`,
+  example: {
+    files: {
+      "app.yaml": `apiVersion: v1
+kind: Service
+metadata:
+  name: web
+spec:
+  ports:
+    - targetPort: 8080
+`,
+    },
+  },
+};

@@ -1,0 +1,70 @@
+import type { Finding } from "../model/finding.ts";
+import { formatPath, type Path } from "../model/path.ts";
+import type { ValueMap } from "../model/value.ts";
+import { withSchemaDefaults } from "./defaulting.ts";
+import type { KindSchema } from "./schema.ts";
+import { checkDecoding } from "./validation/decoding.ts";
+import { explain } from "./validation/messages.ts";
+import { checkCustomResource } from "./validation/structural.ts";
+import { explainUnknownField, type Subject } from "./validation/unknown-field.ts";
+import { type Keyword, Trail, type Violation } from "./validation/violation.ts";
+
+export interface SchemaFinding extends Finding {
+  readonly keyword: Keyword;
+}
+
+export interface ValidationOptions {
+  /** The object is a strategic merge patch: only unknown fields and types are checked. */
+  readonly partial?: boolean;
+}
+
+/** What the server would refuse in a manifest, by its schema alone, under strict field validation. */
+export function validateObject(object: ValueMap, kind: KindSchema, options?: ValidationOptions): SchemaFinding[] {
+  const mode = options?.partial ? "patch" : "whole";
+  const trail = new Trail();
+  if (kind.isBuiltIn) checkDecoding(object, kind.root, mode, trail);
+  else checkCustomResource(mode === "whole" ? withSchemaDefaults(object, kind) : object, kind, mode, trail);
+  if (trail.failures === 0) return [];
+  return withoutEchoes(trail.violations.map((violation) => toFinding(violation, { object, root: kind.root })));
+}
+
+const CODES: Partial<Record<Keyword, string>> = {
+  type: "wrong-type",
+  required: "missing-field",
+  listType: "duplicate-item",
+};
+
+function toFinding(violation: Violation, subject: Subject): SchemaFinding {
+  const { keyword, path, value } = violation;
+  if (keyword === "properties") {
+    return { code: "unknown-field", keyword, path, side: "key", ...explainUnknownField(violation, subject) };
+  }
+  // A whole block underlined hides where to look.
+  const side = typeof value === "object" && keyword !== "type" ? "key" : "value";
+  return { code: CODES[keyword] ?? "invalid-value", keyword, path, side, ...explain(violation) };
+}
+
+const ABOUT_FIELDS = new Set<Keyword>(["anyOf", "oneOf", "not", "maxProperties"]);
+
+/**
+ * One mistake gives one finding. A misspelt or misplaced field is not also missing where it belongs, a map with a
+ * faulty field is not also blamed as a whole, and two constraints do not both report one path.
+ */
+function withoutEchoes(findings: readonly SchemaFinding[]): SchemaFinding[] {
+  const supplied = new Set<string>();
+  const explained = new Set<string>();
+  for (const { path, fix, keyword } of findings) {
+    const parent = path.slice(0, -1);
+    if (keyword === "properties" || keyword === "type") explained.add(formatPath(parent));
+    if (fix?.kind === "rename") supplied.add(formatPath([...parent, fix.to]));
+    if (fix?.kind !== "move") continue;
+    const home: Path = [...fix.under, ...path.slice(-1)];
+    supplied.add(formatPath(home)).add(formatPath(fix.under));
+  }
+  const seen = new Set<string>();
+  return findings.filter(({ path, keyword, code }) => {
+    const place = formatPath(path);
+    if (keyword === "required" ? supplied.has(place) : ABOUT_FIELDS.has(keyword) && explained.has(place)) return false;
+    return seen.size < seen.add(`${code} ${place}`).size;
+  });
+}

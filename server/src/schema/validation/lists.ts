@@ -1,0 +1,37 @@
+import { canonicalJson } from "../../model/json.ts";
+import { getKey, isMap, isOpaque, type Value } from "../../model/value.ts";
+import type { Schema } from "../schema.ts";
+import type { Trail } from "./violation.ts";
+
+export function holdsOpaque(value: Value | undefined): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return isOpaque(value) || Object.values(value).some(holdsOpaque);
+}
+
+/** What no two items may share. Undefined where it is not known, or the item has another fault already. */
+function identityOfItem(item: Value, schema: Schema): string | undefined {
+  if (schema.listType === "set") return holdsOpaque(item) ? undefined : canonicalJson(item);
+  if (!isMap(item) || !schema.listMapKeys) return undefined;
+  const parts: string[] = [];
+  for (const key of schema.listMapKeys) {
+    const part = getKey(item, key);
+    if (part === undefined ? schema.items?.required?.includes(key) : holdsOpaque(part)) return undefined;
+    parts.push(part === undefined ? "" : canonicalJson(part));
+  }
+  return parts.join();
+}
+
+/** The size of a list, and that the items of a set or a keyed list are distinct. */
+export function checkList(list: Value[], schema: Schema, trail: Trail): void {
+  if (list.length > (schema.maxItems ?? Infinity)) trail.add("maxItems", list, schema);
+  if (list.length < (schema.minItems ?? 0)) trail.add("minItems", list, schema);
+  if (list.length < 2 || (schema.listType !== "set" && schema.listType !== "map")) return;
+  const firsts = new Map<string, number>();
+  for (const [i, item] of list.entries()) {
+    const identity = identityOfItem(item, schema);
+    if (identity === undefined) continue;
+    const twin = firsts.get(identity);
+    if (twin === undefined) firsts.set(identity, i);
+    else trail.addAt(i, "listType", item, schema, { twin });
+  }
+}

@@ -1,0 +1,168 @@
+import { isMap, isOpaque, type Value, type ValueMap } from "../../model/value.ts";
+import { formatNamed } from "../formats/index.ts";
+import { schemaNode } from "../node.ts";
+import { childSchema, type KindSchema, type Schema } from "../schema.ts";
+import { checkDecoding, type DecodingMode } from "./decoding.ts";
+import { checkList, holdsOpaque } from "./lists.ts";
+import { brokenByNumber, brokenByString, isAmong } from "./scalars.ts";
+import { hasType, isDirective, isDirectiveItem, isNumber } from "./types.ts";
+import { Trail } from "./violation.ts";
+
+/** A `constraint` is a schema under `allOf`, `anyOf`, `oneOf` or `not`: it judges values, and declares no fields. */
+type Mode = DecodingMode | "constraint";
+
+/** Stands where the schema ends. The server prunes every field below that point. */
+const NO_FIELDS = schemaNode({});
+
+/** Finds what the server refuses in a custom resource, whose defaults are already applied. */
+export function checkCustomResource(object: ValueMap, kind: KindSchema, mode: DecodingMode, trail: Trail): void {
+  if (mode !== "whole" || !kind.hasStatusSubresource || object.status === undefined) {
+    check(object, kind.root, mode, trail);
+    return;
+  }
+  // With the subresource on, the server looks for unknown fields in `status`, and then drops it.
+  const { status, ...rest } = object;
+  check(rest, kind.root, mode, trail);
+  checkFields({ status }, kind.root, "discarded", trail, kind.root.preserveUnknownFields);
+}
+
+function check(value: Value, schema: Schema, mode: Mode, trail: Trail, keepsUnknown?: boolean): void {
+  if (isOpaque(value)) {
+    trail.isInDoubt = true;
+    return;
+  }
+  if (schema.typeName === "meta.v1.ObjectMeta" && mode !== "constraint") {
+    checkMetadata(value, schema, mode, trail);
+    return;
+  }
+  if (mode !== "discarded" && !fitsType(value, schema, mode)) {
+    trail.add("type", value, schema);
+    return;
+  }
+  const failures = trail.failures;
+  const judgesValues = mode === "whole" || mode === "constraint";
+  if (judgesValues) checkValue(value, schema, trail);
+  if (Array.isArray(value)) checkItems(value, schema, mode, trail, keepsUnknown || schema.preserveUnknownFields);
+  else if (isMap(value)) checkFields(value, schema, mode, trail, keepsUnknown || schema.preserveUnknownFields);
+  if (!judgesValues || value === null) return;
+  // A scalar with one fault needs no second opinion.
+  if (typeof value === "object" || trail.failures === failures) checkConstraints(value, schema, trail);
+}
+
+function fitsType(value: Value, schema: Schema, mode: Mode): boolean {
+  if (value === null) return mode === "patch" || schema.nullable === true || !(schema.type || schema.intOrString);
+  // The server lets a list through where it wants a string of a known format.
+  return hasType(value, schema) || (Array.isArray(value) && schema.type === "string" && !!formatNamed(schema.format));
+}
+
+function checkMetadata(value: Value, schema: Schema, mode: DecodingMode, trail: Trail): void {
+  const failures = trail.failures;
+  checkDecoding(value, schema, mode, trail);
+  if (mode === "whole" && trail.failures === failures) checkConstraints(value, schema, trail);
+}
+
+/** The keywords that judge a value as a whole. */
+function checkValue(value: Value, schema: Schema, trail: Trail): void {
+  if (schema.enum && !isAmong(value, schema.enum)) {
+    if (holdsOpaque(value) || holdsOpaque([...schema.enum])) trail.isInDoubt = true;
+    else trail.add("enum", value, schema);
+  } else if (typeof value === "string" || isNumber(value)) {
+    const keyword = typeof value === "string" ? brokenByString(value, schema) : brokenByNumber(value, schema);
+    if (keyword) trail.add(keyword, value, schema);
+  } else if (Array.isArray(value)) {
+    checkList(value, schema, trail);
+  } else if (isMap(value)) {
+    checkPresence(value, schema, trail);
+    if (schema.embeddedResource) checkEmbeddedResource(value, schema, trail);
+  }
+}
+
+function checkPresence(map: ValueMap, schema: Schema, trail: Trail): void {
+  const failures = trail.failures;
+  for (const key of schema.required ?? []) {
+    if (!Object.hasOwn(map, key)) trail.addAt(key, "required", null, schema);
+  }
+  const { minProperties, maxProperties } = schema;
+  if (minProperties === undefined && maxProperties === undefined) return;
+  const size = Object.keys(map).length;
+  if (size > (maxProperties ?? Infinity)) trail.add("maxProperties", map, schema);
+  if (size < (minProperties ?? 0) && trail.failures === failures) trail.add("minProperties", map, schema);
+}
+
+const TYPE_FIELDS = [
+  { key: "apiVersion", shape: /^(?!$)[^/]*(?:\/[^/]*)?$/, wanted: 'an API version, such as "v1" or "apps/v1"' },
+  { key: "kind", shape: /^[a-z](?:[a-z\d-]{0,61}[a-z\d])?$/i, wanted: 'the name of a kind, such as "ConfigMap"' },
+];
+
+function checkEmbeddedResource(map: ValueMap, schema: Schema, trail: Trail): void {
+  for (const { key, shape, wanted } of TYPE_FIELDS) {
+    const value = map[key];
+    if (value === undefined && !schema.required?.includes(key)) trail.addAt(key, "required", null, schema);
+    if (typeof value === "string" && !shape.test(value))
+      trail.addAt(key, "embeddedResource", value, schema, { wanted });
+  }
+}
+
+function checkItems(list: Value[], schema: Schema, mode: Mode, trail: Trail, keepsUnknown?: boolean): void {
+  if (!schema.items && (keepsUnknown || mode === "constraint")) return;
+  for (let i = 0; i < list.length; i++) {
+    const item = list[i] ?? null;
+    if (mode === "patch" && isDirectiveItem(item)) continue;
+    trail.path.push(i);
+    // Preserving unknown fields reaches through a list to its items, but not through a map to its fields.
+    check(item, schema.items ?? NO_FIELDS, mode, trail, keepsUnknown);
+    trail.path.pop();
+  }
+}
+
+function checkFields(map: ValueMap, schema: Schema, mode: Mode, trail: Trail, keepsUnknown?: boolean): void {
+  const rest = schema.additionalProperties;
+  const takesAnyKey = rest === true || (rest === false && mode === "discarded");
+  for (const key of Object.keys(map)) {
+    if (mode === "patch" && isDirective(key)) continue;
+    const [field, value] = [childSchema(schema, key), map[key] ?? null];
+    if (!field && mode === "constraint") continue;
+    trail.path.push(key);
+    if (field || takesAnyKey) check(value, field ?? NO_FIELDS, mode, trail);
+    else if (!keepsUnknown || rest === false) trail.add("properties", value, schema);
+    trail.path.pop();
+  }
+}
+
+function checkConstraints(value: Value, schema: Schema, trail: Trail): void {
+  for (const part of schema.allOf ?? []) check(value, part, "constraint", trail);
+  if (schema.anyOf) checkAlternatives("anyOf", schema.anyOf, value, schema, trail);
+  if (schema.oneOf) checkAlternatives("oneOf", schema.oneOf, value, schema, trail);
+  if (schema.not && verdictOf(value, schema.not, trail) === "fits") trail.add("not", value, schema);
+}
+
+function verdictOf(value: Value, constraint: Schema, trail: Trail): "fits" | "fails" | "unknown" {
+  const trial = new Trail(trail.path, true);
+  check(value, constraint, "constraint", trial);
+  if (trial.failures > 0) return "fails";
+  trail.isInDoubt ||= trial.isInDoubt;
+  return trial.isInDoubt ? "unknown" : "fits";
+}
+
+function checkAlternatives(
+  keyword: "anyOf" | "oneOf",
+  options: readonly Schema[],
+  value: Value,
+  schema: Schema,
+  trail: Trail,
+): void {
+  let [fitting, possible] = [0, 0];
+  for (const option of options) {
+    const verdict = verdictOf(value, option, trail);
+    if (verdict === "fits" && keyword === "anyOf") return;
+    if (verdict === "fits") fitting++;
+    if (verdict !== "fails") possible++;
+  }
+  if (possible > 0 && fitting < 2) return;
+  const objectionsOf = (option: Schema) => {
+    const trial = new Trail(trail.path);
+    check(value, option, "constraint", trial);
+    return trial.violations;
+  };
+  trail.add(keyword, value, schema, trail.isCountOnly ? undefined : { alternatives: options.map(objectionsOf) });
+}

@@ -1,0 +1,109 @@
+import type { Fix } from "../../model/finding.ts";
+import { formatPath, type Path } from "../../model/path.ts";
+import { nearestName } from "../../model/suggest.ts";
+import { isMap, isOpaque, type Value, valueAt } from "../../model/value.ts";
+import { enumerate, showValue } from "../../model/wording.ts";
+import { type Schema, schemaAt } from "../schema.ts";
+import { hasType } from "./types.ts";
+import type { Violation } from "./violation.ts";
+
+/** The object that was validated, and its schema. */
+export interface Subject {
+  readonly object: Value;
+  readonly root: Schema;
+}
+
+interface Advice {
+  readonly text: string;
+  readonly fix?: Fix;
+}
+
+const MOST_LEVELS_AWAY = 3;
+const MOST_FIELDS_LISTED = 6;
+
+export function explainUnknownField(violation: Violation, subject: Subject): { message: string; fix?: Fix } {
+  const [key, parent] = [String(violation.path.at(-1)), violation.path.slice(0, -1)];
+  const names = [...(violation.schema.properties?.keys() ?? [])];
+  const near = nearestName(key, names);
+  const rename = near === undefined ? undefined : renameAdvice(near, parent, subject);
+  // A field that is spelt right for a neighbour is more likely misplaced than two slips away from another.
+  const isSlip = near !== undefined && near.toLowerCase().replace(/s$/, "") === key.toLowerCase().replace(/s$/, "");
+  const { text, fix } =
+    (isSlip ? rename : undefined) ??
+    moveAdvice(key, violation.value, parent, subject) ??
+    rename ??
+    lastAdvice(key, names);
+  return { message: `Unknown field ${showValue(key)}. ${text}`, fix };
+}
+
+function renameAdvice(name: string, parent: Path, { object }: Subject): Advice {
+  if (valueAt(object, [...parent, name]) !== undefined) return { text: `Did you mean "${name}", which is also set?` };
+  return { text: `Did you mean "${name}"?`, fix: { kind: "rename", to: name } };
+}
+
+function lastAdvice(key: string, names: readonly string[]): Advice {
+  if (/^[\w.-]+[:=]\S/.test(key)) return { text: 'Write a field as "name: value", with a colon and a space.' };
+  if (names.length === 0) return { text: "The schema allows no fields here. Remove it." };
+  if (names.length > MOST_FIELDS_LISTED) return { text: "Remove it, or check that it belongs to this API version." };
+  const choices = names.map((name) => `"${name}"`);
+  return { text: `Remove it, or use ${enumerate(choices, "or")}.` };
+}
+
+function moveAdvice(key: string, value: Value, parent: Path, { object, root }: Subject): Advice | undefined {
+  const accepts = (place: Path) => {
+    const field = schemaAt(root, place)?.properties?.get(key);
+    const isFree = valueAt(object, [...place, key]) === undefined;
+    return field !== undefined && isFree && (value === null || isOpaque(value) || hasType(value, field));
+  };
+  for (const places of neighboursOf(parent, { object, root })) {
+    const homes = places.filter(accepts);
+    const written = homes.filter((place) => isMap(valueAt(object, place)));
+    const [under, ...others] = written.length > 0 ? written : homes;
+    if (!under) continue;
+    if (others.length > 0) {
+      const choices = [under, ...others].map((place) => nameOf(place, parent));
+      return { text: `It belongs under ${enumerate(choices, "or", 3)}.` };
+    }
+    return { text: `It belongs ${directionTo(under, parent)}.`, fix: { kind: "move", under } };
+  }
+  return undefined;
+}
+
+function nameOf(place: Path, from: Path): string {
+  return `"${formatPath(place.length > from.length ? place.slice(from.length) : place)}"`;
+}
+
+function directionTo(place: Path, from: Path): string {
+  if (place.length === 0) return "at the top level";
+  const levels = from.slice(place.length).filter((step) => typeof step === "string").length;
+  const isAbove = levels > 0 && place.every((step, i) => step === from[i]);
+  return `${isAbove ? (levels === 1 ? "one level up, " : `${levels} levels up, `) : ""}under ${nameOf(place, from)}`;
+}
+
+/** The maps around `start`, in rings from the nearest outwards. */
+function* neighboursOf(start: Path, subject: Subject): Generator<Path[]> {
+  const ancestors = start.map((_, i) => start.slice(0, i)).filter((_, i) => typeof start[i] === "string");
+  let below = [start];
+  for (let distance = 1; distance <= MOST_LEVELS_AWAY; distance++) {
+    const above = ancestors.at(-distance);
+    if (above) yield [above];
+    // Beyond the first level, only through what the user has written: anything is found in a big enough schema.
+    below = below
+      .filter((place) => isMap(valueAt(subject.object, place)))
+      .flatMap((place) => childrenOf(place, subject));
+    yield below;
+    if (above && distance === 1) yield childrenOf(above, subject).filter((place) => valueAt(subject.object, place));
+  }
+}
+
+/** The fields of a map that are maps themselves; for a list of maps, its last item, which a stray line follows. */
+function childrenOf(place: Path, { object, root }: Subject): Path[] {
+  const children: Path[] = [];
+  for (const [name, field] of schemaAt(root, place)?.properties ?? []) {
+    if (name === "status") continue;
+    if (field.properties) children.push([...place, name]);
+    const list = field.items?.properties && valueAt(object, [...place, name]);
+    if (Array.isArray(list) && list.length > 0) children.push([...place, name, list.length - 1]);
+  }
+  return children;
+}
