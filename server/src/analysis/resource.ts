@@ -4,6 +4,7 @@ import type { Change } from "../model/change.ts";
 import { type Finding, type PlacedFinding, place } from "../model/finding.ts";
 import { isMap, stringAt, type Value, type ValueMap, valueAt } from "../model/value.ts";
 import type { KindSchema } from "../schema/schema.ts";
+import { validateObject } from "../schema/validate.ts";
 import { comparisonOf, unknownLeafCaveats, unknownState } from "./comparison.ts";
 import { findDeployed, identityIn, otherNamespaceCaveats } from "./deployed.ts";
 import type { Knowledge } from "./knowledge.ts";
@@ -25,6 +26,7 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
   const identity = identityIn(target, object, schema);
 
   const findings: Finding[] = known.kind === "refused" ? [known.finding] : [];
+  if (schema) findings.push(...validateObject(object, schema, { partial: resource.isPartial }));
 
   let comparison: Comparison | undefined;
   const { baseline } = knowledge;
