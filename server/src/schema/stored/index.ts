@@ -1,10 +1,37 @@
-import { getKey, type ValueMap } from "../../model/value.ts";
+import { groupOf } from "../../model/identity.ts";
+import { isMap, mapAt, type ValueMap } from "../../model/value.ts";
+import { withSchemaDefaults } from "../defaulting.ts";
 import type { KindSchema } from "../schema.ts";
+import { assign, type Draft } from "./draft.ts";
+import { gatedFieldsIn } from "./feature-gates.ts";
+import { settleMetadata } from "./metadata.ts";
+import { roundTrip } from "./round-trip.ts";
+import { STRATEGIES } from "./strategies/index.ts";
 
-/** What kube-apiserver stores when handed `object`: a manifest on create, or an apply's merge over `deployed`. */
+function storedBuiltIn(object: ValueMap, kind: KindSchema, deployed: ValueMap | undefined): Draft {
+  let inUse: Set<string> | undefined;
+  const draft = roundTrip(object, kind.root, (field) => (inUse ??= gatedFieldsIn(deployed, kind.root)).has(field));
+  STRATEGIES.get(`${groupOf(kind.apiVersion)}/${kind.kind}`)?.(draft, deployed);
+  return draft;
+}
+
+/** A custom resource stays JSON, but for its metadata. */
+function storedCustom(object: ValueMap, kind: KindSchema): Draft {
+  const draft = { ...withSchemaDefaults(object, kind) };
+  const { metadata } = draft;
+  const schema = kind.root.properties?.get("metadata");
+  if (isMap(metadata)) draft.metadata = schema ? roundTrip(metadata, schema, () => true) : { ...metadata };
+  return draft;
+}
+
+/**
+ * What kube-apiserver 1.34 stores when handed `object`: a manifest on create, or an apply's merge over `deployed`.
+ * What the cluster is free to choose, such as a new node port, is `Unknown`. Values of the wrong type, unknown fields
+ * and opaque leaves pass through untouched.
+ */
 export function storedForm(object: ValueMap, kind: KindSchema, deployed: ValueMap | undefined): ValueMap {
-  if (!kind.hasStatusSubresource) return object;
-  const { status: _ignored, ...stored } = object;
-  const status = deployed && getKey(deployed, "status");
-  return status === undefined ? stored : { ...stored, status };
+  const draft = kind.isBuiltIn ? storedBuiltIn(object, kind, deployed) : storedCustom(object, kind);
+  if (isMap(draft.metadata)) settleMetadata(draft.metadata, kind.isNamespaced, mapAt(deployed, "metadata"));
+  if (kind.hasStatusSubresource) assign(draft, "status", deployed?.status);
+  return draft;
 }

@@ -1,0 +1,87 @@
+import { isMap, setKey, type Value, type ValueMap } from "../../model/value.ts";
+import type { Schema } from "../schema.ts";
+import { type Draft, fill } from "./draft.ts";
+import { storedBytes, storedQuantity, storedTime } from "./scalars.ts";
+import { layoutOf } from "./struct-layout.ts";
+
+/** Whether the cluster accepts a field whose feature is off by default. */
+type IsEnabled = (field: string) => boolean;
+
+const FINEST = -9;
+
+/** What Go makes of a null, or of nothing at all. */
+function zeroOf(schema: Schema): Value {
+  if (schema.typeName === "resource.Quantity") return "0";
+  if (schema.typeName === "intstr.IntOrString") return 0;
+  if (schema.properties) return {};
+  if (schema.typeName !== undefined) return null;
+  if (schema.type === "string") return "";
+  if (schema.type === "boolean") return false;
+  return schema.type === "integer" || schema.type === "number" ? 0 : null;
+}
+
+/** Whether `omitempty` leaves it out. A zero of the wrong type stays, for validation to refuse. */
+function isEmpty(value: Value, schema: Schema): boolean {
+  if (typeof value !== "object") return !value && schema.typeName === undefined && value === zeroOf(schema);
+  if (Array.isArray(value)) return value.length === 0 && schema.items !== undefined;
+  return typeof schema.additionalProperties === "object" && isMap(value) && Object.keys(value).length === 0;
+}
+
+function storedValue(value: Value, schema: Schema, owner: Schema, isEnabled: IsEnabled): Value {
+  switch (schema.typeName) {
+    case "resource.Quantity":
+      return storedQuantity(value, FINEST);
+    case "meta.v1.Time":
+    case "meta.v1.MicroTime":
+      return storedTime(value, schema.typeName === "meta.v1.MicroTime");
+    case "apiextensions.v1.JSONSchemaPropsOrArray":
+    case "apiextensions.v1.JSONSchemaPropsOrBool":
+      // OpenAPI leaves these unions open; as a map, each is another schema like the one that holds it.
+      return isMap(value) ? roundTrip(value, owner, isEnabled) : value;
+    default:
+  }
+  if (typeof value !== "object") return schema.format === "byte" ? storedBytes(value) : value;
+  const { items, additionalProperties: entries } = schema;
+  if (Array.isArray(value)) {
+    return items ? value.map((item) => storedValue(item ?? zeroOf(items), items, owner, isEnabled)) : value;
+  }
+  if (!isMap(value)) return value;
+  if (schema.properties) return roundTrip(value, schema, isEnabled);
+  if (typeof entries !== "object") return value;
+
+  const map: ValueMap = {};
+  for (const key in value) {
+    const entry = value[key] ?? zeroOf(entries);
+    const stored =
+      entries.typeName === "resource.Quantity"
+        ? storedQuantity(entry, layoutOf(owner).finestInMaps)
+        : storedValue(entry, entries, owner, isEnabled);
+    setKey(map, key, stored);
+  }
+  return map;
+}
+
+/**
+ * A copy of `struct` as it is after decoding into its Go type, defaulting and encoding again. Inner structs are
+ * finished before outer ones. Where Go would write a null, the field is left out.
+ */
+export function roundTrip(struct: ValueMap, schema: Schema, isEnabled: IsEnabled): Draft {
+  const { pointers, inlineStructs, writtenScalars, defaults, gatedFields } = layoutOf(schema);
+  const draft: Draft = {};
+  for (const key in struct) {
+    const value = struct[key] ?? null;
+    const field = schema.properties?.get(key);
+    if (!field) {
+      setKey(draft, key, value);
+    } else if (value !== null) {
+      const stored = storedValue(value, field, schema, isEnabled);
+      if (stored !== null && (!isEmpty(stored, field) || pointers.has(key))) draft[key] = stored;
+    }
+  }
+  for (const [key, field] of inlineStructs) draft[key] ??= roundTrip({}, field, isEnabled);
+  if (typeof defaults === "function") defaults(draft);
+  else fill(draft, defaults);
+  for (const [key, field] of writtenScalars) draft[key] ??= zeroOf(field);
+  for (const key of gatedFields) if (key in draft && !isEnabled(key)) delete draft[key];
+  return draft;
+}

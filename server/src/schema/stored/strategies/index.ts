@@ -1,0 +1,89 @@
+import { isMap, isOpaque, mapAt, setKey, valueAt } from "../../../model/value.ts";
+import { assign, chosenByCluster, ensureMap, fill, given, mapsAt, type Strategy } from "../draft.ts";
+import { storeJob } from "./job.ts";
+import { storePod } from "./pod.ts";
+import { storeService } from "./service.ts";
+import { protectedBy, storeClaim } from "./volumes.ts";
+
+const storeSecret: Strategy = (secret) => {
+  const { stringData } = secret;
+  if (isOpaque(stringData)) secret.data = given(stringData, {});
+  else if (!isMap(stringData)) return;
+  else {
+    const data = ensureMap(secret, "data");
+    const entries = Object.entries(stringData);
+    if (!data || !entries.every(([, text]) => typeof text === "string" || isOpaque(text))) return;
+    for (const [key, text] of entries) {
+      setKey(data, key, typeof text === "string" ? Buffer.from(text).toString("base64") : given(text, text));
+    }
+  }
+  delete secret.stringData;
+};
+
+const storeNamespace: Strategy = (namespace, deployed) => {
+  const name = valueAt(namespace, ["metadata", "name"]);
+  const labels = name === undefined ? undefined : ensureMap(mapAt(namespace, "metadata"), "labels");
+  if (labels && (typeof name === "string" || isOpaque(name))) labels["kubernetes.io/metadata.name"] = name;
+
+  const spec = mapAt(namespace, "spec");
+  if (!spec) return;
+  // Only the `finalize` subresource changes these.
+  if (deployed) assign(spec, "finalizers", valueAt(deployed, ["spec", "finalizers"]));
+  else if (Array.isArray((spec.finalizers ??= [])) && !spec.finalizers.includes("kubernetes")) {
+    spec.finalizers.push("kubernetes");
+  }
+};
+
+const storeServiceAccount: Strategy = (account) => {
+  for (const secret of mapsAt(account, "secrets")) {
+    for (const key of ["apiVersion", "fieldPath", "kind", "namespace", "resourceVersion", "uid"]) delete secret[key];
+  }
+};
+
+/** The server's count of template changes. It follows from another change, so it is shown as none itself. */
+const storeDaemonSet: Strategy = (daemonSet, deployed) => {
+  const key = "deprecated.daemonset.template.generation";
+  const generation = deployed ? valueAt(deployed, ["metadata", "annotations", key]) : "1";
+  if (generation === undefined) return;
+  const annotations = ensureMap(mapAt(daemonSet, "metadata"), "annotations");
+  if (annotations && deployed) annotations[key] = generation;
+  else fill(annotations, { [key]: generation });
+};
+
+/** The server records who asked, and ignores every later edit of the request. */
+const storeSigningRequest: Strategy = (request, deployed) => {
+  if (deployed) assign(request, "spec", deployed.spec);
+  else if (isMap(request.spec)) {
+    for (const key of ["username", "uid", "groups", "extra"]) request.spec[key] = chosenByCluster();
+  }
+};
+
+const storeEndpointSlice: Strategy = (slice) => {
+  for (const endpoint of mapsAt(slice, "endpoints")) assign(endpoint, "deprecatedTopology", undefined);
+};
+
+/** The admission plugin TaintNodesByCondition keeps pods off a new node until it reports. */
+const storeNode: Strategy = (node, deployed) => {
+  const spec = mapAt(node, "spec");
+  if (deployed || !spec) return;
+  const taint = { key: "node.kubernetes.io/not-ready", effect: "NoSchedule" };
+  if (mapsAt(spec, "taints").some(({ key, effect }) => key === taint.key && effect === taint.effect)) return;
+  if (Array.isArray((spec.taints ??= []))) spec.taints.push(taint);
+};
+
+/** Conversions, registry strategies and the default admission plugins, by `group/Kind`. */
+export const STRATEGIES: ReadonlyMap<string, Strategy> = new Map([
+  ["/Namespace", storeNamespace],
+  ["/Node", storeNode],
+  ["/PersistentVolume", protectedBy("kubernetes.io/pv-protection")],
+  ["/PersistentVolumeClaim", storeClaim],
+  ["/Pod", storePod],
+  ["/Secret", storeSecret],
+  ["/Service", storeService],
+  ["/ServiceAccount", storeServiceAccount],
+  ["apps/DaemonSet", storeDaemonSet],
+  ["batch/Job", storeJob],
+  ["certificates.k8s.io/CertificateSigningRequest", storeSigningRequest],
+  ["discovery.k8s.io/EndpointSlice", storeEndpointSlice],
+  ["storage.k8s.io/VolumeAttributesClass", protectedBy("kubernetes.io/vac-protection")],
+]);

@@ -1,0 +1,56 @@
+import type { Schema } from "../schema.ts";
+import { defaultsOf } from "./defaults/index.ts";
+import type { Defaults } from "./draft.ts";
+import { GATED_FIELDS } from "./feature-gates.ts";
+import goFields from "./go-fields.json";
+
+/**
+ * What OpenAPI doesn't tell of the Go types, by group and type. `*field` is a pointer, which keeps a zero value;
+ * `!field` is written even when unset. Any other scalar, list or map is omitted when empty, and any other struct is a
+ * pointer. (An autoscaler's `policies` is a list, but there too the server tells empty from unset.)
+ */
+const GO_FIELDS: Readonly<Record<string, Readonly<Record<string, string>>>> = goFields;
+
+/** All that the round trip needs to know of one Go struct. */
+export interface StructLayout {
+  readonly pointers: ReadonlySet<string>;
+  /** Structs held by value: they exist, and get their defaults, even when the manifest leaves them out. */
+  readonly inlineStructs: readonly (readonly [string, Schema])[];
+  readonly writtenScalars: readonly (readonly [string, Schema])[];
+  readonly defaults: Defaults[string] | undefined;
+  readonly gatedFields: readonly string[];
+  /** The power of ten that maps of quantities are rounded up to: the core group's resource lists keep thousandths. */
+  readonly finestInMaps: number;
+}
+
+const layouts = new WeakMap<Schema, StructLayout>();
+
+function readLayout(schema: Schema): StructLayout {
+  // Alpha and beta versions of a type behave as its v1 does.
+  const typeName = schema.typeName?.replace(/\.v\d+(alpha|beta)\d+\./, ".v1.") ?? "";
+  const dot = typeName.lastIndexOf(".");
+  const [group, name] = [typeName.slice(0, dot), typeName.slice(dot + 1)];
+  const fields = GO_FIELDS[group]?.[name]?.split(" ") ?? [];
+  const marked = (mark: string) => fields.filter((field) => field.startsWith(mark)).map((field) => field.slice(1));
+  const written = marked("!").flatMap((key) => {
+    const child = schema.properties?.get(key);
+    return child ? [[key, child] as const] : [];
+  });
+  return {
+    pointers: new Set(marked("*")),
+    inlineStructs: written.filter(([, child]) => child.properties),
+    writtenScalars: written.filter(([, child]) => !child.properties),
+    defaults: defaultsOf(group, name),
+    gatedFields: GATED_FIELDS[typeName] ?? [],
+    finestInMaps: group === "core.v1" ? -3 : -9,
+  };
+}
+
+export function layoutOf(schema: Schema): StructLayout {
+  let layout = layouts.get(schema);
+  if (!layout) {
+    layout = readLayout(schema);
+    layouts.set(schema, layout);
+  }
+  return layout;
+}
