@@ -1,4 +1,5 @@
 import type { PlacedFinding } from "../model/finding.ts";
+import { toJson } from "../model/json.ts";
 import { valueAt } from "../model/value.ts";
 import { missingDependencies } from "../values/chart.ts";
 import { type Resolution, resolveValues } from "../values/resolve.ts";
@@ -45,7 +46,7 @@ export function analyseRelease(target: ChartTarget, { baseline, showSecrets }: K
 
 /** What a later step of the deploy may well supply is no error: a dependency to download, a value from another layer. */
 function softened(problem: PlacedFinding, target: ChartTarget, { values }: Resolution): PlacedFinding {
-  const absent = missingDependencies(target.chart).find(({ location }) => location === problem.location);
+  const absent = missingDependencies(target.chart).find(({ location }) => toJson(location) === toJson(problem.location));
   if (absent) {
     const message = `The dependency "${absent.name}" is not in charts/, so its values went unchecked. Run "helm dependency build".`;
     return { ...problem, severity: "info", message };
