@@ -2,10 +2,14 @@ import { LIMITS } from "../model/limits.ts";
 import type { Path, Step } from "../model/path.ts";
 import { nearestName } from "../model/suggest.ts";
 import { isMap, type Scalar, setKey, type Value, type ValueMap } from "../model/value.ts";
-import { count } from "../model/wording.ts";
+import { FALSE_SPACE } from "./characters.ts";
 import type { Layout } from "./layout.ts";
-import { type Problem, Refusal, syntaxError } from "./problem.ts";
+import { falseSpaceMessage } from "./mistakes.ts";
+import { type Problem, syntaxError, tooDeep, tooManyAliased } from "./problem.ts";
 import { keyName, resolvePlain, resolveTagged } from "./scalars.ts";
+
+/** A false space where a real one would have made a key, a list item or indentation. */
+const STRAY_SPACE = new RegExp(`^(?:-|[\\w./-]+:)?${FALSE_SPACE.source}`);
 
 /** An anchored node. Its size and height count its aliases as expanded. */
 export interface Anchor {
@@ -31,11 +35,14 @@ export class Builder {
   private anchors: Map<string, Anchor> | undefined;
   /** Keys that only a merge has set, which may be written again. */
   private inherited: Map<ValueMap, Set<string>> | undefined;
+  private seeksStraySpace: boolean;
 
   constructor(
     private readonly text: string,
     private readonly layout?: Layout,
-  ) {}
+  ) {
+    this.seeksStraySpace = FALSE_SPACE.test(text);
+  }
 
   /** Starts a map or a list. */
   enter(start: number): void {
@@ -64,6 +71,7 @@ export class Builder {
   }
 
   resolve(text: string, isPlain: boolean, tag: string | undefined, start: number, end: number): Scalar {
+    if (this.seeksStraySpace && isPlain) this.noteStraySpace(text, start);
     if (tag === undefined) return isPlain ? resolvePlain(text) : text;
     const value = resolveTagged(tag, text);
     if (value !== undefined) return value;
@@ -79,6 +87,10 @@ export class Builder {
   }
 
   put(map: ValueMap, key: string, keyStart: number, keyEnd: number, value: Value, start: number, end: number): void {
+    if (key === "<<" && this.text[keyStart] === "<") {
+      this.merge(map, value, start, end);
+      return;
+    }
     if (Object.hasOwn(map, key) && !this.inherited?.get(map)?.delete(key)) this.duplicate(key, keyStart, keyEnd);
     setKey(map, key, value);
     this.nodes++;
@@ -92,7 +104,7 @@ export class Builder {
   }
 
   /** `<<`. It overrides what was written before it; of several maps in a list, the first wins. */
-  merge(map: ValueMap, value: Value, start: number, end: number): void {
+  private merge(map: ValueMap, value: Value, start: number, end: number): void {
     const isWrittenList = Array.isArray(value) && this.text[start] !== "*";
     this.inherited ??= new Map();
     const inherited = this.inherited.get(map) ?? new Set();
@@ -119,11 +131,12 @@ export class Builder {
     return anchor;
   }
 
-  closeAnchor(anchor: Anchor, value: Value): void {
+  closeAnchor(anchor: Anchor, value: Value): Value {
     anchor.value = value;
     anchor.size = this.nodes - anchor.nodesBefore;
     anchor.height = this.deepest - this.depth;
     this.deepest = Math.max(this.deepest, anchor.deepestBefore);
+    return value;
   }
 
   alias(name: string, start: number, end: number): Value {
@@ -139,15 +152,32 @@ export class Builder {
     }
     this.nodes += anchor.size;
     this.aliasNodes += anchor.size;
-    if (this.aliasNodes > LIMITS.aliasNodes) {
-      throw pastLimit(`Aliases add more than ${count(LIMITS.aliasNodes, "node")} to this document`, start, end);
-    }
+    if (this.aliasNodes > LIMITS.aliasNodes) throw tooManyAliased(start, end);
     this.reach(this.depth + anchor.height, start, end);
     return anchor.value;
   }
 
+  /** go-yaml stops at the end of the first document, and does not say that it left something. */
+  ignoreRest(start: number): void {
+    const message =
+      'The document ends above this line, so the rest is silently ignored. Line it up with the first key, or put "---" before it.';
+    this.warn(message, start, Number.MAX_SAFE_INTEGER);
+  }
+
+  /** One is enough: a pasted block has them on every line. */
+  private noteStraySpace(scalar: string, start: number): void {
+    const length = STRAY_SPACE.exec(scalar)?.[0].length;
+    if (length === undefined) return;
+    this.seeksStraySpace = false;
+    this.warn(falseSpaceMessage(scalar.charAt(length - 1)), start + length - 1, start + length);
+  }
+
+  private warn(message: string, start: number, end: number): void {
+    this.problems.push({ code: "syntax-error", severity: "warning", message, span: { start, end }, path: [] });
+  }
+
   private reach(depth: number, start: number, end: number): void {
-    if (depth > LIMITS.nesting) throw pastLimit(`Nesting is deeper than ${count(LIMITS.nesting, "level")}`, start, end);
+    if (depth > LIMITS.nesting) throw tooDeep(start, end);
     this.deepest = Math.max(this.deepest, depth);
   }
 
@@ -159,9 +189,4 @@ export class Builder {
   private path(): Path {
     return this.steps.slice(0, this.depth).filter((step) => step !== "<<");
   }
-}
-
-function pastLimit(what: string, start: number, end: number): Refusal {
-  const message = `${what}, which is the limit. The document was not checked.`;
-  return new Refusal({ code: "limit-exceeded", message, span: { start, end }, path: [] });
 }

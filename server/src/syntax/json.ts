@@ -1,6 +1,7 @@
 import { LIMITS } from "../model/limits.ts";
 import type { Value } from "../model/value.ts";
 import type { Span } from "./document.ts";
+import { quotedEnd } from "./quoted-scalar.ts";
 import { textStart } from "./split.ts";
 
 export interface JsonValue {
@@ -74,12 +75,8 @@ function collectionEnd(text: string, start: number): number {
 }
 
 function stringEnd(text: string, start: number): number {
-  for (let quote = text.indexOf('"', start + 1); quote >= 0; quote = text.indexOf('"', quote + 1)) {
-    let backslashes = 0;
-    while (text[quote - 1 - backslashes] === "\\") backslashes++;
-    if (backslashes % 2 === 0) return quote + 1;
-  }
-  return text.length;
+  const end = quotedEnd(text, start);
+  return end < 0 ? text.length : end;
 }
 
 function opensCollection(text: string, at: number): boolean {

@@ -1,7 +1,7 @@
 import type * as Yaml from "yaml";
 import type { Value, ValueMap } from "../model/value.ts";
 import type { Builder } from "./builder.ts";
-import { syntaxError } from "./problem.ts";
+import { syntaxError, tooDeep } from "./problem.ts";
 
 const OPTIONS = { schema: "failsafe", resolveKnownTags: false, uniqueKeys: false, prettyErrors: false } as const;
 
@@ -13,6 +13,7 @@ export function readWithLibrary(text: string, builder: Builder): Value {
   const yaml = require("yaml") as typeof Yaml;
   const document = yaml.parseDocument(text, OPTIONS);
   const error = document.errors.find(({ code }) => !TOLERATED.has(code));
+  if (error?.code === "RESOURCE_EXHAUSTION") throw tooDeep(...error.pos);
   if (error) throw syntaxError(`This is not valid YAML: ${lowerFirst(error.message)}.`, ...error.pos);
   const walk = new NodeWalk(yaml, text, builder);
   const value = walk.node(document.contents, 0);
@@ -46,8 +47,7 @@ class NodeWalk {
     if (yaml.isAlias(node)) return builder.alias(node.source, this.start, this.end);
     const anchor = node.anchor === undefined ? undefined : builder.openAnchor(node.anchor);
     const value = yaml.isScalar(node) ? this.scalar(node) : yaml.isMap(node) ? this.map(node) : this.list(node);
-    if (anchor) builder.closeAnchor(anchor, value);
-    return value;
+    return anchor ? builder.closeAnchor(anchor, value) : value;
   }
 
   private scalar(node: Yaml.Scalar.Parsed): Value {
@@ -64,8 +64,7 @@ class NodeWalk {
       const { start: keyStart, end: keyEnd } = this;
       builder.at(key);
       const value = this.node(pair.value, keyEnd);
-      if (this.text.slice(keyStart, keyEnd) === "<<") builder.merge(map, value, this.start, this.end);
-      else builder.put(map, key, keyStart, keyEnd, value, this.start, this.end);
+      builder.put(map, key, keyStart, keyEnd, value, this.start, this.end);
     }
     this.leave(start, node.flow ? end : this.end);
     return map;

@@ -1,4 +1,5 @@
 import { isMap, isOpaque, type Value, type ValueMap } from "../model/value.ts";
+import { FALSE_SPACE } from "./characters.ts";
 import { resolvePlain } from "./scalars.ts";
 
 export interface PrintOptions {
@@ -62,8 +63,8 @@ function numberText(value: number): string {
 }
 
 function inlineText(text: string): string {
-  const isPlain = !NOT_PLAIN.test(text) && !AMBIGUOUS.test(text) && isPrintable(text) && resolvePlain(text) === text;
-  if (isPlain) return text;
+  const isMisleading = NOT_PLAIN.test(text) || AMBIGUOUS.test(text) || FALSE_SPACE.test(text);
+  if (!isMisleading && isPrintable(text) && resolvePlain(text) === text) return text;
   return JSON.stringify(text).replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 

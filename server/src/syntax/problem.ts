@@ -1,5 +1,7 @@
 import type { Severity } from "../model/finding.ts";
+import { LIMITS } from "../model/limits.ts";
 import type { Path } from "../model/path.ts";
+import { count } from "../model/wording.ts";
 import type { Span } from "./document.ts";
 
 /** A finding whose place is an offset into its own document, so it stays true when the document moves. */
@@ -19,3 +21,19 @@ export class Refusal {
 export function syntaxError(message: string, start: number, end: number, path: Path = []): Refusal {
   return new Refusal({ code: "syntax-error", message, span: { start, end }, path });
 }
+
+export function tooDeep(start: number, end: number): Refusal {
+  return pastLimit(`Nesting is deeper than ${count(LIMITS.nesting, "level")}`, start, end);
+}
+
+export function tooManyAliased(start: number, end: number): Refusal {
+  return pastLimit(`Aliases add more than ${count(LIMITS.aliasNodes, "node")} to this document`, start, end);
+}
+
+function pastLimit(what: string, start: number, end: number): Refusal {
+  const message = `${what}, which is the limit. The document was not checked.`;
+  return new Refusal({ code: "limit-exceeded", message, span: { start, end }, path: [] });
+}
+
+/** Thrown by our reader at syntax that it leaves to the `yaml` package. */
+export class Unusual {}

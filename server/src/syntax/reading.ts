@@ -1,8 +1,11 @@
 import type { Value } from "../model/value.ts";
+import { readDocument } from "./block-reader.ts";
 import { Builder } from "./builder.ts";
+import { codePointName } from "./characters.ts";
 import { Layout } from "./layout.ts";
 import { readWithLibrary } from "./library-reader.ts";
-import { type Problem, Refusal } from "./problem.ts";
+import { type Problem, Refusal, syntaxError, Unusual } from "./problem.ts";
+import { contentStart } from "./split.ts";
 
 export type Format = "yaml" | "json";
 
@@ -23,7 +26,7 @@ export class Reading {
     readonly format: Format,
     known?: Value,
   ) {
-    const outcome = known === undefined ? read(text) : { value: known, problems: [] };
+    const outcome = known === undefined ? read(text, format) : { value: known, problems: [] };
     this.value = outcome.value;
     this.problems = outcome.problems;
   }
@@ -32,18 +35,51 @@ export class Reading {
   layout(): Layout {
     if (!this.places) {
       this.places = new Layout();
-      read(this.text, this.places);
+      read(this.text, this.format, this.places);
     }
     return this.places;
   }
 }
 
-function read(text: string, layout?: Layout): Outcome {
-  const builder = new Builder(text, layout);
+/** All but what go-yaml takes as it is. Of these, a lone CR and NEL are line breaks; it refuses the others. */
+const SPECIAL = /[^\t\n\r\x20-\x7e\xa0-\ufffd]|\r(?!\n)/;
+const DOCUMENT_END = /(?:^|\n)\.\.\.(?=[ \t\r\n]|$)/;
+
+function read(text: string, format: Format, layout?: Layout): Outcome {
   try {
-    return { value: readWithLibrary(text, builder), problems: builder.problems };
+    const source = format === "json" ? text : withPlainBreaks(text);
+    const marker = source.includes("...") && format === "yaml" ? DOCUMENT_END.exec(source) : null;
+    const end = marker ? marker.index + marker[0].length : source.length;
+    const { value, builder } = readBody(marker ? source.slice(0, end - "...".length) : source, format, layout);
+    const rest = marker ? contentStart(source.slice(end)) : -1;
+    if (rest >= 0) builder.ignoreRest(end + rest);
+    return { value, problems: builder.problems };
   } catch (thrown) {
     if (thrown instanceof Refusal) return { value: undefined, problems: [thrown.problem] };
-    throw thrown;
+    // The engine has limits of its own, such as a pattern's stack on a scalar of many megabytes.
+    const message = `This document could not be read (${String(thrown)}), and was not checked.`;
+    return { value: undefined, problems: [{ code: "limit-exceeded", message, span: { start: 0, end: 1 }, path: [] }] };
   }
+}
+
+function readBody(text: string, format: Format, layout?: Layout): { value: Value; builder: Builder } {
+  try {
+    const builder = new Builder(text, layout);
+    return { value: readDocument(text, builder, format === "json"), builder };
+  } catch (thrown) {
+    if (!(thrown instanceof Unusual)) throw thrown;
+    const builder = new Builder(text, layout);
+    return { value: readWithLibrary(text, builder), builder };
+  }
+}
+
+/** The same offsets, with every line ending in LF or CRLF. */
+function withPlainBreaks(text: string): string {
+  if (!SPECIAL.test(text)) return text;
+  const plain = text.replace(/\r(?!\n)|\x85/g, "\n");
+  const at = plain.search(SPECIAL);
+  if (at < 0) return plain;
+  const char = plain.charAt(at);
+  const advice = char === "\0" ? "If this is UTF-16, save it as UTF-8." : "Remove it, or escape it in double quotes.";
+  throw syntaxError(`YAML does not allow the control character ${codePointName(char)}. ${advice}`, at, at + 1);
 }

@@ -38,13 +38,18 @@ function wordOr(text: string): Scalar {
 }
 
 function integerIn(text: string): number | bigint | undefined {
-  const match = text.length > LONGEST_INTEGER ? null : INTEGER.exec(text.replaceAll("_", ""));
+  const match = text.length > LONGEST_INTEGER ? null : INTEGER.exec(withSignFirst(text.replaceAll("_", "")));
   if (!match) return undefined;
   const [, sign, literal, octal] = match;
   const size = BigInt(literal ?? `0o0${octal}`);
   const value = sign === "-" ? -size : size;
   if (value < -INT64_END || value >= (sign ? INT64_END : 2n * INT64_END)) return undefined;
   return size > Number.MAX_SAFE_INTEGER ? value : Number(value);
+}
+
+/** go-yaml also takes a binary number's sign after its prefix. */
+function withSignFirst(digits: string): string {
+  return digits.startsWith("0b") ? digits.replace(/^0b([-+])/, "$10b") : digits;
 }
 
 function floatIn(text: string): number | undefined {
