@@ -80,7 +80,9 @@ export function fillFrom(strong: Table, weak: Table, helm: HelmMajor, keepsNulls
   if (helm === 3 || !keepsNulls) return;
   // Helm 4 writes nulls into the weaker table as well, which shows where that is the source of an import.
   entries.forEach((item, key) => {
-    if (item === null) weak.entries.set(key, null);
+    if (item !== null || weak.entries.get(key) === null) return;
+    weak.entries.set(key, null);
+    weak.credit(weak, strong);
   });
 }
 
