@@ -1,0 +1,73 @@
+import { startOf } from "../server/src/model/location.ts";
+import type { ValueMap } from "../server/src/model/value.ts";
+import { parseFile } from "../server/src/syntax/parse.ts";
+import { toYaml } from "../server/src/syntax/print.ts";
+import type { Chart } from "../server/src/values/chart.ts";
+import { fileLayer } from "../server/src/values/file-layer.ts";
+import type { Layer } from "../server/src/values/layer.ts";
+import { resolveValues } from "../server/src/values/resolve.ts";
+
+const origin = () => startOf("values.yaml");
+
+function chartWith(values: ValueMap, schema?: string): Chart {
+  const file = schema === undefined ? undefined : { name: "values.schema.json", file: "", text: () => schema };
+  const defaults = { name: "values.yaml", values, origin };
+  return { name: "app", defaults, schema: file, subcharts: [], problems: [], origin } as unknown as Chart;
+}
+
+function deep(levels: number, leaf: number): ValueMap {
+  return levels === 1 ? { leaf } : { leaf, next: deep(levels - 1, leaf) };
+}
+
+/** Ten keys a map, so `10 ** levels` leaves. All layers have the same keys, which is the most work. */
+function wide(levels: number, leaf: number): ValueMap {
+  const entries = Array.from({ length: 10 }, (_, i) => [`key${i}`, levels === 1 ? leaf : wide(levels - 1, leaf)]);
+  return Object.fromEntries(entries);
+}
+
+/** The median of `rounds` timings of each job. They take turns, so that a busy machine slows all alike. */
+function medians(rounds: number, ...jobs: (() => unknown)[]): number[] {
+  const times = jobs.map((): number[] => []);
+  for (let round = 0; round < rounds; round++) {
+    jobs.forEach((job, i) => {
+      const start = performance.now();
+      job();
+      times[i].push(performance.now() - start);
+    });
+  }
+  return times.map((each) => each.sort((a, b) => a - b)[rounds >> 1]);
+}
+
+/** Three layers over the chart's defaults. */
+function resolving(make: (leaf: number) => ValueMap) {
+  const chart = chartWith(make(0));
+  const files = [1, 2, 3].map((leaf): Layer => ({ name: `${leaf}.yaml`, values: make(leaf), origin }));
+  return () => resolveValues(chart, { files }, 4);
+}
+
+/** Parses, resolves and validates a file of about 6,000 lines, one of which is wrong. */
+function editing() {
+  const values = Object.fromEntries(Array.from({ length: 54 }, (_, i) => [`part${i}`, wide(2, 1)]));
+  const schema = JSON.stringify({ additionalProperties: { $ref: "#" }, type: ["object", "integer"] });
+  const [chart, text] = [chartWith(values, schema), toYaml(values)];
+  return () => resolveValues(chart, { files: [fileLayer(parseFile("prod.yaml", `${text}edited: x\n`), 4)] }, 4);
+}
+
+export default function run() {
+  const [nested] = medians(
+    5,
+    resolving((leaf) => deep(200, leaf)),
+  );
+  const [small, large] = medians(
+    15,
+    resolving((leaf) => wide(4, leaf)),
+    resolving((leaf) => wide(5, leaf)),
+  );
+  const [edit] = medians(15, editing());
+  return [
+    { work: "resolve three layers, 200 levels deep", measured: nested, unit: "ms", target: 500 },
+    { work: "resolve three layers of 100,000 leaves", measured: large, unit: "ms", target: 500 },
+    { work: "the same, against 10,000 leaves", measured: large / small, unit: "times", target: 12 },
+    { work: "parse, resolve and validate 6,000 lines of values", measured: edit, unit: "ms", target: 50 },
+  ];
+}
