@@ -31,6 +31,7 @@ const FLAGS = [
   ["--set", "scalar.a=1"],
   ["--set", "new[0].a="],
   ["--set", "a..b=1"],
+  ["--set", "a[0"],
   ["--set-json", 'a={"b":[1]} , c='],
   ["--set-json", '{"list":null}'],
   ["--set-literal", "list[0].a=x,y\\"],

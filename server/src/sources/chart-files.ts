@@ -11,7 +11,7 @@ import { readIgnoreRules } from "./chart-ignore.ts";
 import type { FileRead, FileTree } from "./file-tree.ts";
 
 /** Helm's own limit on any one file of a chart. */
-const LARGEST_FILE = 5 * 2 ** 20;
+export const LARGEST_FILE = 5 * 2 ** 20;
 /** Links can lead in circles. */
 const MOST_ENTRIES = 100_000;
 
@@ -34,7 +34,7 @@ function pastLimit(what: string, file: string): PlacedFinding {
   return { ...invalidChart(`${what}, which is the limit. It was not checked.`, startOf(file)), code: "limit-exceeded" };
 }
 
-function tooLargeForHelm(file: string): PlacedFinding {
+export function tooLargeForHelm(file: string): PlacedFinding {
   const message = `Helm refuses a chart with a file above ${showBytes(LARGEST_FILE)}. Remove it or list it in .helmignore.`;
   return invalidChart(message, startOf(file));
 }

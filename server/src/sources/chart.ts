@@ -7,7 +7,15 @@ import { parseFile } from "../syntax/parse.ts";
 import { type Chart, type HelmMajor, invalidChart } from "../values/chart.ts";
 import { readMetadata } from "../values/chart-metadata.ts";
 import { fileLayer } from "../values/file-layer.ts";
-import { type Allowance, listFolder, type StoredFile, unpack, unreadable } from "./chart-files.ts";
+import {
+  type Allowance,
+  LARGEST_FILE,
+  listFolder,
+  type StoredFile,
+  tooLargeForHelm,
+  unpack,
+  unreadable,
+} from "./chart-files.ts";
 import type { FileRead, FileTree } from "./file-tree.ts";
 
 export interface LoadOptions {
@@ -25,6 +33,8 @@ export type ChartLoad =
 const OWN_FILES =
   /^(?:(?:Chart|requirements)\.(?:yaml|lock)|values\.yaml|values\.schema\.json)$|^(?:templates|charts)\//;
 const CRD_FILE = /^crds\/.*\.(?:ya?ml|json)$/i;
+const NOT_A_SUBCHART =
+  'Helm takes everything in charts/ for a chart, but this has no Chart.yaml. Remove it, or start its name with "_".';
 
 class ChartLoader {
   private readonly allowance: Allowance = { bytes: LIMITS.unpackedBytes };
@@ -103,15 +113,15 @@ class ChartLoader {
     if (!stored) return undefined;
     if (stored.isPacked) return parseFile(stored.file, stored.text() ?? "");
     const read = this.options.parse?.(stored.file) ?? this.tree.readText(stored.file);
-    if (read.kind === "read")
-      return typeof read.content === "string" ? parseFile(stored.file, read.content) : read.content;
-    problems.push(unreadable(stored.file, read));
-    return undefined;
+    if (read.kind !== "read") {
+      problems.push(unreadable(stored.file, read));
+      return undefined;
+    }
+    const parsed = typeof read.content === "string" ? parseFile(stored.file, read.content) : read.content;
+    if (Buffer.byteLength(parsed.text) > LARGEST_FILE) problems.push(tooLargeForHelm(stored.file));
+    return parsed;
   }
 }
-
-const NOT_A_SUBCHART =
-  'Helm takes everything in charts/ for a chart, but this has no Chart.yaml. Remove it, or start its name with "_".';
 
 /** Reads a chart and its subcharts as Helm does. `path` is a folder or a .tgz. */
 export function loadChart(path: string, tree: FileTree, options: LoadOptions): ChartLoad {

@@ -29,8 +29,14 @@ class Fields {
     return this.root === null || isMap(this.root);
   }
 
+  /** Go matches field names whatever their case. */
   at(path: Path): Value {
-    return valueAt(this.root, path) ?? null;
+    return path.reduce<Value>((parent, step) => {
+      const isSame = (key: string) => key.toLowerCase() === String(step).toLowerCase();
+      const exact = valueAt(parent, [step]);
+      if (exact !== undefined || !isMap(parent)) return exact ?? null;
+      return Object.entries(parent).find(([key]) => isSame(key))?.[1] ?? null;
+    }, this.root ?? null);
   }
 
   refuse(path: Path, message: string): void {

@@ -13,7 +13,7 @@ const BLOCK_SCALAR_HEADER = /\s[|>][-+\d]{0,2}[ \t]*(?:#|$)/m;
 /** Where reading JSON as YAML, which Helm does, makes a difference. */
 const JSON_ONLY_ESCAPE = /\\(?:\/|u[dD][89a-fA-F])/;
 const CONTENT_AFTER_SEPARATOR = /^---[ \t]*[^\s#].*/gm;
-const DIRECTIVE = /^%(?:YAML|TAG) .*/m;
+const DIRECTIVE = /^%(?:YAML|TAG) .*(?=\r?\n(?:[%#\r\n]|---))/m;
 /** Enough digits, in any base, for an integer beyond 2^53. */
 const LONG_NUMBER = /\d[\da-fA-Fx_]{14}/;
 

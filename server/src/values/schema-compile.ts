@@ -1,12 +1,12 @@
 import type * as AjvModule from "ajv";
-import type { ErrorObject, Format, Options, ValidateFunction } from "ajv";
+import type { ErrorObject, Options, ValidateFunction } from "ajv";
 import type AjvCore from "ajv/dist/core";
 import type { KeywordErrorCxt } from "ajv/dist/types";
-import type * as Formats from "ajv-formats/dist/formats";
-import type * as Re2 from "re2js";
 import type { Path } from "../model/path.ts";
 import type { Value } from "../model/value.ts";
+import { goRegExp } from "../schema/go-regexp.ts";
 import { adaptSchema, type Draft, draftOf, type Mention, SCHEMA_URL } from "./schema-dialect.ts";
+import { helmFormats } from "./schema-formats.ts";
 
 /** Something about the schema itself, at a path in it. */
 export interface SchemaNote {
@@ -20,67 +20,10 @@ export type CompiledSchema =
 
 type AjvClass = { default: new (options: Options) => AjvCore };
 
+/** ajv tells its patterns apart by their `toString`. */
 function goPattern(source: string): { test(text: string): boolean; toString(): string } {
-  const compiled = (require("re2js") as typeof Re2).RE2JS.compile(source);
-  return { test: (text) => compiled.matcher(text).find(), toString: () => source };
-}
-
-function isGoPattern(source: string): boolean {
-  try {
-    goPattern(source);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-const SHARED_FORMATS = [
-  "date",
-  "time",
-  "date-time",
-  "duration",
-  "ipv4",
-  "ipv6",
-  "json-pointer",
-  "relative-json-pointer",
-] as const;
-const HOST_LABEL = /^(?!-)[A-Za-z\d-]{1,63}(?<!-)$/;
-
-function isHostname(text: string): boolean {
-  const name = text.replace(/\.$/, "");
-  return name.length <= 253 && name.split(".").every((label) => HOST_LABEL.test(label));
-}
-
-/** Go's URL parser objects to little: control codes, a broken escape, a space in the host, a port that is no number. */
-function isUrlReference(text: string): boolean {
-  const host = /^(?:[^:/?#]+:)?\/\/(?:[^/?#]*@)?([^/?#]*)/.exec(text)?.[1] ?? "";
-  const isHostValid = /^(?:\[.*\]|[^ \\^`{|}]*?)(?::\d*)?$/.test(host) && !/^[^[].*:\d*[^\d:][^:]*$/.test(host);
-  return isHostValid && !/\p{Cc}|^:|^[^?:]*(?::\/[^?]*)?%(?![\dA-Fa-f]{2})/u.test(text);
-}
-
-function isEmail(text: string): boolean {
-  const [, local = "", domain = ""] = (text.length <= 254 && /^(.{1,64})@([^@]*)$/s.exec(text)) || [];
-  const isLocalValid = /^"[^"\\]*"$/.test(local) || /^(?!\.|.*\.\.|.*\.$)[\w.!#$%&'*+/=?^`{|}~-]+$/.test(local);
-  return isLocalValid && (/^\[.+\]$/.test(domain) || isHostname(domain));
-}
-
-/** ajv's own formats where they agree with Helm's. Its `uri` and `email` refuse much that Helm takes. */
-function formats(): Record<string, Format> {
-  const { fullFormats } = require("ajv-formats/dist/formats") as typeof Formats;
-  const isUrl = (text: string) => /^[A-Za-z][A-Za-z\d+.-]*:/.test(text) && isUrlReference(text);
-  const isReference = (text: string) => !text.includes("\\") && isUrlReference(text);
-  return {
-    ...Object.fromEntries(SHARED_FORMATS.map((name) => [name, fullFormats[name]])),
-    hostname: isHostname,
-    email: isEmail,
-    regex: isGoPattern,
-    uuid: /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i,
-    semver: /^(?:(?:0|[1-9]\d*)\.){2}(?:0|[1-9]\d*)(?:-[\dA-Za-z.-]+)?(?:\+[\dA-Za-z.-]+)?$/,
-    uri: isUrl,
-    iri: isUrl,
-    "uri-reference": isReference,
-    "iri-reference": isReference,
-  };
+  const pattern = goRegExp(source);
+  return { test: (text) => pattern?.matcher(text).find() ?? true, toString: () => source };
 }
 
 function ajvClassFor(draft: Draft): AjvClass {
@@ -143,7 +86,7 @@ function compileValid(schema: Value, draft: Draft, outsideReferences: readonly M
     meta: false,
     multipleOfPrecision: 9,
     // From 2019-09 on, a format is a remark and no rule.
-    ...(draft < 2019 ? { formats: formats() } : { validateFormats: false }),
+    ...(draft < 2019 ? { formats: helmFormats() } : { validateFormats: false }),
     code: { optimize: false, regExp: Object.assign((source: string) => goPattern(source), { code: "re2js" }) },
   });
   countBranchErrors(ajv);
@@ -164,15 +107,15 @@ export function compileSchema(written: Value): CompiledSchema {
   const draft = draftOf(written);
   if (draft === undefined)
     return { kind: "unchecked", message: "its $schema names no draft known here", path: ["$schema"] };
-  const { schema, patterns, outsideReferences } = adaptSchema(written, draft);
-  const error = metaschemaError(schema, draft);
+  const error = metaschemaError(written, draft);
   if (error) {
-    const path = pathOfPointer(error.instancePath, schema);
+    const path = pathOfPointer(error.instancePath, written);
     const name =
       draft < 2019 ? `draft-0${draft}` : draft === 2019 ? "2019-09" : "2020-12 (assumed unless $schema names another)";
     return { kind: "refused", message: `in JSON Schema ${name}, this ${error.message?.replaceAll(",", " or ")}`, path };
   }
-  const broken = patterns.find(({ text }) => !isGoPattern(text));
+  const { schema, patterns, outsideReferences } = adaptSchema(written, draft);
+  const broken = patterns.find(({ text }) => !goRegExp(text));
   if (!broken) return compileValid(schema, draft, outsideReferences);
   const message = "this is no regular expression to Go, which has no lookahead, lookbehind or backreferences";
   return { kind: "refused", message, path: broken.path };

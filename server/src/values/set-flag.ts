@@ -96,7 +96,7 @@ export function flagLayer(kind: SetKind, text: string, { helm, position = 0, rea
   });
   const assignments: Assignment[] = [];
   let object: ValueMap | undefined;
-  const reader = new AssignmentReader(kind, text, readFile);
+  const reader = new AssignmentReader(kind, text, helm, readFile);
   const isObject = kind === "set-json" && text.trim().startsWith("{");
   let refusal = refusalOf(() => {
     if (isObject && helm === 4) object = readObject(text.trim());

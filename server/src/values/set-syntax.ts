@@ -1,6 +1,7 @@
 import { LIMITS } from "../model/limits.ts";
 import type { Path, Step } from "../model/path.ts";
 import type { Value } from "../model/value.ts";
+import type { HelmMajor } from "./chart.ts";
 
 /** In the order in which Helm applies them, wherever they stand on the command line. */
 export const SET_KINDS = ["set-json", "set", "set-string", "set-file", "set-literal"] as const;
@@ -67,6 +68,7 @@ export class AssignmentReader {
   constructor(
     private readonly kind: SetKind,
     private readonly text: string,
+    private readonly helm: HelmMajor,
     private readonly readFile: (name: string) => string,
   ) {}
 
@@ -117,6 +119,11 @@ export class AssignmentReader {
   private indexes(path: Step[]): string | undefined {
     for (;;) {
       const digits = this.until("]");
+      if (!digits.stop && this.helm === 4) {
+        // Helm 4 takes an index that is never closed for the end of the text, and forgets the key before it.
+        if (typeof path.at(-1) === "string") path[path.length - 1] = "";
+        return undefined;
+      }
       const index = digits.stop && /^[+-]?\d+$/.test(digits.text) ? Number(digits.text) : -1;
       if (index < 0 || index > HIGHEST_INDEX) {
         throw new FlagRefusal(`A list index must be a number from 0 to ${HIGHEST_INDEX}, in square brackets.`);

@@ -87,7 +87,9 @@ export function settersIn(root: Table, path: Path, outcome: Value | undefined): 
     .filter((candidate, i) => !candidate.isAbove || candidate === winner || (firstSetter >= 0 && i > firstSetter))
     .map((candidate) => ({
       ...candidate,
-      location: candidate.layer.origin(candidate.path, "value"),
+      get location() {
+        return candidate.layer.origin(candidate.path, "value");
+      },
       won: candidate === winner,
     }));
 }

@@ -8,9 +8,10 @@ const COMPARISON = new RegExp(
 );
 const OTHER_SPELLINGS: Readonly<Record<string, string>> = { "=>": ">=", "=<": "<=", "~>": "~", "!=": "=" };
 
-/** Helm also takes `v1`, `1.2` and leading zeros. */
+/** Helm also takes `v1`, `1.2` and leading zeros, though not in a prerelease's number. */
 export function isVersion(text: string): boolean {
-  return VERSION.test(text);
+  const parts = VERSION.exec(text);
+  return parts !== null && !/(?:^-|\.)0\d+(?:\.|$)/.test(parts[4] ?? "");
 }
 
 /** Ranges as Helm's semver library reads them. An empty or malformed range holds nothing. */
