@@ -4,6 +4,7 @@ import { JobError } from "../workspace/job-error.ts";
 import { runCheck } from "./check.ts";
 import { addCheckOptions, type CheckOptions } from "./options.ts";
 import { inert } from "./terminal.ts";
+import { addValuesCommand } from "./values.ts";
 
 const EXAMPLES = `
 Examples:
@@ -34,6 +35,7 @@ function program(): Command {
         process.exitCode = await runCheck(job, paths, options);
       });
   }
+  addValuesCommand(root);
   return root;
 }
 

@@ -1,0 +1,106 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { inOrder, rate } from "../analysis/diagnostics.ts";
+import type { PlacedFinding } from "../model/finding.ts";
+import { toJson } from "../model/json.ts";
+import { formatPath, type Path, parsePath } from "../model/path.ts";
+import { type ValueMap, valueAt } from "../model/value.ts";
+import { toYaml } from "../syntax/print.ts";
+import { invalidChart } from "../values/chart.ts";
+import { type Resolution, resolveValues } from "../values/resolve.ts";
+import type { Setter } from "../values/setters.ts";
+import { chartTarget } from "../workspace/chart-target.ts";
+import { Workspace } from "../workspace/workspace.ts";
+import { chartInputs, valuesFiles } from "./chart-inputs.ts";
+import { addValuesOptions, type ValuesOptions } from "./options.ts";
+import { diagnosticText } from "./output/diagnostic-text.ts";
+import { type View, viewOf } from "./output/view.ts";
+import { readStdin, STDIN } from "./stdin.ts";
+
+interface Options extends ValuesOptions {
+  readonly format: "yaml" | "text" | "json";
+  readonly explain?: Path;
+}
+
+function pathArgument(text: string): Path {
+  const path = parsePath(text);
+  if (!path?.length) throw new InvalidArgumentError('Write it like image.tag, ports[0] or labels["a.b/c"].');
+  return path;
+}
+
+/** As `toJson`, but with the sign of -0, which Helm keeps. */
+function valuesJson(values: ValueMap): string {
+  const mark = `number-${Math.random()}:`;
+  const marked = (_key: string, value: unknown) => {
+    return Object.is(value, -0) ? `${mark}-0` : typeof value === "bigint" ? `${mark}${value}` : value;
+  };
+  return JSON.stringify(values, marked, 2).replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1");
+}
+
+function setterText({ path, value, location, isAbove, won }: Setter, asked: Path, view: View): string {
+  const place = `${view.nameOf(location.file)}:${location.range.start.line + 1}`;
+  const written = isAbove || formatPath(path) !== formatPath(asked) ? `${formatPath(path)}: ` : "";
+  const line = `${won ? "*" : " "} ${place}  ${written}${toJson(value)}`;
+  return view.paint(line, won ? "bold" : undefined);
+}
+
+function explanation({ values, settersOf }: Resolution, path: Path, format: Options["format"], view: View): string {
+  const value = valueAt(values, path);
+  const setters = settersOf(path);
+  if (format === "json") {
+    const layers = setters.map(({ location: { file, range }, path: written, value: given, won }) => {
+      return { file: view.nameOf(file), range, path: formatPath(written), value: given, won };
+    });
+    return `${toJson({ path: formatPath(path), value, layers }, 2)}\n`;
+  }
+  const outcome = value === undefined ? `${formatPath(path)} is not set.` : `${formatPath(path)}: ${toJson(value)}`;
+  const lines = setters.map((setter) => setterText(setter, path, view));
+  const legend = setters.length === 0 ? "No layer sets it." : "Set by, weakest first (* decides):";
+  return `${[view.paint(outcome), view.paint(legend, "dim"), ...lines].join("\n")}\n`;
+}
+
+/** Prints the problems, and says whether Helm would refuse for any of them. */
+function report(problems: readonly PlacedFinding[], workspace: Workspace): boolean {
+  const diagnostics = inOrder(problems.map(rate));
+  const view = viewOf(workspace, process.stderr);
+  process.stderr.write(diagnostics.map((diagnostic) => `${diagnosticText(diagnostic, view).join("\n")}\n`).join("\n"));
+  return diagnostics.some(({ severity }) => severity === "error");
+}
+
+/** Returns the exit status. */
+async function runValues(chartPath: string, options: Options): Promise<number> {
+  const { helm, explain, format } = options;
+  // It reads only the user's own files, and prints them in the clear as `helm template` would.
+  const workspace = new Workspace({ root: process.cwd(), settings: { helm, showSecrets: true }, isForOneRun: true });
+  if (valuesFiles(options).includes(STDIN)) workspace.setOpenText(STDIN, await readStdin());
+  const target = chartTarget(workspace.scope, chartInputs(workspace.scope, chartPath, [], options), "whole");
+  if (!("chart" in target)) return Number(report(target.problems, workspace));
+
+  const { chart } = target;
+  const resolution = resolveValues(chart, target.inputs, target.helm);
+  const notInstallable = chart.isLibrary
+    ? [
+        invalidChart(
+          "Helm does not install a library chart. Name a chart that uses it.",
+          chart.origin(["type"], "value"),
+        ),
+      ]
+    : [];
+  const isRefused = report([...notInstallable, ...resolution.problems], workspace);
+  // Where a refused value came from is just what the user needs to know.
+  if (explain) process.stdout.write(explanation(resolution, explain, format, viewOf(workspace, process.stdout)));
+  else if (!isRefused && format === "json") process.stdout.write(`${valuesJson(resolution.values)}\n`);
+  else if (!isRefused) process.stdout.write(toYaml(resolution.values, { sortKeys: true }));
+  return Number(isRefused);
+}
+
+export function addValuesCommand(root: Command): void {
+  const command = root
+    .command("values")
+    .description("print the values that a chart's templates would see")
+    .argument("<chart>", "a chart's folder or .tgz")
+    .option("--explain <path>", "list the layers that set this path, and which won", pathArgument)
+    .addOption(new Option("--format <format>", "what to print").choices(["yaml", "text", "json"]).default("yaml"));
+  addValuesOptions(command).action(async (chart: string, options: Options) => {
+    process.exitCode = await runValues(chart, options);
+  });
+}
