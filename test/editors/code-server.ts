@@ -1,4 +1,5 @@
 import { execFile, spawn } from "node:child_process";
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { chromium } from "playwright-core";
@@ -48,7 +49,9 @@ export async function openInVsCode(folder, file, settings, pageOptions) {
   const page = await browser.newPage(pageOptions);
   page.setDefaultTimeout(90_000);
   onTestFinished(async ({ task }) => {
-    if (task.result.state === "fail") await page.screenshot({ path: join(ROOT, "test-output/vscode-failure.png") });
+    if (task.result.state !== "fail") return;
+    cpSync(join(home, "data/logs"), join(ROOT, "test-output/vscode-logs"), { recursive: true });
+    await page.screenshot({ path: join(ROOT, "test-output/vscode-failure.png") });
   });
   const payload = JSON.stringify([["openFile", `vscode-remote://${address}${join(folder, file)}`]]);
   await page.goto(`http://${address}/?${new URLSearchParams({ folder, payload }).toString()}`);
