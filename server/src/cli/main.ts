@@ -36,6 +36,12 @@ function program(): Command {
       });
   }
   addValuesCommand(root);
+  root
+    .command("lsp")
+    .description("run the language server")
+    .option("--stdio", "speak on standard input and output (the default)")
+    .option("--clientProcessId <pid>", "end when this process does")
+    .action(async () => (await import("../lsp/server.ts")).serve());
   return root;
 }
 
