@@ -8,7 +8,6 @@ import type { HelmMajor } from "./chart.ts";
 import { invalidValues, type Layer, overlayAll } from "./layer.ts";
 
 const LINE_BUFFER_BYTES = 4096;
-const END_MARK = "\ue000";
 const BLOCK_SCALAR_HEADER = /\s[|>][-+\d]{0,2}[ \t]*(?:#|$)/m;
 /** Where reading JSON as YAML, which Helm does, makes a difference. */
 const JSON_ONLY_ESCAPE = /\\(?:\/|u[dD][89a-fA-F])/;
@@ -21,9 +20,10 @@ const LONG_NUMBER = /\d[\da-fA-Fx_]{14}/;
 function textForHelm(text: string, helm: HelmMajor): string {
   if (/^\s*[{[]/.test(text) && JSON_ONLY_ESCAPE.test(text)) return `${text}\n#`;
   const lastLine = text.slice(text.lastIndexOf("\n") + 1);
-  // Helm 4 reads by lines, and loses an unterminated last one that exactly fills its buffer.
-  const isLost = helm === 4 && lastLine !== "" && new TextEncoder().encode(lastLine).length % LINE_BUFFER_BYTES === 0;
-  return isLost ? text.slice(0, -lastLine.length) : text;
+  if (helm === 3 || lastLine === "") return text;
+  // Helm 4 reads by lines. It ends the last one, or loses it if it exactly fills the buffer.
+  if (new TextEncoder().encode(lastLine).length % LINE_BUFFER_BYTES === 0) return text.slice(0, -lastLine.length);
+  return BLOCK_SCALAR_HEADER.test(text) ? `${text}\n` : text;
 }
 
 /** Helm 4 cuts a file at every line that starts with `---`, before it knows anything about YAML. */
@@ -56,10 +56,11 @@ function problemsOf(document: Document): PlacedFinding[] {
   return [invalidValues(`Values must be a map of keys, but this is ${describeType(value)}.`, locate([], "value"))];
 }
 
-function mapLeaves(root: ValueMap, change: (leaf: Value) => Value): ValueMap {
+/** Helm reads every number in a file as a float64. */
+function withFloats(root: ValueMap): ValueMap {
   const copies = new Map<Value, Value>();
   const visit = (value: Value): Value => {
-    if (!Array.isArray(value) && !isMap(value)) return change(value);
+    if (!Array.isArray(value) && !isMap(value)) return typeof value === "bigint" ? Number(value) : value;
     const copy =
       copies.get(value) ??
       (Array.isArray(value)
@@ -69,22 +70,6 @@ function mapLeaves(root: ValueMap, change: (leaf: Value) => Value): ValueMap {
     return copy;
   };
   return visit(root) as ValueMap;
-}
-
-/**
- * Our parser ends an unterminated last line, as kubectl and Helm 4 do. Helm 3 does not, which shows if that line
- * is in a block scalar. A mark at the end of the text finds that scalar.
- */
-function withOpenLastLine({ file, text }: ParsedFile, values: ValueMap): ValueMap {
-  if (!/^ +\S/.test(text.slice(text.lastIndexOf("\n") + 1)) || !BLOCK_SCALAR_HEADER.test(text)) return values;
-  const marked = parseFile(file, text + END_MARK).documents[0]?.value;
-  let isInBlock = false;
-  const unmarked = mapLeaves(isMap(marked) ? marked : {}, (leaf) => {
-    if (typeof leaf !== "string" || !leaf.endsWith(`${END_MARK}\n`)) return leaf;
-    isInBlock = true;
-    return leaf.slice(0, -2);
-  });
-  return isInBlock ? unmarked : values;
 }
 
 function originIn(file: string, documents: readonly Document[]): Origin {
@@ -104,14 +89,10 @@ export function fileLayer(written: ParsedFile, helm: HelmMajor): Layer {
   const parsed = text === written.text ? written : parseFile(written.file, text, written);
   const documents = documentsRead(parsed, helm);
   const separators = helm === 4 ? separatorProblems(parsed) : [];
-  const merged = overlayAll(documents.map(({ value }) => value).filter((value) => isMap(value)));
-  const values = helm === 3 ? withOpenLastLine(parsed, merged) : merged;
+  const values = overlayAll(documents.map(({ value }) => value).filter((value) => isMap(value)));
   return {
     name: parsed.file,
-    // Helm reads every number in a file as a float64.
-    values: LONG_NUMBER.test(text)
-      ? mapLeaves(values, (leaf) => (typeof leaf === "bigint" ? Number(leaf) : leaf))
-      : values,
+    values: LONG_NUMBER.test(text) ? withFloats(values) : values,
     origin: originIn(parsed.file, documents),
     problems: separators.length > 0 ? separators : documents.flatMap(problemsOf),
   };
