@@ -21,8 +21,7 @@ export function isSecretLine(parsed: ParsedFile, line: number): boolean {
 
 function spanOfLine(parsed: ParsedFile, line: number): Span {
   const start = parsed.offsetAt({ line, character: 0 });
-  const end = parsed.text.indexOf("\n", start);
-  return { start, end: end < 0 ? parsed.text.length : end };
+  return { start, end: parsed.offsetAt({ line, character: parsed.text.length }) };
 }
 
 /** A broken document has no paths to go by, only its text: this line's, and that of the `name:` above it. */

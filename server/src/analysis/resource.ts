@@ -46,6 +46,8 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
       { deployed, prediction, schema, caveats },
       knowledge.showSecrets,
     );
+  } else if (target.applyMode === "server" && !resource.isPartial) {
+    findings.push(...predictApply({ manifest: object, deployed: undefined, schema, mode: "server" }).findings);
   }
 
   return {
