@@ -2,6 +2,7 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { writeDescriptions } from "./pack/descriptions.mjs";
 
 const root = join(import.meta.dirname, "..");
 const shared = { absWorkingDir: root, bundle: true, platform: "node", target: "node20", logLevel: "warning" };
@@ -20,3 +21,5 @@ await build({
   outfile: "dist/extension.js",
   external: ["vscode"],
 });
+
+writeDescriptions(root, join(root, "dist"));

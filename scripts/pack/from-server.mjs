@@ -14,7 +14,7 @@ const KEYWORDS = {
 };
 
 /** `io.k8s.api.core.v1.Pod` is `core.v1.Pod`; `io.k8s.apimachinery.pkg.api.resource.Quantity`, `resource.Quantity`. */
-export function shortName(name) {
+function shortName(name) {
   const parts = name.split(".");
   return parts.slice(/^v\d/.test(parts.at(-2)) ? -3 : -2).join(".");
 }

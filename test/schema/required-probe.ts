@@ -39,12 +39,14 @@ function sketch(schema, path, without) {
   return map;
 }
 
+export function collectionOf({ apiVersion, isNamespaced, plural }) {
+  return `${apiVersion === "v1" ? "/api" : "/apis"}/${apiVersion}${isNamespaced ? "/namespaces/default" : ""}/${plural}`;
+}
+
 async function complaints(server, { kind, path }, without) {
   const object = { ...sketch(kind.root, path, without), apiVersion: kind.apiVersion, kind: kind.kind };
   object.metadata = { ...object.metadata, name: "probe" };
-  const base = kind.apiVersion === "v1" ? "/api/v1" : `/apis/${kind.apiVersion}`;
-  const url = `${base}${kind.isNamespaced ? "/namespaces/default" : ""}/${kind.plural}?dryRun=All`;
-  const { status, body } = await server.request("POST", url, object);
+  const { status, body } = await server.request("POST", `${collectionOf(kind)}?dryRun=All`, object);
   return status < 300 ? [] : (body.details?.causes ?? [{ field: "", message: body.message }]);
 }
 

@@ -31,6 +31,7 @@ export function readCrd(crd: ValueMap): CustomKind | undefined {
       valueAt(crd, ["spec", "preserveUnknownFields"]) ?? crd.apiVersion === "apiextensions.k8s.io/v1beta1";
     // Such a schema need not list its fields, so judging by it would call good fields unknown.
     if (keepsUnknownFields === true) continue;
+    const subresources = entry.subresources ?? mapAt(crd, "spec", "subresources");
     let root: Schema | undefined;
     schemas.push({
       apiVersion: `${group}/${name}`,
@@ -38,7 +39,8 @@ export function readCrd(crd: ValueMap): CustomKind | undefined {
       plural: stringAt(crd, "spec", "names", "plural") ?? `${kind.toLowerCase()}s`,
       isNamespaced: stringAt(crd, "spec", "scope") !== "Cluster",
       isBuiltIn: false,
-      hasStatusSubresource: isMap(valueAt(entry.subresources ?? mapAt(crd, "spec", "subresources"), ["status"])),
+      hasStatusSubresource: isMap(valueAt(subresources, ["status"])),
+      replicasPath: stringAt(subresources, "scale", "specReplicasPath")?.split(".").slice(1),
       get root() {
         root ??= resourceSchema(openApi);
         return root;

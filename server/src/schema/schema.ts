@@ -69,6 +69,8 @@ export interface KindSchema {
   /** Built-in kinds are decoded into Go structs; custom resources stay JSON. Much of the server's behaviour follows. */
   readonly isBuiltIn: boolean;
   readonly hasStatusSubresource: boolean;
+  /** Where a custom resource with the scale subresource keeps its number of replicas. */
+  readonly replicasPath?: readonly string[];
   /** For a custom resource too, `metadata` is `meta.v1.ObjectMeta` here. */
   readonly root: Schema;
 }

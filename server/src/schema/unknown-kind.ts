@@ -33,6 +33,13 @@ export function unservedVersion(custom: CustomKind, version: string): Finding | 
   return refusal("apiVersion", `${fault} ${advice}`, choices[0]);
 }
 
+/** A CRD's group needs a dot, but other tools' files have groups without one, such as `openslo`. */
+function isSlipFor(group: string, builtIn: string): boolean {
+  const [short = ""] = builtIn.split(".");
+  if (group.includes(".")) return false;
+  return ["extensions", "core", short].includes(group) || nearestName(group, [short]) !== undefined;
+}
+
 /** Only where the manifest plainly means a built-in kind. Any other name may be a CRD's, or another tool's. */
 export function unknownBuiltIn(pack: Pack, apiVersion: string, kind: string): Finding | undefined {
   const all = pack.kindNames();
@@ -43,9 +50,9 @@ export function unknownBuiltIn(pack: Pack, apiVersion: string, kind: string): Fi
   const [inOwnGroup] = byPreference(versionsIn(inGroup));
   // A kind that is still in alpha or beta gains versions with each release.
   if (inOwnGroup && /alpha|beta/.test(inOwnGroup) && rank(apiVersion) > rank(inOwnGroup)) return undefined;
-  // A CRD's group needs a dot, so a group without one is built in or does not exist.
-  const cannotBeCustom = inGroup.length > 0 || !group.includes(".");
-  const [served] = inOwnGroup ? [inOwnGroup] : cannotBeCustom ? byPreference(versionsIn(all)) : [];
+  const [elsewhere] = byPreference(versionsIn(all));
+  const isMisfiled = elsewhere !== undefined && (inGroup.length > 0 || isSlipFor(group, groupOf(elsewhere)));
+  const served = inOwnGroup ?? (isMisfiled ? elsewhere : undefined);
   if (served) {
     const message = `Kubernetes ${pack.version} has no ${kind} in ${showValue(apiVersion)}. Use "${served}".`;
     return refusal("apiVersion", message, served);

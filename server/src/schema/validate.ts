@@ -1,11 +1,11 @@
 import type { Finding } from "../model/finding.ts";
 import { formatPath, type Path } from "../model/path.ts";
 import type { ValueMap } from "../model/value.ts";
-import { withSchemaDefaults } from "./defaulting.ts";
 import type { KindSchema } from "./schema.ts";
+import { checkCustomResource } from "./validation/custom-resource.ts";
 import { checkDecoding } from "./validation/decoding.ts";
 import { explain } from "./validation/messages.ts";
-import { checkCustomResource } from "./validation/structural.ts";
+import { checkStructure } from "./validation/structural.ts";
 import { explainUnknownField, type Subject } from "./validation/unknown-field.ts";
 import { type Keyword, Trail, type Violation } from "./validation/violation.ts";
 
@@ -23,9 +23,16 @@ export function validateObject(object: ValueMap, kind: KindSchema, options?: Val
   const mode = options?.partial ? "patch" : "whole";
   const trail = new Trail();
   if (kind.isBuiltIn) checkDecoding(object, kind.root, mode, trail);
-  else checkCustomResource(mode === "whole" ? withSchemaDefaults(object, kind) : object, kind, mode, trail);
+  else if (mode === "patch") checkStructure(object, kind.root, mode, trail);
+  else checkCustomResource(object, kind, trail);
   if (trail.failures === 0) return [];
-  return withoutEchoes(trail.violations.map((violation) => toFinding(violation, { object, root: kind.root })));
+  const violations = trail.violations.filter((violation) => mode === "whole" || !isQuotedByKustomize(violation));
+  return withoutEchoes(violations.map((violation) => toFinding(violation, { object, root: kind.root })));
+}
+
+/** Kustomize rewrites a resource's own annotations as strings, whatever scalars a patch gave it. */
+function isQuotedByKustomize({ path, value }: Violation): boolean {
+  return path.length === 3 && path[0] === "metadata" && path[1] === "annotations" && typeof value !== "object";
 }
 
 const CODES: Partial<Record<Keyword, string>> = {

@@ -53,7 +53,7 @@ function checkFields(map: ValueMap, schema: Schema, mode: DecodingMode, trail: T
   }
   if (mode !== "whole" || !schema.required) return;
   for (const key of enforcedFields(schema)) {
-    if ((getKey(map, key) ?? null) === null) trail.addAt(key, "required", null, schema);
+    if ((getKey(map, key) ?? null) === null) trail.addAt([key], "required", null, schema);
   }
 }
 

@@ -32,6 +32,6 @@ export function checkList(list: Value[], schema: Schema, trail: Trail): void {
     if (identity === undefined) continue;
     const twin = firsts.get(identity);
     if (twin === undefined) firsts.set(identity, i);
-    else trail.addAt(i, "listType", item, schema, { twin });
+    else trail.addAt([i], "listType", item, schema, { twin });
   }
 }

@@ -1,7 +1,7 @@
 import { isMap, isOpaque, type Value, type ValueMap } from "../../model/value.ts";
 import { formatNamed } from "../formats/index.ts";
 import { schemaNode } from "../node.ts";
-import { childSchema, type KindSchema, type Schema } from "../schema.ts";
+import { childSchema, type Schema } from "../schema.ts";
 import { checkDecoding, type DecodingMode } from "./decoding.ts";
 import { checkList, holdsOpaque } from "./lists.ts";
 import { brokenByNumber, brokenByString, isAmong } from "./scalars.ts";
@@ -14,19 +14,8 @@ type Mode = DecodingMode | "constraint";
 /** Stands where the schema ends. The server prunes every field below that point. */
 const NO_FIELDS = schemaNode({});
 
-/** Finds what the server refuses in a custom resource, whose defaults are already applied. */
-export function checkCustomResource(object: ValueMap, kind: KindSchema, mode: DecodingMode, trail: Trail): void {
-  if (mode !== "whole" || !kind.hasStatusSubresource || object.status === undefined) {
-    check(object, kind.root, mode, trail);
-    return;
-  }
-  // With the subresource on, the server looks for unknown fields in `status`, and then drops it.
-  const { status, ...rest } = object;
-  check(rest, kind.root, mode, trail);
-  checkFields({ status }, kind.root, "discarded", trail, kind.root.preserveUnknownFields);
-}
-
-function check(value: Value, schema: Schema, mode: Mode, trail: Trail, keepsUnknown?: boolean): void {
+/** Finds what a structural schema refuses in a value whose defaults are already applied. */
+export function checkStructure(value: Value, schema: Schema, mode: Mode, trail: Trail, keepsUnknown?: boolean): void {
   if (isOpaque(value)) {
     trail.isInDoubt = true;
     return;
@@ -80,7 +69,7 @@ function checkValue(value: Value, schema: Schema, trail: Trail): void {
 function checkPresence(map: ValueMap, schema: Schema, trail: Trail): void {
   const failures = trail.failures;
   for (const key of schema.required ?? []) {
-    if (!Object.hasOwn(map, key)) trail.addAt(key, "required", null, schema);
+    if (!Object.hasOwn(map, key)) trail.addAt([key], "required", null, schema);
   }
   const { minProperties, maxProperties } = schema;
   if (minProperties === undefined && maxProperties === undefined) return;
@@ -97,9 +86,9 @@ const TYPE_FIELDS = [
 function checkEmbeddedResource(map: ValueMap, schema: Schema, trail: Trail): void {
   for (const { key, shape, wanted } of TYPE_FIELDS) {
     const value = map[key];
-    if (value === undefined && !schema.required?.includes(key)) trail.addAt(key, "required", null, schema);
+    if (value === undefined && !schema.required?.includes(key)) trail.addAt([key], "required", null, schema);
     if (typeof value === "string" && !shape.test(value))
-      trail.addAt(key, "embeddedResource", value, schema, { wanted });
+      trail.addAt([key], "embeddedResource", value, schema, { wanted });
   }
 }
 
@@ -110,12 +99,12 @@ function checkItems(list: Value[], schema: Schema, mode: Mode, trail: Trail, kee
     if (mode === "patch" && isDirectiveItem(item)) continue;
     trail.path.push(i);
     // Preserving unknown fields reaches through a list to its items, but not through a map to its fields.
-    check(item, schema.items ?? NO_FIELDS, mode, trail, keepsUnknown);
+    checkStructure(item, schema.items ?? NO_FIELDS, mode, trail, keepsUnknown);
     trail.path.pop();
   }
 }
 
-function checkFields(map: ValueMap, schema: Schema, mode: Mode, trail: Trail, keepsUnknown?: boolean): void {
+export function checkFields(map: ValueMap, schema: Schema, mode: Mode, trail: Trail, keepsUnknown?: boolean): void {
   const rest = schema.additionalProperties;
   const takesAnyKey = rest === true || (rest === false && mode === "discarded");
   for (const key of Object.keys(map)) {
@@ -123,14 +112,14 @@ function checkFields(map: ValueMap, schema: Schema, mode: Mode, trail: Trail, ke
     const [field, value] = [childSchema(schema, key), map[key] ?? null];
     if (!field && mode === "constraint") continue;
     trail.path.push(key);
-    if (field || takesAnyKey) check(value, field ?? NO_FIELDS, mode, trail);
+    if (field || takesAnyKey) checkStructure(value, field ?? NO_FIELDS, mode, trail);
     else if (!keepsUnknown || rest === false) trail.add("properties", value, schema);
     trail.path.pop();
   }
 }
 
 function checkConstraints(value: Value, schema: Schema, trail: Trail): void {
-  for (const part of schema.allOf ?? []) check(value, part, "constraint", trail);
+  for (const part of schema.allOf ?? []) checkStructure(value, part, "constraint", trail);
   if (schema.anyOf) checkAlternatives("anyOf", schema.anyOf, value, schema, trail);
   if (schema.oneOf) checkAlternatives("oneOf", schema.oneOf, value, schema, trail);
   if (schema.not && verdictOf(value, schema.not, trail) === "fits") trail.add("not", value, schema);
@@ -138,7 +127,7 @@ function checkConstraints(value: Value, schema: Schema, trail: Trail): void {
 
 function verdictOf(value: Value, constraint: Schema, trail: Trail): "fits" | "fails" | "unknown" {
   const trial = new Trail(trail.path, true);
-  check(value, constraint, "constraint", trial);
+  checkStructure(value, constraint, "constraint", trial);
   if (trial.failures > 0) return "fails";
   trail.isInDoubt ||= trial.isInDoubt;
   return trial.isInDoubt ? "unknown" : "fits";
@@ -161,7 +150,7 @@ function checkAlternatives(
   if (possible > 0 && fitting < 2) return;
   const objectionsOf = (option: Schema) => {
     const trial = new Trail(trail.path);
-    check(value, option, "constraint", trial);
+    checkStructure(value, option, "constraint", trial);
     return trial.violations;
   };
   trail.add(keyword, value, schema, trail.isCountOnly ? undefined : { alternatives: options.map(objectionsOf) });

@@ -27,7 +27,8 @@ export type Keyword =
   | "oneOf"
   | "not"
   | "listType"
-  | "embeddedResource";
+  | "embeddedResource"
+  | "scale";
 
 interface Details {
   /** Completes "must be …", where the schema alone does not say it. */
@@ -61,13 +62,11 @@ export class Trail {
   ) {}
 
   add(keyword: Keyword, value: Value, schema: Schema, details?: Details): void {
-    this.failures++;
-    if (!this.isCountOnly) this.violations.push({ keyword, path: [...this.path], value, schema, ...details });
+    this.addAt([], keyword, value, schema, details);
   }
 
-  addAt(step: Step, keyword: Keyword, value: Value, schema: Schema, details?: Details): void {
-    this.path.push(step);
-    this.add(keyword, value, schema, details);
-    this.path.pop();
+  addAt(below: Path, keyword: Keyword, value: Value, schema: Schema, details?: Details): void {
+    this.failures++;
+    if (!this.isCountOnly) this.violations.push({ keyword, path: [...this.path, ...below], value, schema, ...details });
   }
 }
