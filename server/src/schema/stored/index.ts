@@ -3,14 +3,13 @@ import { isMap, mapAt, type ValueMap } from "../../model/value.ts";
 import { withSchemaDefaults } from "../defaulting.ts";
 import type { KindSchema } from "../schema.ts";
 import { assign, type Draft } from "./draft.ts";
-import { gatedFieldsIn } from "./feature-gates.ts";
+import { featuresOf } from "./feature-gates.ts";
 import { settleMetadata } from "./metadata.ts";
 import { roundTrip } from "./round-trip.ts";
 import { STRATEGIES } from "./strategies/index.ts";
 
 function storedBuiltIn(object: ValueMap, kind: KindSchema, deployed: ValueMap | undefined): Draft {
-  let inUse: Set<string> | undefined;
-  const draft = roundTrip(object, kind.root, (field) => (inUse ??= gatedFieldsIn(deployed, kind.root)).has(field));
+  const draft = roundTrip(object, kind.root, featuresOf(kind, deployed));
   STRATEGIES.get(`${groupOf(kind.apiVersion)}/${kind.kind}`)?.(draft, deployed);
   return draft;
 }

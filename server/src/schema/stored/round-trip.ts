@@ -1,11 +1,9 @@
 import { isMap, setKey, type Value, type ValueMap } from "../../model/value.ts";
 import type { Schema } from "../schema.ts";
 import { type Draft, fill } from "./draft.ts";
+import { dropGatedFields, type IsEnabled } from "./feature-gates.ts";
 import { storedBytes, storedQuantity, storedTime } from "./scalars.ts";
 import { layoutOf } from "./struct-layout.ts";
-
-/** Whether the cluster accepts a field whose feature is off by default. */
-type IsEnabled = (field: string) => boolean;
 
 const FINEST = -9;
 
@@ -82,6 +80,6 @@ export function roundTrip(struct: ValueMap, schema: Schema, isEnabled: IsEnabled
   if (typeof defaults === "function") defaults(draft);
   else fill(draft, defaults);
   for (const [key, field] of writtenScalars) draft[key] ??= zeroOf(field);
-  for (const key of gatedFields) if (key in draft && !isEnabled(key)) delete draft[key];
+  dropGatedFields(draft, gatedFields, isEnabled);
   return draft;
 }

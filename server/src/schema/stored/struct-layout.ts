@@ -1,7 +1,7 @@
 import type { Schema } from "../schema.ts";
 import { defaultsOf } from "./defaults/index.ts";
 import type { Defaults } from "./draft.ts";
-import { GATED_FIELDS } from "./feature-gates.ts";
+import { GATED_FIELDS, type GatedField } from "./feature-gates.ts";
 import goFields from "./go-fields.json";
 
 /**
@@ -18,7 +18,7 @@ export interface StructLayout {
   readonly inlineStructs: readonly (readonly [string, Schema])[];
   readonly writtenScalars: readonly (readonly [string, Schema])[];
   readonly defaults: Defaults[string] | undefined;
-  readonly gatedFields: readonly string[];
+  readonly gatedFields: readonly GatedField[];
   /** The power of ten that maps of quantities are rounded up to: the core group's resource lists keep thousandths. */
   readonly finestInMaps: number;
 }

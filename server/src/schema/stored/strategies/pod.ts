@@ -64,6 +64,8 @@ export const storePod: Strategy = (pod, deployed) => {
     fill(spec, { [key]: deployed ? valueAt(deployed, ["spec", key]) : chosenByCluster() });
   }
   if (deployed) return;
+  // The admission plugin ServiceAccount. Its token volume has a random name, and is not predicted.
+  fill(spec, { serviceAccountName: "default", serviceAccount: "default" });
   for (const term of termsOf(spec)) expandLabelKeys(term, mapAt(pod, "metadata", "labels"));
   adoptAppArmorAnnotations(spec, mapAt(pod, "metadata", "annotations"));
 };
