@@ -1,6 +1,6 @@
 import { execFile, spawn } from "node:child_process";
 import { cpSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { chromium } from "playwright-core";
 import { onTestFinished } from "vitest";
@@ -39,7 +39,9 @@ export async function openInVsCode(folder, file, settings, pageOptions) {
   await run(process.execPath, [join(ROOT, "scripts/package.mjs"), vsix]);
 
   const own = { HOME: home, XDG_CONFIG_HOME: home, XDG_DATA_HOME: home, KUBECONFIG: join(home, "no-kubeconfig") };
-  const env = { ...process.env, ...own, EXTENSIONS_GALLERY: "{}" };
+  // The launcher takes Node from PATH, and under Node 20 the extension host dies without a word.
+  const PATH = dirname(findProgram("code-server")) + delimiter + process.env.PATH;
+  const env = { ...process.env, ...own, PATH, EXTENSIONS_GALLERY: "{}" };
   const folders = ["--user-data-dir", join(home, "data"), "--extensions-dir", join(home, "extensions")];
   await run(findProgram("code-server"), [...folders, "--install-extension", vsix], { env });
   const address = await serve([...folders, ...SERVER_FLAGS, "--auth", "none", "--bind-addr", "127.0.0.1:0"], env);

@@ -76,6 +76,6 @@ describeWith(["hx", "tmux"], "Helix", () => {
     await tmux("send-keys", "Space", "a");
     await eventually(screen).toContain("Show diff of Deployment web");
     await tmux("send-keys", "Enter");
-    await eventually(screen).toMatch(/\+ +image: shop\/web:1\.5\.0/);
+    await eventually(screen).toMatch(/\+ +- image: shop\/web:1\.5\.0/);
   });
 });
