@@ -13,9 +13,13 @@ const LOOK = {
   "diffEditor.useInlineViewWhenSpaceIsLimited": false,
   "editor.folding": false,
   "editor.glyphMargin": false,
+  "editor.inlayHints.padding": true,
   "editor.lightbulb.enabled": "off",
   "editor.minimap.enabled": false,
   "editor.occurrencesHighlight": "off",
+  "editor.renderLineHighlight": "none",
+  "editor.scrollbar.horizontal": "hidden",
+  "editor.scrollbar.vertical": "hidden",
   "editor.stickyScroll.enabled": false,
   "editor.scrollBeyondLastLine": false,
   "workbench.activityBar.location": "hidden",
@@ -23,7 +27,7 @@ const LOOK = {
   "workbench.statusBar.visible": false,
 };
 
-const PAGE = { viewport: { width: 1280, height: 720 }, deviceScaleFactor: 1.5 };
+const PAGE = { viewport: { width: 1360, height: 880 }, deviceScaleFactor: 1.5 };
 
 describeWith(["code-server", "chromium"], "the packaged extension in VS Code", () => {
   test("shows an error, a lens, a hint and the diff, and follows typing", { timeout: 360_000 }, async () => {
@@ -49,7 +53,7 @@ describeWith(["code-server", "chromium"], "the packaged extension in VS Code", (
     await lens.click();
     await line(side("deployed"), "image: shop/web:1.4").waitFor();
     await line(side("predicted"), "image: shop/web:1.5.0").waitFor();
-    if (process.env.DRIFTLENS_SCREENSHOT) await takeScreenshot(page);
+    if (process.env.DRIFTLENS_SCREENSHOT) await takeScreenshot(page, problem);
 
     await line(source, "replicas").click({ position: { x: 300, y: 8 } });
     await page.keyboard.press("End");
@@ -60,9 +64,12 @@ describeWith(["code-server", "chromium"], "the packaged extension in VS Code", (
   });
 });
 
-async function takeScreenshot(page) {
+/** From the tabs down to the problem's row. */
+async function takeScreenshot(page, problem) {
   await page.mouse.move(0, 0);
   await page.locator(".monaco-diff-editor .char-insert").first().waitFor({ state: "attached" });
   await page.waitForTimeout(1500);
-  await page.screenshot({ path: join(ROOT, "docs/images/editor.png") });
+  const [top, bottom] = [await page.locator(".part.editor").boundingBox(), await problem.boundingBox()];
+  const clip = { ...top, height: bottom.y + bottom.height + 12 - top.y };
+  await page.screenshot({ path: join(ROOT, "docs/images/editor.png"), clip });
 }
