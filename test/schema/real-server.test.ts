@@ -90,10 +90,12 @@ describeWith(["kube-apiserver", "etcd"], "against a real API server", () => {
       "T09:00:00.123456Z",
       "T09:00:60Z",
     ];
+    const quantities = ["1Gi", "1GB", " 1", "1e3"];
     const samples = [
       ...VALUES,
       ...FORMAT_SAMPLES.byte,
-      ...["1Gi", "1GB", " 1", "1e3", [256]],
+      ...quantities,
+      [256],
       ...times.map((time) => `2025-01-31${time}`),
     ];
     // Inside `status` nothing but decoding applies.
