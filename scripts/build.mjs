@@ -2,6 +2,7 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { packAsText } from "./pack/bundling.mjs";
 import { writeDescriptions } from "./pack/descriptions.mjs";
 
 const root = join(import.meta.dirname, "..");
@@ -12,6 +13,7 @@ await build({
   entryPoints: ["server/src/cli/main.ts"],
   outfile: "dist/driftlens.js",
   banner: { js: "#!/usr/bin/env node" },
+  plugins: [packAsText],
 });
 chmodSync(join(root, "dist/driftlens.js"), 0o755);
 
