@@ -2,7 +2,7 @@ import fc from "fast-check";
 
 const PIECES = [
   ..."ab yn019-?:,[]{}#&*!|>'\"%@`\\._\n\t\u00a0é😀",
-  ...["yes", "null", "0x", "e3", "<<", "---", "...", "__proto__", "\r", "\u0085", "\u2028", "\u0007"],
+  ..."yes null 0x e3 << --- ... __proto__ \r \u0085 \u2028 \u0007".split(" "),
 ];
 
 /** Short strings of the characters that mean something in YAML. */

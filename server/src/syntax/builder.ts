@@ -160,7 +160,7 @@ export class Builder {
   /** go-yaml stops at the end of the first document, and does not say that it left something. */
   ignoreRest(start: number): void {
     const message =
-      'The document ends above this line, so the rest is silently ignored. Line it up with the first key, or put "---" before it.';
+      'The document ends before this, so the rest is ignored. Check the indentation and brackets above, or add "---".';
     this.warn(message, start, Number.MAX_SAFE_INTEGER);
   }
 

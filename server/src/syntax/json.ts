@@ -21,8 +21,9 @@ export function splitJson(text: string, findsDuplicates: boolean): JsonValue[] |
     const end = collectionEnd(text, start);
     const value = opensCollection(text, start) ? parseSpan(text, { start, end }, findsDuplicates) : undefined;
     if (!value) {
-      // Past two values kubectl no longer falls back to YAML: the rest is one broken value.
-      return values.length < 2 ? undefined : [...values, { span: { start, end: text.length }, value: undefined }];
+      // kubectl goes on in YAML after at most one value. Otherwise the rest is read as one more, to find its error.
+      const isYaml = values.length === 0 || (values.length === 1 && !"{}[],".includes(text.charAt(start)));
+      return isYaml ? undefined : [...values, { span: { start, end: text.length }, value: undefined }];
     }
     values.push(value);
     start = skipSpace(text, end);

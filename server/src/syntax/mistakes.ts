@@ -22,6 +22,9 @@ export function unexpectedToken(cursor: Cursor): Refusal {
     const message = 'YAML reads an unquoted "{{" as a map inside a map. Put the whole value in quotes.';
     return syntaxError(message, at, close < 0 ? at + 2 : close + 2);
   }
+  if (text[at] === "}" || text[at] === "]") {
+    return syntaxError(`This "${text[at]}" closes nothing. Remove it, or quote it if it is text.`, at, at + 1);
+  }
   if (text[at] === "-") {
     const message = 'A list item cannot start here. Put it on a line of its own, or quote the "-" if it is text.';
     return syntaxError(message, at, at + 1);

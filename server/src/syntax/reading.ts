@@ -56,7 +56,7 @@ function read(text: string, format: Format, layout?: Layout): Outcome {
     return { value, problems: builder.problems };
   } catch (thrown) {
     if (thrown instanceof Refusal) return { value: undefined, problems: [thrown.problem] };
-    // The engine has limits of its own, such as a pattern's stack on a scalar of many megabytes.
+    // The engine has limits of its own, such as its stack and the length of a string.
     const message = `This document could not be read (${String(thrown)}), and was not checked.`;
     return { value: undefined, problems: [{ code: "limit-exceeded", message, span: { start: 0, end: 1 }, path: [] }] };
   }

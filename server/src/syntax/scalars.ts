@@ -17,7 +17,8 @@ for (const [value, spellings] of [
 const SMALL_DECIMAL = /^[1-9]\d{0,14}$/;
 const INTEGER = /^([-+]?)(?:(0x[\da-f]+|0o[0-7]+|0b[01]+|[1-9]\d*)|0([0-7]*))$/i;
 const FLOAT = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:e[-+]?\d+)?$/i;
-const FRACTION = /^\.\d+(?:_\d+)*(?:e[-+]?\d+(?:_\d+)*)?$/i;
+/** Only a float that starts with its point is held to Go's rule for underscores. */
+const LOOSE_UNDERSCORE = /(?<!\d)_|_(?!\d)/;
 const DATE = /^\d{4}-\d\d?-\d\d?(?:$|[Tt ])/;
 const LONGEST_INTEGER = 128;
 const INT64_END = 2n ** 63n;
@@ -54,7 +55,7 @@ function withSignFirst(digits: string): string {
 
 function floatIn(text: string): number | undefined {
   const digits = text.replaceAll("_", "");
-  if (!(text.startsWith(".") ? FRACTION.test(text) : FLOAT.test(digits))) return undefined;
+  if (!FLOAT.test(digits) || (text.startsWith(".") && LOOSE_UNDERSCORE.test(text))) return undefined;
   const value = Number(digits);
   return Number.isFinite(value) ? value : undefined;
 }

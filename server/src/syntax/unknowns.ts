@@ -25,7 +25,7 @@ export function withUnknowns(value: Value, { variables }: UnknownOptions): Value
 }
 
 /** Whether SOPS wrote this document. A chart may have a `sops` key of its own, but not with a MAC in it. */
-export function isEncrypted(value: Value): value is ValueMap {
+function isEncrypted(value: Value): value is ValueMap {
   const block = mapAt(value, "sops");
   return block !== undefined && (Object.hasOwn(block, "mac") || Object.hasOwn(block, "lastmodified"));
 }
@@ -38,8 +38,8 @@ export function hasPlaceholder(text: string): boolean {
   return false;
 }
 
-function withoutSopsBlock({ sops: _, ...rest }: ValueMap): ValueMap {
-  return rest;
+function withoutSopsBlock(document: ValueMap): ValueMap {
+  return Object.fromEntries(Object.entries(document).filter(([key]) => key !== "sops"));
 }
 
 function mapStrings(root: Value, replace: (text: string) => Value): Value {

@@ -1,0 +1,119 @@
+import { execFileSync } from "node:child_process";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { stringify } from "yaml";
+import { findProgram } from "../../scripts/lab/programs.mjs";
+import { toJson } from "../../server/src/model/json.ts";
+import { readDocument } from "../../server/src/syntax/block-reader.ts";
+import { Builder } from "../../server/src/syntax/builder.ts";
+import { Layout } from "../../server/src/syntax/layout.ts";
+import { readWithLibrary } from "../../server/src/syntax/library-reader.ts";
+import { parseFile } from "../../server/src/syntax/parse.ts";
+import { isGoTemplate } from "../../server/src/syntax/template.ts";
+import { folderWith } from "../support/cli.ts";
+import { describeWith } from "../support/programs.ts";
+import { values } from "./arbitraries.ts";
+
+function pathsOf(value) {
+  const entries = typeof value === "object" && value !== null ? Object.entries(value) : [];
+  const step = (key) => (Array.isArray(value) ? Number(key) : key);
+  return [[], ...entries.flatMap(([key, item]) => pathsOf(item).map((path) => [step(key), ...path]))];
+}
+
+function readingBy(reader, text) {
+  const layout = new Layout();
+  const value = reader(text, new Builder(text, layout), false);
+  return { value, entries: pathsOf(value).map((path) => layout.nearest(path).entry) };
+}
+
+const words = fc.array(
+  fc.constantFrom("a", "some longer words", " ", "\n", "é", "x: ", "'", '"', " #", "- ", "12", "\\"),
+  {
+    maxLength: 12,
+  },
+);
+const trees = fc.letrec((tie) => ({
+  tree: fc.oneof(
+    { maxDepth: 4 },
+    fc.oneof(
+      words.map((parts) => `w${parts.join("")}`),
+      fc.integer(),
+      fc.boolean(),
+      fc.constant(null),
+    ),
+    fc.array(tie("tree"), { maxLength: 3 }),
+    fc.dictionary(fc.constantFrom("a", "b c", "d:e", "f\ng", "1"), tie("tree")),
+  ),
+})).tree;
+const styles = fc.record({
+  indent: fc.integer({ min: 2, max: 4 }),
+  indentSeq: fc.boolean(),
+  lineWidth: fc.constantFrom(0, 24),
+  collectionStyle: fc.constantFrom("any", "flow"),
+  defaultKeyType: fc.constantFrom("PLAIN", "QUOTE_DOUBLE"),
+  defaultStringType: fc.constantFrom("PLAIN", "QUOTE_SINGLE", "QUOTE_DOUBLE", "BLOCK_FOLDED", "BLOCK_LITERAL"),
+});
+const texts = fc
+  .tuple(trees, trees, styles, fc.constantFrom("\n", "\r\n"))
+  .map(([a, b, style, lineBreak]) => stringify({ a, b, again: a }, style).replaceAll("\n", lineBreak))
+  // Indented past the line width, the package's folding can write this word into a string and break it.
+  .filter((text) => !text.includes("undefined"));
+
+test("our reader and the yaml package agree on values and positions", () => {
+  const law = fc.property(texts, (text) => {
+    // The yaml package folds an empty line after an escaped line break; go-yaml and the specification keep it.
+    fc.pre(!/\\\r?\n *\r?\n/.test(text));
+    expect(readingBy(readDocument, text)).toEqual(readingBy(readWithLibrary, text));
+  });
+  fc.assert(law, { seed: 2, numRuns: 500 });
+});
+
+test("our reader and JSON.parse agree", () => {
+  const law = fc.property(values, fc.constantFrom(0, 2), (value, indent) => {
+    const text = JSON.stringify([JSON.parse(toJson(value))], null, indent);
+    expect(JSON.parse(toJson(readDocument(text, new Builder(text), true)))).toEqual(JSON.parse(text));
+  });
+  fc.assert(law, { seed: 3, numRuns: 300 });
+});
+
+const slips = fc.constantFrom(..." \n\t:,-[]{}#\"'|>\\", "", ": ", "- ", "\n  ", "*a1", "010");
+const damaged = fc.tuple(texts, fc.nat(), fc.nat(2), slips).map(([text, place, cut, slip]) => {
+  const at = 2 + (place % (text.length - 2));
+  return text.slice(0, at) + slip + text.slice(at + cut);
+});
+
+test("after any edit, reading again equals reading afresh, and a broken document has one error", () => {
+  const summary = (parsed) =>
+    parsed.documents.map(({ value, problems, locate }) => [value, problems, locate(["b"], "key")]);
+  const law = fc.property(texts, damaged, damaged, (before, after, kept) => {
+    const text = `${after}\n---\n${kept}`;
+    const fresh = parseFile("a", text);
+    const again = parseFile("a", text, parseFile("a", `${before}\n---\n${kept}`));
+    expect([summary(again), isGoTemplate(again)]).toEqual([summary(fresh), isGoTemplate(fresh)]);
+    for (const { problems } of fresh.documents.filter(({ value }) => value === undefined)) {
+      expect(problems.map(({ code }) => code)).toEqual(["syntax-error"]);
+    }
+  });
+  fc.assert(law, { seed: 4, numRuns: 200 });
+});
+
+describeWith(["helm4"], "against go-yaml, through Helm's fromYaml", () => {
+  test("damaged documents are accepted or refused alike, with the same values", () => {
+    // Under a key, since Helm ignores what follows a root's closing bracket, and kubectl does not.
+    const samples = fc.sample(damaged, { seed: 5, numRuns: 2000 }).map((text) => text.replace(/^\{/, "root: {"));
+    const chart = folderWith({
+      "Chart.yaml": "apiVersion: v2\nname: reader\nversion: 1.0.0\n",
+      "values.yaml": JSON.stringify({ samples: samples.map((text) => Buffer.from(text).toString("base64")) }),
+      "templates/a.yaml":
+        "a:\n{{- range .Values.samples }}\n- {{ b64dec . | fromYaml | toJson | b64enc }}\n{{- end }}\n",
+    });
+    const output = execFileSync(findProgram("helm4"), ["template", chart], { encoding: "utf8", maxBuffer: 2 ** 26 });
+    const answers = [...output.matchAll(/^- (.*)/gm)].map(([, json]) => JSON.parse(Buffer.from(json, "base64")));
+    samples.forEach((text, i) => {
+      const { value } = parseFile("a", text).documents[0];
+      // fromYaml takes nothing but a map.
+      const ours = typeof value === "object" ? JSON.parse(toJson(value)) : undefined;
+      expect(ours, JSON.stringify(text)).toEqual("Error" in answers[i] ? undefined : answers[i]);
+    });
+  });
+});
