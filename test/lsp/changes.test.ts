@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { folderWith, writeFiles } from "../support/cli.ts";
+import { folderWith, ROOT, writeFiles } from "../support/cli.ts";
 import { EVERYWHERE, eventually, startEditor } from "./client.ts";
 import { configMap, range } from "./fixtures.ts";
 
@@ -100,4 +100,15 @@ test("a secret shows nowhere, whatever the settings say", async () => {
   ]);
   expect(shown).toContain("changed (secret)");
   for (const word of ["tangerine", "clementine"]) expect(shown).not.toMatch(new RegExp(`${word}|${base64(word)}`));
+});
+
+test("a values file is compared with its release", async () => {
+  const options = { state: ["deployed.yaml"] };
+  const editor = await startEditor(join(ROOT, "examples/gateway"), { capabilities: HINTS, options });
+  editor.open("chart/values-prod.yaml");
+  expect(await editor.lenses("chart/values-prod.yaml")).toEqual([
+    expect.stringMatching(/changes? from deployed\.yaml/),
+  ]);
+  const hints = await editor.ask("inlayHint", "chart/values-prod.yaml", { range: EVERYWHERE });
+  expect(hints.map(({ label }) => label)).toContainEqual(expect.stringMatching(/^was /));
 });
