@@ -39,6 +39,13 @@ export function itemKey(item: Value, keys: ListKeys): string {
   return `k:{${parts.join(",")}}`;
 }
 
+/** As good as `itemKey` for a lookup, and free for the usual key: one field that holds a string. */
+export function lookupKey(item: Value, keys: ListKeys): string {
+  const [field] = keys.fields;
+  const value = field !== undefined && keys.fields.length === 1 && isMap(item) ? keyField(item, field, keys) : undefined;
+  return typeof value === "string" && value[1] !== ":" ? value : itemKey(item, keys);
+}
+
 export function hasOpaqueKey(item: Value, keys: ListKeys): boolean {
   return isOpaque(item) || keys.fields.some((field) => isOpaque(keyField(item, field, keys)));
 }
@@ -65,15 +72,19 @@ export function pairItems(before: readonly Value[], after: readonly Value[], key
   for (let i = before.length - 1; i >= 0; i--) {
     const item = before[i] ?? null;
     if (hasOpaqueKey(item, keys)) continue;
-    const key = itemKey(item, keys);
+    const key = lookupKey(item, keys);
     nextWithKey[i] = firstWithKey.get(key) ?? UNPAIRED;
     firstWithKey.set(key, i);
   }
+  const isTaken = new Uint8Array(before.length);
   const pairs = after.map((item) => {
     if (hasOpaqueKey(item, keys)) return UNPAIRED;
-    const key = itemKey(item, keys);
+    const key = lookupKey(item, keys);
     const index = firstWithKey.get(key) ?? UNPAIRED;
-    if (index !== UNPAIRED) firstWithKey.set(key, nextWithKey[index] ?? UNPAIRED);
+    if (index === UNPAIRED || isTaken[index]) return UNPAIRED;
+    isTaken[index] = 1;
+    const next = nextWithKey[index] ?? UNPAIRED;
+    if (next !== UNPAIRED) firstWithKey.set(key, next);
     return index;
   });
   if (pairs.includes(UNPAIRED)) pairOpaqueItems(before, after, keys, pairs);

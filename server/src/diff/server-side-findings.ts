@@ -3,7 +3,7 @@ import { formatPath, type Step } from "../model/path.ts";
 import { isMap, listAt, type Value, type ValueMap, valueAt } from "../model/value.ts";
 import { enumerate } from "../model/wording.ts";
 import { childSchema, type KindSchema, type Schema } from "../schema/schema.ts";
-import { hasOpaqueKey, itemKey, type ListKeys, listKeysOf } from "./list-items.ts";
+import { hasOpaqueKey, type ListKeys, listKeysOf, lookupKey } from "./list-items.ts";
 import type { Conflict } from "./server-side.ts";
 
 export function conflictFinding({ path, managers }: Conflict, isForced: boolean): Finding {
@@ -47,7 +47,7 @@ function checkItems(list: readonly Value[], keys: ListKeys, path: readonly Step[
     if (item === null || hasOpaqueKey(item, keys)) return;
     // An item without its key has another mistake, which validation names.
     if (keys.fields.length > 0 && keys.fields.every((field) => valueAt(item, [field]) === undefined)) return;
-    const key = itemKey(item, keys);
+    const key = lookupKey(item, keys);
     const first = firstWithKey.get(key);
     if (first === undefined) return void firstWithKey.set(key, i);
     const same = enumerate(keys.fields, "and") || "value";

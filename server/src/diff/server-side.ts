@@ -1,8 +1,9 @@
 import type { Path, Step } from "../model/path.ts";
-import { getKey, isMap, setKey, type Value, type ValueMap } from "../model/value.ts";
+import { getKey, isEqual, isMap, type Value, type ValueMap } from "../model/value.ts";
 import { childSchema, type Schema } from "../schema/schema.ts";
 import { compareValues } from "./compare.ts";
-import { itemKey, type ListKeys, listKeysOf } from "./list-items.ts";
+import { EditedMap } from "./edited-map.ts";
+import { itemKey, type ListKeys, listKeysOf, lookupKey } from "./list-items.ts";
 import { type Owner, ownersOf, ownsNode } from "./ownership.ts";
 
 /** Who owns a node of the deployed object. */
@@ -81,19 +82,21 @@ function mergeMap(
   owners: Ownership,
   walk: Walk,
 ): ValueMap {
-  const result: ValueMap = {};
-  for (const [key, value] of Object.entries(live)) {
+  const edited = new EditedMap(live);
+  for (const key of Object.keys(live)) {
+    const value = live[key] ?? null;
     const item = getKey(wanted, key);
+    if (item === value && typeof item !== "object") continue;
     const itemSchema = childSchema(schema, key);
     const itemOwners = below(owners, `f:${key}`);
     const isDeclared = schema?.properties?.has(key) === true;
-    if (!claims(item, itemSchema, isDeclared) && isAbandoned(itemOwners, isDeclared)) continue;
     walk.path.push(key);
-    setKey(result, key, merge(item, value, itemSchema, itemOwners, walk));
+    if (!claims(item, itemSchema, isDeclared) && isAbandoned(itemOwners, isDeclared)) edited.delete(key);
+    else edited.set(key, merge(item, value, itemSchema, itemOwners, walk));
     walk.path.pop();
   }
-  for (const [key, value] of Object.entries(wanted)) if (!Object.hasOwn(live, key)) setKey(result, key, value);
-  return result;
+  for (const [key, value] of Object.entries(wanted)) if (!Object.hasOwn(live, key)) edited.set(key, value);
+  return edited.value;
 }
 
 /** An empty keyed list claims nothing, and so neither does a declared map that holds only such lists. */
@@ -109,13 +112,11 @@ function claims(value: Value | undefined, schema: Schema | undefined, isDeclared
 }
 
 function mergeList(wanted: Value[], live: Value[], keys: ListKeys, owners: Ownership, walk: Walk): Value[] {
-  const wantedKeys = wanted.map((item) => itemKey(item, keys));
   const wantedIndex = new Map<string, number>();
-  for (const [i, key] of wantedKeys.entries()) if (!wantedIndex.has(key)) wantedIndex.set(key, i);
-  const liveKeys = live.map((item) => itemKey(item, keys));
-  const places = liveKeys.map((key) => wantedIndex.get(key));
+  wanted.forEach((item, i) => wantedIndex.set(lookupKey(item, keys), i));
+  const places = live.map((item) => wantedIndex.get(lookupKey(item, keys)));
   // Deployed items that share a key are not merged with: the manifest's item replaces them all.
-  const counterparts = new Array<Value | undefined>(wanted.length).fill(undefined);
+  const counterparts = wanted.map((): Value | undefined => undefined);
   for (const [i, place] of places.entries()) {
     if (place !== undefined) counterparts[place] = counterparts[place] === undefined ? live[i] : null;
   }
@@ -124,10 +125,11 @@ function mergeList(wanted: Value[], live: Value[], keys: ListKeys, owners: Owner
   let taken = 0;
   const takeWantedUpTo = (end: number): void => {
     for (; taken < end; taken++) {
-      const [item = null, counterpart] = [wanted[taken], counterparts[taken]];
+      const item = wanted[taken] ?? null;
+      const counterpart = counterparts[taken];
       walk.path.push(taken);
-      const itemOwners = below(owners, wantedKeys[taken] ?? "");
-      result.push(isMap(counterpart) ? merge(item, counterpart, keys.items, itemOwners, walk) : item);
+      if (!isMap(counterpart) || isEqual(item, counterpart)) result.push(item);
+      else result.push(merge(item, counterpart, keys.items, below(owners, itemKey(item, keys)), walk));
       walk.path.pop();
     }
   };
@@ -139,7 +141,7 @@ function mergeList(wanted: Value[], live: Value[], keys: ListKeys, owners: Owner
     while (nextShared < wanted.length && (nextShared < taken || counterparts[nextShared] === undefined)) nextShared++;
     if (place === nextShared) takeWantedUpTo(place + 1);
     if (place !== undefined) return;
-    const itemOwners = below(owners, liveKeys[i] ?? "");
+    const itemOwners = below(owners, itemKey(item, keys));
     if (!isAbandoned(itemOwners, false)) result.push(merge(undefined, item, keys.items, itemOwners, walk));
   });
   takeWantedUpTo(wanted.length);

@@ -1,7 +1,8 @@
-import { canonicalJson } from "../model/json.ts";
 import { getKey, isEqual, isMap, setKey, type Value, type ValueMap } from "../model/value.ts";
 import { childSchema, type Schema } from "../schema/schema.ts";
+import { EditedMap } from "./edited-map.ts";
 import { withoutNullFields } from "./json-merge.ts";
+import { MergeKeys, mergedOrder } from "./merge-keys.ts";
 
 /**
  * Client-side apply for a built-in kind: the outcome of kubectl's three-way strategic merge patch. What `previous`
@@ -15,18 +16,17 @@ export function mergeStrategically(
   keepsOnlyNamedKeys = false,
 ): ValueMap {
   const dropsTheRest = keepsOnlyNamedKeys && Object.values(manifest).some((value) => value !== null);
-  const result: ValueMap = {};
-  for (const [key, value] of Object.entries(deployed)) {
+  const edited = new EditedMap(deployed);
+  for (const key of Object.keys(deployed)) {
     const wanted = getKey(manifest, key);
     const before = previous && getKey(previous, key);
-    if (wanted === undefined) {
-      if (before === undefined && !dropsTheRest) setKey(result, key, value);
-    } else if (wanted !== null) setKey(result, key, mergeField(before, wanted, value, childSchema(schema, key)));
+    if (wanted === null || (wanted === undefined && (before !== undefined || dropsTheRest))) edited.delete(key);
+    else if (wanted !== undefined) edited.set(key, mergeField(before, wanted, deployed[key] ?? null, childSchema(schema, key)));
   }
   for (const [key, value] of Object.entries(manifest)) {
-    if (value !== null && !Object.hasOwn(deployed, key)) setKey(result, key, withoutNullFields(value));
+    if (value !== null && !Object.hasOwn(deployed, key)) edited.set(key, withoutNullFields(value));
   }
-  return result;
+  return edited.value;
 }
 
 function mergeField(previous: Value | undefined, manifest: Value, deployed: Value, schema: Schema | undefined): Value {
@@ -45,46 +45,28 @@ function asMap(value: Value | undefined): ValueMap | undefined {
 }
 
 /** The items that share one merge key. There is more than one for a repeated env name, or a port on TCP and UDP. */
-interface Group {
-  previous: readonly Value[];
-  manifest: readonly Value[];
-  deployed: readonly Value[];
-  merged: readonly Value[];
-  /** Its place in the deployed list, as the server's ordering sees it. */
-  rank: number | undefined;
-}
-
-const NONE: readonly Value[] = [];
+type Group = Readonly<Record<"previous" | "manifest" | "deployed", readonly Value[]>>;
 
 function mergeList(previous: Value[], manifest: Value[], deployed: Value[], schema: Schema): Value[] {
   if (deployed.length === 0) return manifest;
-  const groups = new Map<Value, Group>();
-  const enter = (side: "previous" | "manifest" | "deployed", item: Value): Group => {
-    const value = schema.patchMergeKey && isMap(item) ? (getKey(item, schema.patchMergeKey) ?? null) : item;
-    const key = typeof value === "object" ? canonicalJson(value) : value;
-    let group = groups.get(key);
-    if (!group) {
-      group = { previous: NONE, manifest: NONE, deployed: NONE, merged: NONE, rank: undefined };
-      groups.set(key, group);
-    }
-    if (group[side] === NONE) group[side] = [item];
-    else (group[side] as Value[]).push(item);
-    return group;
-  };
-  const deployedOrder = deployed.map((item) => enter("deployed", item));
-  const manifestOrder = manifest.map((item) => enter("manifest", item));
-  for (const item of previous) enter("previous", item);
-  for (const group of groups.values()) group.merged = mergeGroup(group, schema);
+  const keys = new MergeKeys(schema.patchMergeKey, previous.length + manifest.length + deployed.length);
+  const [live, wanted, old] = [keys.index(deployed), keys.index(manifest), keys.index(previous)];
+  const merged = (key: number) =>
+    mergeGroup({ previous: old.itemsOf(key), manifest: wanted.itemsOf(key), deployed: live.itemsOf(key) }, schema);
 
-  const hasSameOrder = deployed.length === manifest.length && deployedOrder.every((g, i) => g === manifestOrder[i]);
+  const hasSameOrder = deployed.length === manifest.length && live.keys.every((key, i) => key === wanted.keys[i]);
+  // The server deletes maps before it orders the list, and scalars afterwards.
+  const isDeleted = (key: number) => schema.patchMergeKey !== undefined && old.has(key) && !wanted.has(key);
+  const result: Value[] = [];
+  for (const key of mergedOrder(live, wanted, isDeleted)) for (const item of merged(key)) result.push(item);
   // With nothing to send, kubectl sends no order either, and repeated keys stay apart.
-  if (hasSameOrder && deployedOrder.every((group) => isEqual([...group.merged], [...group.deployed]))) return deployed;
-  return inOrder(deployedOrder, manifestOrder, schema.patchMergeKey !== undefined);
+  const isUntouched = hasSameOrder && live.hasRepeats && isEqual(result, live.distinct.flatMap((key) => live.itemsOf(key)));
+  return isUntouched ? deployed : result;
 }
 
 function mergeGroup({ previous, manifest, deployed }: Group, schema: Schema): readonly Value[] {
   // A deletion names only the key, so it takes every item that has it.
-  const kept = previous.length > manifest.length ? NONE : deployed;
+  const kept = previous.length > manifest.length ? [] : deployed;
   const [wanted] = manifest;
   if (wanted === undefined) return kept;
   if (!isMap(wanted)) return [wanted];
@@ -119,24 +101,3 @@ function itemPatch(
   return patch;
 }
 
-/** The manifest's items in its order; each of the others goes before the first of them that it used to precede. */
-function inOrder(deployed: readonly Group[], manifest: readonly Group[], hasMergeKey: boolean): Value[] {
-  const ours = [...new Set(manifest)];
-  // The server deletes and appends in place before it reads the old order, so new items fill the freed places.
-  const remaining = hasMergeKey ? deployed.filter((group) => group.merged.length > 0) : deployed;
-  [...remaining, ...ours.filter((group) => group.deployed.length === 0)]
-    .slice(0, deployed.length)
-    .forEach((group, i) => {
-      group.rank ??= i;
-    });
-  const others = [...new Set(remaining)].filter((group) => group.manifest.length === 0);
-  const result: Group[] = [];
-  let next = 0;
-  for (const group of ours) {
-    for (let other = others[next]; other && (other.rank ?? 0) < (group.rank ?? -1); other = others[++next]) {
-      result.push(other);
-    }
-    result.push(group);
-  }
-  return result.concat(others.slice(next)).flatMap((group) => group.merged);
-}

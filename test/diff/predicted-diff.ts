@@ -1,0 +1,19 @@
+import { resourceChanges } from "../../server/src/diff/changes.ts";
+import { predictApply } from "../../server/src/diff/predict.ts";
+import { builtInKind } from "../../server/src/schema/builtin.ts";
+import { kindsOfCrd } from "../../server/src/schema/crd.ts";
+import { KILN_CRD } from "./random-manifests.ts";
+
+const [kiln] = kindsOfCrd(KILN_CRD);
+
+export function schemaOf({ apiVersion, kind }) {
+  return kind === "Kiln" ? kiln : builtInKind(apiVersion, kind);
+}
+
+/** A prediction with its changes, and each of those as `op label`. */
+export function diff(manifest, deployed, options = {}) {
+  const apply = { manifest, deployed, schema: schemaOf(manifest), ...options };
+  const prediction = predictApply(apply);
+  const changes = deployed ? resourceChanges(deployed, prediction, apply.schema) : [];
+  return { ...prediction, changes, lines: changes.map(({ op, label }) => `${op} ${label}`) };
+}
