@@ -20,7 +20,9 @@ function applyOf(size, mode) {
   const annotations = { "kubectl.kubernetes.io/last-applied-configuration": JSON.stringify(previous) };
   const metadata = { name: "app", ...(mode === "server" ? { managedFields } : { annotations }) };
   const edited = env.map((item, i) => (i % 100 === 1 ? { ...item, value: "new" } : item));
-  const [deployed, manifest] = JSON.parse(JSON.stringify([{ ...stored, metadata }, deployment(edited.slice(1).reverse())]));
+  const [deployed, manifest] = JSON.parse(
+    JSON.stringify([{ ...stored, metadata }, deployment(edited.slice(1).reverse())]),
+  );
   return () => {
     const changes = resourceChanges(deployed, predictApply({ manifest, deployed, schema, mode }), schema);
     if (changes.length !== size / 100 + 2) throw new Error(`${changes.length} changes in a list of ${size}`);

@@ -24,7 +24,7 @@ function readDescriptions(modules, typeNames) {
   const descriptions = {};
   const byAlias = new Map(typeNames.map((name) => [name.replaceAll(".", "").toLowerCase(), name]));
   for (const folder of PACKAGES.map((name) => join(modules, name))) {
-    for (const file of readdirSync(folder, { recursive: true }).sort()) {
+    for (const file of readdirSync(folder, { recursive: true, encoding: "utf8" }).sort()) {
       if (!/[A-Z]\w*\.d\.ts$/.test(file) || /^(_|node_modules)/.test(file)) continue;
       const text = readFileSync(join(folder, file), "utf8");
       const alias = ALIAS.exec(text)?.[1].replace(/^IoK8s(?:\w+?PkgApis|\w+?Pkg(?:Api|Util)?|Api)/, "");

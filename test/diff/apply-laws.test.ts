@@ -5,28 +5,38 @@ import { parseFile } from "../../server/src/syntax/parse.ts";
 import { diff } from "./predicted-diff.ts";
 import { editedManifest, KINDS, randomFrom } from "./random-manifests.ts";
 
-const holds = (property) => fc.assert(property, { seed: 3, numRuns: 200 });
+const holds = (property) => void fc.assert(property, { seed: 3, numRuns: 200 });
 
 /** A manifest, and the same after an edit. */
 const edits = fc.tuple(fc.constantFrom(...Object.keys(KINDS)), fc.nat()).map(([kind, seed]) => {
   const source = editedManifest(kind, "thing", randomFrom(seed));
-  return [source.next(), source.next()].map((manifest) => ({ ...manifest, metadata: { ...manifest.metadata, namespace: "default" } }));
+  return [source.next(), source.next()].map((manifest) => ({
+    ...manifest,
+    metadata: { ...manifest.metadata, namespace: "default" },
+  }));
 });
 
 // kubectl itself does not settle on repeated merge keys, and a null that a create stores is deleted by the next patch.
 const repeatsKeys = (manifest) =>
   (manifest.spec?.template?.spec.containers ?? []).some(({ env, ports }) =>
-    [env?.map(({ name }) => name), ports?.map(({ containerPort }) => containerPort)].some((keys) => keys && new Set(keys).size < keys.length),
+    [env?.map(({ name }) => name), ports?.map(({ containerPort }) => containerPort)].some(
+      (keys) => keys && new Set(keys).size < keys.length,
+    ),
   );
 
 function reversedKeys(value) {
   if (Array.isArray(value)) return value.map(reversedKeys);
   if (value === null || typeof value !== "object") return value;
-  return Object.fromEntries(Object.entries(value).reverse().map(([key, item]) => [key, reversedKeys(item)]));
+  return Object.fromEntries(
+    Object.entries(value)
+      .reverse()
+      .map(([key, item]) => [key, reversedKeys(item)]),
+  );
 }
 
 describe.for(["client", "server"])("%s-side", (mode) => {
-  const applyOver = (previous, manifest) => diff(manifest, diff(previous, undefined, { mode }).stored, { mode, previous });
+  const applyOver = (previous, manifest) =>
+    diff(manifest, diff(previous, undefined, { mode }).stored, { mode, previous });
 
   test("applying twice changes nothing more", () => {
     holds(

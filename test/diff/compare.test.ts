@@ -3,7 +3,8 @@ import { describe, expect, test } from "vitest";
 import { compareValues } from "../../server/src/diff/compare.ts";
 import { Digest, Unknown } from "../../server/src/model/value.ts";
 
-const lines = (before, after, schema?) => compareValues(before, after, schema).map((c) => `${c.reorder ? "reorder" : c.op} ${c.label}`);
+const lines = (before, after, schema?) =>
+  compareValues(before, after, schema).map((c) => `${c.reorder ? "reorder" : c.op} ${c.label}`);
 const keyed = { listType: "map", listMapKeys: ["name"] };
 const set = { listType: "set" };
 const named = (...names) => names.map((name) => ({ name }));
@@ -59,13 +60,14 @@ describe("opaque leaves", () => {
     expect(lines(["a", "b"], ["b", unknown], set)).toEqual([]);
   });
   test("a digest is compared by its hash", () => {
-    const digest = new Digest("#secret", (value) => `#${value}`);
+    const digest = new Digest("#secret", (value) => (typeof value === "string" ? `#${value}` : ""));
     expect(lines({ a: digest, b: digest }, { a: "secret", b: "other" })).toEqual(["replace b"]);
   });
 });
 
 test("no depth overflows the stack", () => {
-  const chain = (leaf) => Array.from({ length: 100_000 }).reduce((inner, _, i) => (i % 2 ? { a: inner } : [inner]), leaf);
+  const chain = (leaf) =>
+    Array.from({ length: 100_000 }).reduce((inner, _, i) => (i % 2 ? { a: inner } : [inner]), leaf);
   expect(compareValues(chain(1), chain(2)).map(({ path }) => path.length)).toEqual([100_000]);
   expect(compareValues(chain(1), chain(1))).toEqual([]);
 });
@@ -87,10 +89,10 @@ describe("laws", () => {
   };
   const schema = fc.constantFrom(undefined, everywhere(keyed), everywhere(set));
   const copy = (x) => JSON.parse(JSON.stringify(x));
-  const holds = (property) => fc.assert(property, { seed: 2, numRuns: 1000 });
+  const holds = (property) => void fc.assert(property, { seed: 2, numRuns: 1000 });
 
   test("a value does not differ from its copy", () => {
-    holds(fc.property(value, schema, (x, s) => void expect(compareValues(x, copy(x), s)).toEqual([])));
+    holds(fc.property(value, schema, (x, s) => compareValues(x, copy(x), s).length === 0));
   });
   test("any two values compare, and differ either both ways or neither", () => {
     const count = (changes, op) => changes.filter((change) => change.op === op).length;

@@ -4,7 +4,12 @@ import { fieldsOf } from "../../server/src/diff/ownership.ts";
 import { diff, schemaOf } from "./predicted-diff.ts";
 
 const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
-const settings = (data, metadata = {}) => ({ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "s", ...metadata }, data });
+const settings = (data, metadata = {}) => ({
+  apiVersion: "v1",
+  kind: "ConfigMap",
+  metadata: { name: "s", ...metadata },
+  data,
+});
 const kiln = (spec) => ({ apiVersion: "pottery.test/v1", kind: "Kiln", metadata: { name: "k" }, spec });
 const web = (containers, spec = {}) => ({
   apiVersion: "apps/v1",
@@ -74,7 +79,8 @@ describe("the applier", () => {
   });
   test("Flux takes back what kubectl added, and kubectl does not", () => {
     const ours = settings({ a: "1" });
-    const after = (manager) => diff(ours, deployed(both, [manager, "Apply", ours], ["kubectl-edit", "Update", { data: { b: "2" } }]));
+    const after = (manager) =>
+      diff(ours, deployed(both, [manager, "Apply", ours], ["kubectl-edit", "Update", { data: { b: "2" } }]));
     expect(after("kustomize-controller").lines).toEqual(["remove data.b"]);
     expect(after("kubectl").lines).toEqual([]);
   });
@@ -91,7 +97,10 @@ describe.for(["client", "server"])("without managedFields (%s)", (mode) => {
     expect(diff(manifest, live, { mode })).toMatchObject({ canSeeRemovals: false, lines: [] });
   });
   test("the previous manifest shows them", () => {
-    expect(diff(manifest, live, { mode, previous: live })).toMatchObject({ canSeeRemovals: true, lines: ["remove data.b"] });
+    expect(diff(manifest, live, { mode, previous: live })).toMatchObject({
+      canSeeRemovals: true,
+      lines: ["remove data.b"],
+    });
   });
 });
 
@@ -111,7 +120,10 @@ describe("findings and consequences", () => {
   });
   test("a change says what it restarts and overwrites", () => {
     expect(diff(web(app("app:2")), live).changes).toMatchObject([
-      { label: "spec.template.spec.containers[name=app].image", consequences: ["restarts pods", "overwrites a change made by kubectl-edit"] },
+      {
+        label: "spec.template.spec.containers[name=app].image",
+        consequences: ["restarts pods", "overwrites a change made by kubectl-edit"],
+      },
     ]);
   });
   test("a repeated env name is refused server-side only", () => {
@@ -124,7 +136,10 @@ describe("findings and consequences", () => {
 });
 
 test("a stored path leads back to the manifest's own item", () => {
-  const live = web([{ name: "proxy", image: "p" }, { name: "app", image: "a" }]);
+  const live = web([
+    { name: "proxy", image: "p" },
+    { name: "app", image: "a" },
+  ]);
   const { manifestPath } = diff(web([{ name: "app", image: "b" }]), live);
   const containers = ["spec", "template", "spec", "containers"];
   expect(manifestPath([...containers, 1, "image"])).toEqual([...containers, 0, "image"]);
@@ -134,9 +149,19 @@ test("a stored path leads back to the manifest's own item", () => {
 
 describe("without a schema", () => {
   const applied = kiln({ shelves: [{ name: "top", load: 1 }], steps: [{ heat: 1 }] });
-  const live = kiln({ shelves: [{ name: "theirs", side: "left" }, { name: "top", side: "left", load: 1 }], steps: [{ heat: 1, minutes: 10 }] });
+  const live = kiln({
+    shelves: [
+      { name: "theirs", side: "left" },
+      { name: "top", side: "left", load: 1 },
+    ],
+    steps: [{ heat: 1, minutes: 10 }],
+  });
   test("managedFields gives the list keys, and a default in an atomic list is no removal", () => {
-    const state = deployed(live, ["kubectl", "Apply", applied], ["other", "Apply", kiln({ shelves: [{ name: "theirs" }] })]);
+    const state = deployed(
+      live,
+      ["kubectl", "Apply", applied],
+      ["other", "Apply", kiln({ shelves: [{ name: "theirs" }] })],
+    );
     const edited = kiln({ ...applied.spec, shelves: [{ name: "top" }] });
     expect(diff(edited, state, { schema: undefined })).toMatchObject({
       lines: ["remove spec.shelves[name=top,side=left].load"],
@@ -153,6 +178,9 @@ describe("without a schema", () => {
 });
 
 test("bookkeeping is left out of the side-by-side view", () => {
-  const live = { ...recorded(settings({ a: "1" }, { uid: "u", resourceVersion: "3", managedFields: [] })), status: { ok: true } };
+  const live = {
+    ...recorded(settings({ a: "1" }, { uid: "u", resourceVersion: "3", managedFields: [] })),
+    status: { ok: true },
+  };
   expect(withoutBookkeeping(live)).toEqual(settings({ a: "1" }));
 });

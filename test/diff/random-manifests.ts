@@ -76,7 +76,10 @@ const deployment = {
           tolerations: one("tolerations", undefined, [{ key: "a", operator: "Exists" }]),
           containers: [...some("containers", [container("side", one, some)]), container("main", one, some)],
           volumes: some("volumes", [
-            { name: "a", ...one("source", { emptyDir: {} }, { emptyDir: { medium: "Memory" } }, { secret: { secretName: "s" } }) },
+            {
+              name: "a",
+              ...one("source", { emptyDir: {} }, { emptyDir: { medium: "Memory" } }, { secret: { secretName: "s" } }),
+            },
             { name: "b", configMap: { name: "c", defaultMode: one("mode", undefined, 256) } },
           ]),
         },
@@ -93,7 +96,19 @@ const deployment = {
       { spec: { containers: [{ name: "proxy", image: "proxy:1" }] } },
       { spec: { containers: [{ name: "main", image: "app:hotfix" }] } },
       { spec: { containers: [{ name: "main", env: [{ name: "INJECTED", value: "1" }] }] } },
-      { spec: { containers: [{ name: "main", env: [{ name: "C", value: "c" }, { name: "Z", value: "z" }] }] } },
+      {
+        spec: {
+          containers: [
+            {
+              name: "main",
+              env: [
+                { name: "C", value: "c" },
+                { name: "Z", value: "z" },
+              ],
+            },
+          ],
+        },
+      },
       { spec: { containers: [{ name: "main", resources: { requests: { cpu: "100m" } } }] } },
     ].map((template) => ({ spec: { template } })),
   ],
@@ -136,8 +151,14 @@ const kiln = {
       { name: "top", side: "right" },
       { name: "<low>", side: one("side", undefined, "left"), note: one("note", undefined, null, "n") },
     ]);
-    const steps = some("steps", [{ heat: 1, minutes: one("minutes", undefined, null, 5) }, { heat: rarelyNull("heat", 2) }]);
-    const free = { a: one("free-a", undefined, null, 1, {}, { b: 1 }, { b: null }, { c: { d: 1 } }), list: one("free-list", undefined, [], [1, null], [{ a: null, b: 1 }]) };
+    const steps = some("steps", [
+      { heat: 1, minutes: one("minutes", undefined, null, 5) },
+      { heat: rarelyNull("heat", 2) },
+    ]);
+    const free = {
+      a: one("free-a", undefined, null, 1, {}, { b: 1 }, { b: null }, { c: { d: 1 } }),
+      list: one("free-list", undefined, [], [1, null], [{ a: null, b: 1 }]),
+    };
     return {
       apiVersion: "pottery.test/v1",
       spec: {

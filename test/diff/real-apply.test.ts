@@ -38,13 +38,19 @@ describeWith(["kube-apiserver", "etcd", "kubectl"], "random edits, applied by ku
   }
 
   async function deployedObjects() {
-    const lists = await Promise.all(Object.entries(KINDS).map(async ([kind, { path }]) => ({ kind, ...(await server.request("GET", path)) })));
-    const objects = lists.flatMap(({ kind, body }) => body.items.map((item) => ({ apiVersion: body.apiVersion, kind, ...item })));
+    const lists = await Promise.all(
+      Object.entries(KINDS).map(async ([kind, { path }]) => ({ kind, ...(await server.request("GET", path)) })),
+    );
+    const objects = lists.flatMap(({ kind, body }) =>
+      body.items.map((item) => ({ apiVersion: body.apiVersion, kind, ...item })),
+    );
     return new Map(objects.map((object) => [object.metadata.name, object]));
   }
 
   function patch({ kind, metadata }, query, body, type) {
-    return server.request("PATCH", `${KINDS[kind].path}/${metadata.name}?${query}`, body, { "content-type": `application/${type}` });
+    return server.request("PATCH", `${KINDS[kind].path}/${metadata.name}?${query}`, body, {
+      "content-type": `application/${type}`,
+    });
   }
 
   /** Another manager patches the object, or applies its own part of it. */
@@ -54,7 +60,12 @@ describeWith(["kube-apiserver", "etcd", "kubectl"], "random edits, applied by ku
     const index = Math.floor(random() * edits.length);
     const type = kind === "Kiln" ? "merge-patch+json" : "strategic-merge-patch+json";
     if (random() < 0.5) return patch(object, "fieldManager=patcher", edits[index], type);
-    return patch(object, `fieldManager=applier-${index}&force=true`, { apiVersion, kind, ...edits[index] }, "apply-patch+yaml");
+    return patch(
+      object,
+      `fieldManager=applier-${index}&force=true`,
+      { apiVersion, kind, ...edits[index] },
+      "apply-patch+yaml",
+    );
   }
 
   const plans = [
@@ -67,7 +78,9 @@ describeWith(["kube-apiserver", "etcd", "kubectl"], "random edits, applied by ku
     async ({ seed, modes, plan }) => {
       const random = randomFrom(seed * plans.length + plan);
       const sources = Object.entries(OBJECTS).flatMap(([kind, amount]) =>
-        Array.from({ length: amount }, (_, i) => editedManifest(kind, `${kind.toLowerCase()}-${seed}-${plan}-${i}`, random)),
+        Array.from({ length: amount }, (_, i) =>
+          editedManifest(kind, `${kind.toLowerCase()}-${seed}-${plan}-${i}`, random),
+        ),
       );
       const mistakes = [];
       let changed = 0;
@@ -83,7 +96,13 @@ describeWith(["kube-apiserver", "etcd", "kubectl"], "random edits, applied by ku
           const codes = predictions[i].findings.map(({ code }) => code);
           if (!codes.includes("field-conflict") || codes.includes("server-side-refusal")) continue;
           const { status } = await patch(manifest, "fieldManager=kubectl&dryRun=All", manifest, "apply-patch+yaml");
-          if (status !== 409) mistakes.push({ mistake: "no conflict", manifest, findings: predictions[i].findings, deployed: before.get(manifest.metadata.name) });
+          if (status !== 409)
+            mistakes.push({
+              mistake: "no conflict",
+              manifest,
+              findings: predictions[i].findings,
+              deployed: before.get(manifest.metadata.name),
+            });
         }
         const { applied, stderr } = await apply(manifests, mode);
         const after = await deployedObjects();
@@ -92,7 +111,8 @@ describeWith(["kube-apiserver", "etcd", "kubectl"], "random edits, applied by ku
           const [prediction, deployed] = [predictions[i], before.get(name)];
           const isRefused = prediction.findings.some(({ code }) => code === "server-side-refusal");
           if (!applied.has(name)) {
-            const missed = !isRefused && stderr.split(/\n(?!\*)/).find((line) => line.includes(`"${name}"`) && /"null"/.test(line));
+            const missed =
+              !isRefused && stderr.split(/\n(?!\*)/).find((line) => line.includes(`"${name}"`) && /"null"/.test(line));
             if (missed) mistakes.push({ mistake: missed, manifest, deployed });
             continue;
           }
@@ -105,8 +125,7 @@ describeWith(["kube-apiserver", "etcd", "kubectl"], "random edits, applied by ku
         }
         for (const name of applied) await editAsOther(after.get(name), random);
       }
-      if (process.env.DUMP) (await import("node:fs")).appendFileSync(process.env.DUMP, mistakes.map((m) => `${JSON.stringify(m)}\n`).join("") + JSON.stringify({changed}) + "\n");
-      expect(mistakes.map(({ mistake, manifest }) => ({ name: manifest.metadata.name, mistake }))).toEqual([]);
+      expect(mistakes).toEqual([]);
       expect(changed).toBeGreaterThan(sources.length);
     },
   );

@@ -1,18 +1,23 @@
+import { type IgnoreRule, withoutIgnored } from "../diff/ignore.ts";
 import type { Change } from "../model/change.ts";
 import { formatPath, type Path, type Step } from "../model/path.ts";
-import { isMap, Unknown, type Value } from "../model/value.ts";
+import { isMap, Unknown, type Value, type ValueMap } from "../model/value.ts";
 import { enumerate } from "../model/wording.ts";
+import type { Schema } from "../schema/schema.ts";
 import { maskChange, maskSides } from "./masking.ts";
 import type { Comparison, PlacedChange } from "./report.ts";
 
 export function unknownState(reason: string): Comparison {
-  return { state: "unknown", changes: [], caveats: [reason], sides: () => ({}) };
+  return { state: "unknown", changes: [], ignored: 0, caveats: [reason], sides: () => ({}) };
 }
 
 interface Compared {
-  readonly deployed: Value | undefined;
+  readonly deployed: ValueMap | undefined;
   readonly predicted: Value;
   readonly changes: readonly Change[];
+  /** The rules that select this resource, and the schema by which they tell its items apart. */
+  readonly ignore: readonly IgnoreRule[];
+  readonly schema?: Schema;
   readonly caveats: readonly string[];
   readonly placeOf: (change: Change) => Pick<PlacedChange, "location" | "isWritten">;
   /** What of an object is worth showing. */
@@ -22,13 +27,16 @@ interface Compared {
 /** Where secrets leave the analysis: nothing past this point holds one unless it was asked for. */
 export function comparisonOf(compared: Compared, showSecrets: boolean): Comparison {
   const { deployed, predicted, placeOf, forShow = (side) => side } = compared;
-  const changes = compared.changes.map((change) => {
+  const { ignore, schema } = compared;
+  const kept = deployed ? withoutIgnored(compared.changes, ignore, { deployed, predicted, schema }) : [];
+  const changes = kept.map((change) => {
     const placed = { ...change, ...placeOf(change) };
     return showSecrets ? placed : maskChange(placed, deployed, predicted);
   });
   return {
     state: deployed === undefined ? "new" : changes.length > 0 ? "changed" : "unchanged",
     changes,
+    ignored: compared.changes.length - kept.length,
     caveats: compared.caveats,
     sides() {
       const sides = { deployed: deployed && forShow(deployed), predicted: forShow(predicted) };

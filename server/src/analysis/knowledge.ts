@@ -1,3 +1,4 @@
+import type { IgnoreRule } from "../diff/ignore.ts";
 import type { Catalog } from "../schema/catalog.ts";
 import type { Baseline } from "./baseline.ts";
 
@@ -5,5 +6,6 @@ import type { Baseline } from "./baseline.ts";
 export interface Knowledge {
   readonly schemas: Pick<Catalog, "find">;
   readonly baseline?: Baseline;
+  readonly ignore: readonly IgnoreRule[];
   readonly showSecrets: boolean;
 }

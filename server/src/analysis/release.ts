@@ -1,3 +1,4 @@
+import { ignoresAll, rulesFor } from "../diff/ignore.ts";
 import type { PlacedFinding } from "../model/finding.ts";
 import { toJson } from "../model/json.ts";
 import { valueAt } from "../model/value.ts";
@@ -14,7 +15,8 @@ import type { ChartTarget } from "./target.ts";
 import { compareRelease } from "./value-changes.ts";
 
 /** A chart's values: what Helm would refuse in them, and how they differ from the deployed release's. */
-export function analyseRelease(target: ChartTarget, { baseline, showSecrets }: Knowledge): Analysis {
+export function analyseRelease(target: ChartTarget, knowledge: Knowledge): Analysis {
+  const { baseline, showSecrets } = knowledge;
   const resolution = resolveValues(target.chart, target.inputs, target.helm);
   const findings = resolution.problems.map((problem) => {
     const finding = softened(problem, target, resolution);
@@ -23,30 +25,35 @@ export function analyseRelease(target: ChartTarget, { baseline, showSecrets }: K
 
   const lookup = baseline && target.layers !== "test" ? findRelease(target, baseline) : undefined;
   const found = lookup?.kind === "found" ? lookup.found : undefined;
+  const name = found?.release.name ?? target.release ?? target.chart.name;
+  const namespace = found?.release.namespace ?? target.namespace;
+  const ignore = rulesFor(knowledge.ignore, { group: "helm.sh", kind: "Release", namespace: namespace ?? "", name });
   const isUnreadable = findings.some(
     (finding) => finding.code !== "values-schema" && rate(finding).severity === "error",
   );
   let comparison: Comparison | undefined;
   if (lookup?.kind === "unavailable") comparison = unknownState(lookup.reason);
   else if (lookup && isUnreadable) comparison = unknownState("Helm would not read these values.");
-  else if (lookup) comparison = compareRelease(target, resolution, found, showSecrets);
+  else if (lookup) comparison = compareRelease(target, resolution, found, { ignore, showSecrets });
 
   const report = {
     target: target.name,
     location: target.start,
     apiVersion: "helm.sh/v3",
     kind: "Release",
-    namespace: found?.release.namespace ?? target.namespace,
-    name: found?.release.name ?? target.release ?? target.chart.name,
+    namespace,
+    name,
     isUnchecked: false,
-    comparison,
+    comparison: ignoresAll(ignore) ? undefined : comparison,
   };
   return { findings, resources: [report] };
 }
 
 /** What a later step of the deploy may well supply is no error: a dependency to download, a value from another layer. */
 function softened(problem: PlacedFinding, target: ChartTarget, { values }: Resolution): PlacedFinding {
-  const absent = missingDependencies(target.chart).find(({ location }) => toJson(location) === toJson(problem.location));
+  const absent = missingDependencies(target.chart).find(
+    ({ location }) => toJson(location) === toJson(problem.location),
+  );
   if (absent) {
     const message = `The dependency "${absent.name}" is not in charts/, so its values went unchecked. Run "helm dependency build".`;
     return { ...problem, severity: "info", message };

@@ -24,6 +24,8 @@ export interface Comparison {
   readonly state: ResourceState;
   /** Masked, unless secrets were asked for. */
   readonly changes: readonly PlacedChange[];
+  /** How many more there are, which the config says to leave out. */
+  readonly ignored: number;
   /** What the user must know to trust it: why the state is unknown, or that removals cannot be seen. */
   readonly caveats: readonly string[];
   /** Both objects without the server's bookkeeping, masked like the changes, for showing side by side. */
@@ -42,7 +44,7 @@ export interface ResourceReport {
   readonly name: string;
   /** There was no schema to check it against. */
   readonly isUnchecked: boolean;
-  /** Absent where no deployed state was given. */
+  /** Absent where no deployed state was given, or the config ignores the whole resource. */
   readonly comparison?: Comparison;
 }
 

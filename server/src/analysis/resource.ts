@@ -1,4 +1,5 @@
 import { resourceChanges, withoutBookkeeping } from "../diff/changes.ts";
+import { type IgnoreRule, ignoresAll, rulesFor } from "../diff/ignore.ts";
 import { type Prediction, predictApply } from "../diff/predict.ts";
 import type { Change } from "../model/change.ts";
 import { type Finding, type PlacedFinding, place } from "../model/finding.ts";
@@ -30,6 +31,7 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
 
   let comparison: Comparison | undefined;
   const { baseline } = knowledge;
+  const ignore = rulesFor(knowledge.ignore, identity);
   const lookup = baseline && findDeployed(resource, identity, schema, baseline);
   if (lookup?.kind === "unavailable") {
     comparison = unknownState(lookup.reason);
@@ -43,7 +45,7 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
     findings.push(...prediction.findings);
     comparison = compare(
       { ...resource, object: manifest },
-      { deployed, prediction, schema, caveats },
+      { deployed, prediction, schema, caveats, ignore },
       knowledge.showSecrets,
     );
   } else if (target.applyMode === "server" && !resource.isPartial) {
@@ -64,7 +66,7 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
       namespace: identity.namespace || undefined,
       name: identity.name,
       isUnchecked: known.kind === "none",
-      comparison,
+      comparison: ignoresAll(ignore) ? undefined : comparison,
     },
   };
 }
@@ -74,13 +76,14 @@ interface Predicted {
   readonly prediction: Prediction;
   readonly schema: KindSchema | undefined;
   readonly caveats: readonly string[];
+  readonly ignore: readonly IgnoreRule[];
 }
 
 const NO_OWNERSHIP =
   "Removals cannot be known: the deployed object has no record of what was applied (no managedFields and no last-applied annotation).";
 
 function compare(resource: Resource, predicted: Predicted, showSecrets: boolean): Comparison {
-  const { deployed, prediction, schema } = predicted;
+  const { deployed, prediction, schema, ignore } = predicted;
   const caveats = [...predicted.caveats];
   if (deployed) caveats.push(...unknownLeafCaveats(resource.object));
   if (deployed && !prediction.canSeeRemovals) caveats.push(NO_OWNERSHIP);
@@ -94,5 +97,8 @@ function compare(resource: Resource, predicted: Predicted, showSecrets: boolean)
   };
   const changes = deployed ? resourceChanges(deployed, prediction, schema) : [];
   const forShow = (side: Value) => (isMap(side) ? withoutBookkeeping(side) : side);
-  return comparisonOf({ deployed, predicted: prediction.stored, changes, caveats, placeOf, forShow }, showSecrets);
+  return comparisonOf(
+    { deployed, predicted: prediction.stored, changes, ignore, schema: schema?.root, caveats, placeOf, forShow },
+    showSecrets,
+  );
 }

@@ -7,6 +7,7 @@ import { missingDependencies } from "../values/chart.ts";
 import { type Resolution, type ResolvedChart, resolveValues } from "../values/resolve.ts";
 import { comparisonOf, unknownLeafCaveats } from "./comparison.ts";
 import { type DeployedRelease, newerRevisionCaveats } from "./deployed-release.ts";
+import type { Knowledge } from "./knowledge.ts";
 import { recordedLayer, recordedValues } from "./recorded-values.ts";
 import type { Comparison } from "./report.ts";
 import type { ChartTarget } from "./target.ts";
@@ -16,12 +17,15 @@ export function compareRelease(
   target: ChartTarget,
   own: Resolution,
   found: DeployedRelease | undefined,
-  showSecrets: boolean,
+  { ignore, showSecrets }: Pick<Knowledge, "ignore" | "showSecrets">,
 ): Comparison {
   const { chart, inputs } = target;
   if (!found) {
     const placeOf = () => ({ location: target.start, isWritten: false });
-    return comparisonOf({ deployed: undefined, predicted: own.values, changes: [], caveats: [], placeOf }, showSecrets);
+    return comparisonOf(
+      { deployed: undefined, predicted: own.values, changes: [], ignore, caveats: [], placeOf },
+      showSecrets,
+    );
   }
   const { record } = found;
   const resolution =
@@ -50,7 +54,7 @@ export function compareRelease(
     if (lastFile && (isOverrideDropped || !winner)) return { location: lastFile.origin(path, "key"), isWritten: false };
     return { location: resolution.origin(path, "key"), isWritten: winner !== undefined };
   };
-  return comparisonOf({ deployed, predicted, changes, caveats, placeOf }, showSecrets);
+  return comparisonOf({ deployed, predicted, changes, ignore, caveats, placeOf }, showSecrets);
 }
 
 function withKeysOf(values: ValueMap, source: ValueMap, keys: readonly string[]): ValueMap {

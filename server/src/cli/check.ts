@@ -20,7 +20,7 @@ export async function runCheck(job: "check" | "diff", paths: string[], options: 
   if ([...paths, ...valuesFiles(options)].includes(STDIN)) workspace.setOpenText(STDIN, await readStdin());
 
   const report = await checkPaths(workspace, paths, options);
-  if (job === "diff" && !report.baseline) {
+  if (job === "diff" && !report.baseline && workspace.scope.config.problems.length === 0) {
     throw new JobError("There is nothing to compare with. Name the deployed state with --state FILE.");
   }
   process.stdout.write(FORMATS[options.format](report, viewOf(workspace, process.stdout)));

@@ -109,7 +109,9 @@ function entriesOf(parent: Pair, before: ValueMap, after: ValueMap): OpenPair["n
 
 function itemsOf(parent: Pair, before: Value[], after: Value[], found: Difference[]): OpenPair["nextChild"] {
   const keys = listKeysOf(parent.schema);
-  const pairs = keys ? pairItems(before, after, keys) : Array.from(after.keys(), (i) => (i < before.length ? i : UNPAIRED));
+  const pairs = keys
+    ? pairItems(before, after, keys)
+    : Array.from(after.keys(), (i) => (i < before.length ? i : UNPAIRED));
   if (keys && !isAscending(pairs.filter((index, i) => index !== UNPAIRED && !hasOpaqueKey(after[i] ?? null, keys)))) {
     found.push({ op: "reorder", pair: parent });
   }

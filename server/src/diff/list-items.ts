@@ -42,7 +42,8 @@ export function itemKey(item: Value, keys: ListKeys): string {
 /** As good as `itemKey` for a lookup, and free for the usual key: one field that holds a string. */
 export function lookupKey(item: Value, keys: ListKeys): string {
   const [field] = keys.fields;
-  const value = field !== undefined && keys.fields.length === 1 && isMap(item) ? keyField(item, field, keys) : undefined;
+  const value =
+    field !== undefined && keys.fields.length === 1 && isMap(item) ? keyField(item, field, keys) : undefined;
   return typeof value === "string" && value[1] !== ":" ? value : itemKey(item, keys);
 }
 

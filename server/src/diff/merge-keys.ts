@@ -40,7 +40,14 @@ export class MergeKeys {
       for (let i = placeOf(key); i >= 0; i = next[i] ?? -1) items.push(list[i] ?? null);
       return items;
     };
-    return { keys, distinct, hasRepeats: distinct.length < keys.length, has: (key) => placeOf(key) >= 0, placeOf, itemsOf };
+    return {
+      keys,
+      distinct,
+      hasRepeats: distinct.length < keys.length,
+      has: (key) => placeOf(key) >= 0,
+      placeOf,
+      itemsOf,
+    };
   }
 
   private numberOf(item: Value): number {
@@ -53,7 +60,11 @@ export class MergeKeys {
 }
 
 /** The manifest's keys in its order; each of the others goes before the first of them that it used to precede. */
-export function mergedOrder(deployed: IndexedList, manifest: IndexedList, isDeleted: (key: number) => boolean): number[] {
+export function mergedOrder(
+  deployed: IndexedList,
+  manifest: IndexedList,
+  isDeleted: (key: number) => boolean,
+): number[] {
   const remaining = deployed.distinct.filter((key) => !isDeleted(key));
   const others = remaining.filter((key) => !manifest.has(key));
   // The server deletes and appends in place before it reads the old order, so new items fill the freed places, at

@@ -38,7 +38,7 @@ export interface Prediction {
   /** The manifest applied before, if known. */
   readonly previous: ValueMap | undefined;
   /** The manifest's path for one of `stored`, or its nearest parent that the manifest has. */
-  manifestPath(storedPath: Path): Path;
+  readonly manifestPath: (storedPath: Path) => Path;
 }
 
 /** An apply with all that was left open inferred. */

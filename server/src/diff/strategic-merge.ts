@@ -21,7 +21,8 @@ export function mergeStrategically(
     const wanted = getKey(manifest, key);
     const before = previous && getKey(previous, key);
     if (wanted === null || (wanted === undefined && (before !== undefined || dropsTheRest))) edited.delete(key);
-    else if (wanted !== undefined) edited.set(key, mergeField(before, wanted, deployed[key] ?? null, childSchema(schema, key)));
+    else if (wanted !== undefined)
+      edited.set(key, mergeField(before, wanted, deployed[key] ?? null, childSchema(schema, key)));
   }
   for (const [key, value] of Object.entries(manifest)) {
     if (value !== null && !Object.hasOwn(deployed, key)) edited.set(key, withoutNullFields(value));
@@ -60,18 +61,24 @@ function mergeList(previous: Value[], manifest: Value[], deployed: Value[], sche
   const result: Value[] = [];
   for (const key of mergedOrder(live, wanted, isDeleted)) for (const item of merged(key)) result.push(item);
   // With nothing to send, kubectl sends no order either, and repeated keys stay apart.
-  const isUntouched = hasSameOrder && live.hasRepeats && isEqual(result, live.distinct.flatMap((key) => live.itemsOf(key)));
+  const isUntouched =
+    hasSameOrder &&
+    live.hasRepeats &&
+    isEqual(
+      result,
+      live.distinct.flatMap((key) => live.itemsOf(key)),
+    );
   return isUntouched ? deployed : result;
 }
 
 function mergeGroup({ previous, manifest, deployed }: Group, schema: Schema): readonly Value[] {
-  // A deletion names only the key, so it takes every item that has it.
-  const kept = previous.length > manifest.length ? [] : deployed;
+  // A deletion names only the key, so it takes every item that has it, and swallows any patch to them.
+  if (previous.length > manifest.length) return [];
   const [wanted] = manifest;
-  if (wanted === undefined) return kept;
+  if (wanted === undefined) return deployed;
   if (!isMap(wanted)) return [wanted];
   const retainsKeys = schema.patchStrategy?.includes("retainKeys");
-  let first = asMap(kept[0]);
+  let first = asMap(deployed[0]);
   if (previous.length <= 1 && manifest.length === 1 && deployed.length <= 1) {
     return [first ? mergeStrategically(asMap(previous[0]), wanted, first, schema.items, retainsKeys) : wanted];
   }
@@ -82,7 +89,7 @@ function mergeGroup({ previous, manifest, deployed }: Group, schema: Schema): re
     const key = schema.patchMergeKey ?? "";
     first = mergeStrategically(undefined, patch, first ?? { [key]: getKey(wanted, key) ?? null }, schema.items);
   }
-  return first ? [first, ...kept.slice(1)] : kept;
+  return first ? [first, ...deployed.slice(1)] : deployed;
 }
 
 function itemPatch(
@@ -100,4 +107,3 @@ function itemPatch(
   }
   return patch;
 }
-

@@ -1,4 +1,5 @@
-import type { Comparison, Report } from "../analysis/report.ts";
+import { unknownState } from "../analysis/comparison.ts";
+import type { Report } from "../analysis/report.ts";
 import { JobError } from "../workspace/job-error.ts";
 import type { Settings } from "../workspace/settings.ts";
 import { Workspace } from "../workspace/workspace.ts";
@@ -75,6 +76,6 @@ export class Project {
 
 /** No lens means "unchanged", so a comparison that could not be made has to say so. */
 function asUnknown(report: Report, reason: string): Report {
-  const comparison: Comparison = { state: "unknown", changes: [], caveats: [reason], sides: () => ({}) };
+  const comparison = unknownState(reason);
   return { ...report, resources: report.resources.map((resource) => ({ ...resource, comparison })) };
 }

@@ -3,6 +3,7 @@ import { duplicateKey } from "./duplicate-key.ts";
 import { fieldConflict } from "./field-conflict.ts";
 import { internalError } from "./internal-error.ts";
 import { invalidChart } from "./invalid-chart.ts";
+import { invalidConfig } from "./invalid-config.ts";
 import { invalidValue } from "./invalid-value.ts";
 import { invalidValues } from "./invalid-values.ts";
 import { limitExceeded } from "./limit-exceeded.ts";
@@ -23,6 +24,7 @@ export const RULES: readonly Rule[] = [
   fieldConflict,
   internalError,
   invalidChart,
+  invalidConfig,
   invalidValue,
   invalidValues,
   limitExceeded,

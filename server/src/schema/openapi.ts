@@ -11,6 +11,11 @@ export function resourceSchema(openApi: ValueMap): Schema {
   return readNode(openApi, true);
 }
 
+/** A structural schema of anything but a resource. */
+export function readSchema(openApi: ValueMap): Schema {
+  return readNode(openApi);
+}
+
 function readNode(source: Value | undefined, isRoot = false): Schema {
   const node = isMap(source) ? source : ANYTHING;
   const flag = (keyword: string) => node[keyword] === true || undefined;

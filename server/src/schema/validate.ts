@@ -1,7 +1,7 @@
 import type { Finding } from "../model/finding.ts";
 import { formatPath, type Path } from "../model/path.ts";
 import type { ValueMap } from "../model/value.ts";
-import type { KindSchema } from "./schema.ts";
+import type { KindSchema, Schema } from "./schema.ts";
 import { checkCustomResource } from "./validation/custom-resource.ts";
 import { checkDecoding } from "./validation/decoding.ts";
 import { explain } from "./validation/messages.ts";
@@ -28,6 +28,13 @@ export function validateObject(object: ValueMap, kind: KindSchema, options?: Val
   if (trail.failures === 0) return [];
   const violations = trail.violations.filter((violation) => mode === "whole" || !isQuotedByKustomize(violation));
   return withoutEchoes(violations.map((violation) => toFinding(violation, { object, root: kind.root })));
+}
+
+/** Mistakes in a file of our own settings, in the words used for manifests. */
+export function validateSettings(settings: ValueMap, root: Schema): Finding[] {
+  const trail = new Trail();
+  checkStructure(settings, root, "whole", trail);
+  return withoutEchoes(trail.violations.map((violation) => toFinding(violation, { object: settings, root })));
 }
 
 /** Kustomize rewrites a resource's own annotations as strings, whatever scalars a patch gave it. */

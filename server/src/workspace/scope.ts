@@ -2,6 +2,7 @@ import { LIMITS } from "../model/limits.ts";
 import { describeFailure } from "../sources/file-tree.ts";
 import type { ParsedFile } from "../syntax/document.ts";
 import type { HelmMajor } from "../values/chart.ts";
+import type { Config } from "./config.ts";
 import type { Files } from "./files.ts";
 import { JobError } from "./job-error.ts";
 import { displayPath } from "./paths.ts";
@@ -11,6 +12,8 @@ import type { Settings } from "./settings.ts";
 export interface Scope {
   readonly root: string;
   readonly files: Files;
+  readonly config: Config;
+  /** With what the config adds to them. */
   readonly settings: Settings;
   /** Whose merge rules apply. Asking may run `helm`, so only charts ask. */
   helm(): HelmMajor;

@@ -1,3 +1,5 @@
+import type { Config } from "./config.ts";
+
 /** What the flags or the editor's settings say. Paths are absolute, or relative to the workspace's root. */
 export interface Settings {
   /** Files and folders of CRDs. */
@@ -12,4 +14,14 @@ export interface Settings {
   /** Whose merge rules. */
   readonly helm?: 3 | 4;
   readonly showSecrets?: boolean;
+}
+
+/** What the user says wins over what the repository says. */
+export function withConfig(settings: Settings, config: Config): Settings {
+  return {
+    ...settings,
+    schemas: [...config.schemas, ...(settings.schemas ?? [])],
+    state: settings.state?.length ? settings.state : config.state,
+    namespace: settings.namespace ?? config.namespace,
+  };
 }

@@ -10,11 +10,12 @@ import { installedHelmMajor } from "../sources/helm-version.ts";
 import { isWithin, type Walk } from "../sources/walk.ts";
 import type { ParsedFile } from "../syntax/document.ts";
 import { type ChartInputs, chartTarget } from "./chart-target.ts";
+import { configIn } from "./config.ts";
 import { FileStore, type Question } from "./files.ts";
 import { displayPath, filesAt } from "./paths.ts";
 import { catalogOf, deployedCatalog, firstKnowing, namedCatalog, workspaceCatalog } from "./schemas.ts";
 import type { Scope } from "./scope.ts";
-import type { Settings } from "./settings.ts";
+import { type Settings, withConfig } from "./settings.ts";
 import { loadState } from "./state.ts";
 import { targetsOf } from "./targets.ts";
 
@@ -31,7 +32,7 @@ export interface WorkspaceOptions {
 export class Workspace {
   readonly root: string;
   private readonly settings: Settings;
-  readonly scope: Scope;
+  private readonly isTrusted: boolean;
   private readonly store: FileStore;
   private readonly listeners = new Set<() => void>();
 
@@ -39,8 +40,16 @@ export class Workspace {
     this.root = root;
     this.settings = settings;
     this.store = new FileStore(isForOneRun);
+    this.isTrusted = isTrusted;
+  }
+
+  get scope(): Scope {
+    const { root, isTrusted } = this;
+    const { files } = this.store;
+    const config = files.ask(configIn, root);
+    const settings = withConfig(this.settings, config);
     const helm = () => settings.helm ?? (isTrusted ? installedHelmMajor() : undefined) ?? 4;
-    this.scope = { root, settings, files: this.store.files, helm };
+    return { root, files, config, settings, helm };
   }
 
   /** Unsaved text, or undefined once the file is closed. What has no path may have any relative name. */
@@ -83,7 +92,7 @@ export class Workspace {
 
   /** The files that these paths stand for. Deployed state that lies in one of the folders is left out. */
   expand(paths: readonly string[]): Walk {
-    const state = (this.settings.state ?? []).map((source) => resolve(this.root, source));
+    const state = (this.scope.settings.state ?? []).map((source) => resolve(this.root, source));
     const walks = paths.map((path): Walk => {
       if (this.store.openTexts.has(path)) return { files: [path], skipped: [] };
       const { files, skipped } = filesAt(this.store.files, this.root, path);
@@ -107,7 +116,7 @@ export class Workspace {
 
   private report(files: readonly string[], targets: readonly (Target | ChartTarget)[], signal?: AbortSignal): Report {
     const knowledge = this.knowledgeFor(targets);
-    const analyses: Analysis[] = [];
+    const analyses: Analysis[] = [{ findings: this.scope.config.problems, resources: [] }];
     for (const target of targets) {
       signal?.throwIfAborted();
       analyses.push(analyseTarget(target, knowledge));
@@ -116,9 +125,9 @@ export class Workspace {
   }
 
   private knowledgeFor(targets: readonly (Target | ChartTarget)[]): Knowledge {
-    const { files } = this.store;
-    const baseline = files.ask(this.baseline, this.root);
-    const named = files.ask(this.namedSchemas, this.root);
+    const { files, settings, config } = this.scope;
+    const baseline = settings.state?.length ? files.ask(this.baseline, JSON.stringify(settings.state)) : undefined;
+    const named = files.ask(this.namedSchemas, JSON.stringify(settings.schemas ?? []));
     const schemas = firstKnowing([
       () =>
         catalogOf(targets.flatMap((target) => ("chart" in target ? [] : target.resources)).map(({ object }) => object)),
@@ -126,12 +135,12 @@ export class Workspace {
       () => files.ask(workspaceCatalog, this.root),
       () => deployedCatalog(baseline),
     ]);
-    return { schemas, baseline, showSecrets: this.settings.showSecrets ?? false };
+    return { schemas, baseline, ignore: config.ignore, showSecrets: settings.showSecrets ?? false };
   }
 
-  private readonly baseline: Question<Baseline | undefined> = (files, root) =>
-    this.settings.state?.length ? loadState(files, root, this.settings.state) : undefined;
+  private readonly baseline: Question<Baseline> = (files, sources) =>
+    loadState(files, this.root, JSON.parse(sources) as string[]);
 
-  private readonly namedSchemas: Question<Catalog> = (files, root) =>
-    namedCatalog(files, root, this.settings.schemas ?? []);
+  private readonly namedSchemas: Question<Catalog> = (files, sources) =>
+    namedCatalog(files, this.root, JSON.parse(sources) as string[]);
 }

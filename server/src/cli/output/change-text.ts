@@ -50,6 +50,7 @@ function changeText(change: Change, paint: Paint): string[] {
 }
 
 function linesOf(value: Value | undefined): string[] {
+  if (typeof value === "string" && value.trimEnd().includes("\n")) return value.trimEnd().split("\n");
   return value === undefined ? [] : toYaml(value).trimEnd().split("\n");
 }
 

@@ -34,5 +34,7 @@ function comparedLine({ baseline, resources }: Report): string[] {
     const amount = resources.filter(({ comparison }) => comparison?.state === state).length;
     return amount > 0 ? [`${amount} ${state}`] : [];
   });
+  const ignored = resources.reduce((sum, { comparison }) => sum + (comparison?.ignored ?? 0), 0);
+  if (ignored > 0) parts.push(`${count(ignored, "change")} ignored`);
   return [`Against ${baseline.name}: ${parts.join(", ") || "nothing to compare"}.`];
 }

@@ -1,0 +1,39 @@
+import { matchesGlob } from "../model/glob.ts";
+import { canonicalJson } from "../model/json.ts";
+import { parsePath, type Step } from "../model/path.ts";
+import { type Value, valueAt } from "../model/value.ts";
+
+/** Whether one step of a path, and the value that it leads to, are meant. */
+export type StepTest = (step: Step, value: Value | undefined) => boolean;
+
+export type PathPattern = readonly StepTest[];
+
+/** A quoted key, which may hold anything; `[*]` or `[name=web,port=80]`; or any other run of text. */
+const PART = /\["(?:[^"\\]|\\.)*"\]|\[(\*|[^\]"=]+=(?:"(?:[^"\\]|\\.)*"|[^\]"])*)\]|\[[^\]]*\]?|[^[]+/g;
+
+/** A path as changes are labelled, with `*` in keys and `[*]` for any item. Undefined where the text is none. */
+export function parsePathPattern(text: string): PathPattern | undefined {
+  const pattern: StepTest[] = [];
+  for (const [part, item] of text.matchAll(PART)) {
+    const tests = item === undefined ? parsePath(part)?.map(stepTest) : [itemTest(item)];
+    if (!tests) return undefined;
+    pattern.push(...tests);
+  }
+  return pattern.length > 0 ? pattern : undefined;
+}
+
+function stepTest(wanted: Step): StepTest {
+  return (step) =>
+    typeof step === "string" && typeof wanted === "string" ? matchesGlob(wanted, step) : step === wanted;
+}
+
+function itemTest(text: string): StepTest {
+  const fields = [...text.matchAll(/([^=,]+)=("(?:[^"\\]|\\.)*"|[^,]*)/g)];
+  return (step, item) =>
+    typeof step === "number" &&
+    fields.every(([, name = "", wanted = ""]) => {
+      const found = valueAt(item, [name]);
+      if (found === undefined) return false;
+      return canonicalJson(found) === wanted || (typeof found === "string" && matchesGlob(wanted, found));
+    });
+}

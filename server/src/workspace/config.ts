@@ -1,0 +1,105 @@
+import { join, resolve } from "node:path";
+import configSchema from "../../../schemas/driftlens.schema.json";
+import { findingAt } from "../analysis/diagnostics.ts";
+import type { IgnoreRule } from "../diff/ignore.ts";
+import { parsePathPattern } from "../diff/path-pattern.ts";
+import { type PlacedFinding, place } from "../model/finding.ts";
+import { LIMITS } from "../model/limits.ts";
+import { type Origin, startOf } from "../model/location.ts";
+import type { Path } from "../model/path.ts";
+import { isMap, listAt, stringAt, type Value, type ValueMap } from "../model/value.ts";
+import { showValue } from "../model/wording.ts";
+import { readSchema } from "../schema/openapi.ts";
+import type { Schema } from "../schema/schema.ts";
+import { validateSettings } from "../schema/validate.ts";
+import { describeFailure } from "../sources/file-tree.ts";
+import { isWithin, realPath } from "../sources/walk.ts";
+import type { Files } from "./files.ts";
+
+export const CONFIG_FILE = ".driftlens.yaml";
+
+/** A repository's own settings. Its paths are absolute, and inside the workspace. */
+export interface Config {
+  readonly schemas: readonly string[];
+  readonly state: readonly string[];
+  readonly namespace?: string;
+  readonly ignore: readonly IgnoreRule[];
+  /** With any of these, nothing of the file is used: half a config would hide the wrong things. */
+  readonly problems: readonly PlacedFinding[];
+}
+
+const NO_CONFIG: Config = { schemas: [], state: [], ignore: [], problems: [] };
+
+/** Walked like a CRD's, which gives the same messages and suggestions and loads no compiler. */
+function schemaOfConfig(): Schema {
+  return readSchema(configSchema as unknown as ValueMap);
+}
+
+export function configIn(files: Files, root: string): Config {
+  const file = join(root, CONFIG_FILE);
+  const read = files.parse(file);
+  if (read.kind === "missing") return NO_CONFIG;
+  const refused = (problems: readonly PlacedFinding[]): Config => ({ ...NO_CONFIG, problems });
+  const refusedWhole = (message: string) => refused([findingAt(startOf(file), "invalid-config", message)]);
+  if (read.kind !== "read") return refusedWhole(`Cannot read the config: ${describeFailure(read, LIMITS.fileBytes)}.`);
+
+  const [document, another] = read.content.documents.filter(({ value }) => value !== null);
+  if (!document) return NO_CONFIG;
+  if (document.problems.length > 0) return refused(document.problems);
+  if (another || !isMap(document.value)) return refusedWhole("The config must be one map of settings.");
+  const mistakes = validateSettings(document.value, schemaOfConfig());
+  if (mistakes.length > 0) return refused(mistakes.map((finding) => place(finding, document.locate)));
+
+  const config = new ConfigReader(document.value, root, document.locate).read();
+  return config.problems.length > 0 ? refused(config.problems) : config;
+}
+
+/** Reads settings that fit the schema, and refuses what a schema cannot. */
+class ConfigReader {
+  private readonly problems: PlacedFinding[] = [];
+
+  constructor(
+    private readonly settings: ValueMap,
+    private readonly root: string,
+    private readonly origin: Origin,
+  ) {}
+
+  read(): Config {
+    return {
+      schemas: this.each(["schemas"], (text, at) => this.file(text, at)),
+      state: this.each(["state"], (text, at) => this.file(text, at)),
+      namespace: stringAt(this.settings, "namespace"),
+      ignore: listAt(this.settings, "ignore").map((entry, i) => this.ignoreRule(entry, ["ignore", i])),
+      problems: this.problems,
+    };
+  }
+
+  private each<Item>(list: Path, read: (text: string, at: Path) => Item | undefined): Item[] {
+    const items = listAt(this.settings, ...list).map((text, i) => read(stringAt(text) ?? "", [...list, i]));
+    return items.filter((item) => item !== undefined);
+  }
+
+  /** Whoever wrote the repository must not be able to point us at the user's other files, not even through a link. */
+  private file(text: string, at: Path): string | undefined {
+    const path = resolve(this.root, text);
+    if (isWithin(this.root, path) && isWithin(realPath(this.root), realPath(path))) return path;
+    return this.refuse(
+      at,
+      `${showValue(text)} is outside the workspace. Only a flag or an editor setting can name it.`,
+    );
+  }
+
+  private ignoreRule(entry: Value, at: Path): IgnoreRule {
+    const [group, kind, namespace, name] = ["group", "kind", "namespace", "name"].map((key) => stringAt(entry, key));
+    const paths = this.each([...at, "paths"], (text, where) => {
+      const message = `${showValue(text)} is not a path. Write it as the diff prints it: spec.ports[port=80].name.`;
+      return (text.startsWith("/") ? undefined : parsePathPattern(text)) ?? this.refuse(where, message);
+    });
+    return { group, kind, namespace, name, paths, managers: this.each([...at, "managers"], (text) => text) };
+  }
+
+  private refuse(path: Path, message: string): undefined {
+    this.problems.push(place({ code: "invalid-config", message, path, side: "value" }, this.origin));
+    return undefined;
+  }
+}
