@@ -11,9 +11,9 @@ const storeSecret: Strategy = (secret) => {
   else if (!isMap(stringData)) return;
   else {
     const data = ensureMap(secret, "data");
-    const entries = Object.entries(stringData);
-    if (!data || !entries.every(([, text]) => typeof text === "string" || isOpaque(text))) return;
-    for (const [key, text] of entries) {
+    if (!data) return;
+    // A number or a boolean is refused, and reported as such. Its neighbours are still worth comparing.
+    for (const [key, text] of Object.entries(stringData)) {
       setKey(data, key, typeof text === "string" ? Buffer.from(text).toString("base64") : given(text, text));
     }
   }
