@@ -2,10 +2,12 @@ import { resourceChanges, withoutBookkeeping } from "../diff/changes.ts";
 import { type IgnoreRule, ignoresAll, rulesFor } from "../diff/ignore.ts";
 import { type Prediction, predictApply } from "../diff/predict.ts";
 import type { Change } from "../model/change.ts";
-import { type Finding, type PlacedFinding, place } from "../model/finding.ts";
+import { type PlacedFinding, place } from "../model/finding.ts";
+import type { Path } from "../model/path.ts";
 import { isMap, stringAt, type Value, type ValueMap, valueAt } from "../model/value.ts";
 import type { KindSchema } from "../schema/schema.ts";
 import { validateObject } from "../schema/validate.ts";
+import { judge, type Refusal } from "../schema/verdict.ts";
 import { comparisonOf, unknownLeafCaveats, unknownState } from "./comparison.ts";
 import { findDeployed, identityIn, otherNamespaceCaveats } from "./deployed.ts";
 import type { Knowledge } from "./knowledge.ts";
@@ -26,30 +28,34 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
   const schema = known.kind === "found" ? known.schema : undefined;
   const identity = identityIn(target, object, schema);
 
-  const findings: Finding[] = known.kind === "refused" ? [known.finding] : [];
-  if (schema) findings.push(...validateObject(object, schema, { partial: resource.isPartial }));
+  const { baseline } = knowledge;
+  const lookup = baseline && findDeployed(resource, identity, schema, baseline);
+  const deployed = lookup?.kind === "found" ? lookup.found : undefined;
+  const manifest = deployed ? withLiteralVariables(object, deployed) : object;
+  const { applyMode: mode, fieldManager } = target;
+  const prediction = predictApply({ manifest, deployed, schema, mode, fieldManager });
+
+  const findings: Refusal[] = known.kind === "refused" ? [known.finding] : [];
+  const { stored, manifestPath } = prediction;
+  if (schema && resource.isPartial) findings.push(...validateObject(object, schema, { partial: true }));
+  else if (schema) findings.push(...judge({ manifest, stored, deployed, kind: schema, manifestPath }));
+  if (!resource.isPartial) findings.push(...prediction.findings);
 
   let comparison: Comparison | undefined;
-  const { baseline } = knowledge;
   const ignore = rulesFor(knowledge.ignore, identity);
-  const lookup = baseline && findDeployed(resource, identity, schema, baseline);
   if (lookup?.kind === "unavailable") {
     comparison = unknownState(lookup.reason);
-  } else if (baseline && lookup) {
-    const deployed = lookup.kind === "found" ? lookup.found : undefined;
-    const { applyMode: mode, fieldManager } = target;
-    const manifest = deployed ? withLiteralVariables(object, deployed) : object;
-    const prediction = predictApply({ manifest, deployed, schema, mode, fieldManager });
+  } else if (baseline) {
     const isNamespaceAssumed = !target.namespace && !stringAt(object, "metadata", "namespace");
     const caveats = deployed || !isNamespaceAssumed ? [] : otherNamespaceCaveats(identity, baseline);
-    findings.push(...prediction.findings);
+    const frozen = findings.flatMap(({ code, storedPath }) =>
+      code === "immutable-field" && storedPath ? [storedPath] : [],
+    );
     comparison = compare(
       { ...resource, object: manifest },
-      { deployed, prediction, schema, caveats, ignore },
+      { deployed, prediction, schema, caveats, ignore, frozen },
       knowledge.showSecrets,
     );
-  } else if (target.applyMode === "server" && !resource.isPartial) {
-    findings.push(...predictApply({ manifest: object, deployed: undefined, schema, mode: "server" }).findings);
   }
 
   return {
@@ -77,6 +83,8 @@ interface Predicted {
   readonly schema: KindSchema | undefined;
   readonly caveats: readonly string[];
   readonly ignore: readonly IgnoreRule[];
+  /** The immutable fields that the apply would change. */
+  readonly frozen: readonly Path[];
 }
 
 const NO_OWNERSHIP =
@@ -95,7 +103,7 @@ function compare(resource: Resource, predicted: Predicted, showSecrets: boolean)
     const isWritten = written.length === path.length && valueAt(resource.object, written) !== undefined;
     return { location: resource.origin(written, "key"), isWritten };
   };
-  const changes = deployed ? resourceChanges(deployed, prediction, schema) : [];
+  const changes = deployed ? resourceChanges(deployed, prediction, schema, predicted.frozen) : [];
   const forShow = (side: Value) => (isMap(side) ? withoutBookkeeping(side) : side);
   return comparisonOf(
     { deployed, predicted: prediction.stored, changes, ignore, schema: schema?.root, caveats, placeOf, forShow },

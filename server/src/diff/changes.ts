@@ -41,8 +41,16 @@ export function withoutBookkeeping(object: ValueMap): ValueMap {
   return { ...result, metadata };
 }
 
-/** What the predicted apply changes in the deployed object, with what follows from each change. */
-export function resourceChanges(deployed: ValueMap, prediction: Prediction, schema: KindSchema | undefined): Change[] {
+/**
+ * What the predicted apply changes in the deployed object, with what follows from each change. `frozen` are the
+ * immutable fields among them.
+ */
+export function resourceChanges(
+  deployed: ValueMap,
+  prediction: Prediction,
+  schema: KindSchema | undefined,
+  frozen: readonly Path[] = [],
+): Change[] {
   const { stored, ownership, previous } = prediction;
   const root = schema?.root ?? revealedSchema([...ownership.ours, ...ownership.others]);
   // The API version is how an object was read, not a part of it.
@@ -53,7 +61,10 @@ export function resourceChanges(deployed: ValueMap, prediction: Prediction, sche
     return there?.length === path.length && isEqual(valueAt(previous, there), before);
   };
   return compareValues(content(deployed), content(stored), root).map((change) => {
-    const consequences = restartsPods(stored, change.path) ? ["restarts pods"] : [];
+    const consequences: string[] = [];
+    if (frozen.some((path) => startsWith(change.path, path) || startsWith(path, change.path))) {
+      consequences.push("needs a re-create");
+    } else if (restartsPods(stored, change.path)) consequences.push("restarts pods");
     const managers = overwrittenManagers(change, prediction, root);
     if (managers.length > 0 && !wasOurValue(change)) {
       for (const name of managers) consequences.push(`overwrites a change made by ${name}`);

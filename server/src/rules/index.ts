@@ -1,6 +1,8 @@
 import { duplicateItem } from "./duplicate-item.ts";
 import { duplicateKey } from "./duplicate-key.ts";
 import { fieldConflict } from "./field-conflict.ts";
+import { forbiddenField } from "./forbidden-field.ts";
+import { immutableField } from "./immutable-field.ts";
 import { internalError } from "./internal-error.ts";
 import { invalidChart } from "./invalid-chart.ts";
 import { invalidConfig } from "./invalid-config.ts";
@@ -22,6 +24,8 @@ export const RULES: readonly Rule[] = [
   duplicateItem,
   duplicateKey,
   fieldConflict,
+  forbiddenField,
+  immutableField,
   internalError,
   invalidChart,
   invalidConfig,

@@ -1,6 +1,7 @@
 import { isMap, listAt, mapAt, stringAt, type ValueMap, valueAt } from "../model/value.ts";
 import { resourceSchema } from "./openapi.ts";
 import type { KindSchema, Schema } from "./schema.ts";
+import { NEWEST_MINOR } from "./versions.ts";
 
 /** What a CRD says of itself, read without trusting any of it to be there. */
 export interface CustomKind {
@@ -39,6 +40,7 @@ export function readCrd(crd: ValueMap): CustomKind | undefined {
       plural: stringAt(crd, "spec", "names", "plural") ?? `${kind.toLowerCase()}s`,
       isNamespaced: stringAt(crd, "spec", "scope") !== "Cluster",
       isBuiltIn: false,
+      minor: NEWEST_MINOR,
       hasStatusSubresource: isMap(valueAt(subresources, ["status"])),
       replicasPath: stringAt(subresources, "scale", "specReplicasPath")?.split(".").slice(1),
       get root() {

@@ -1,5 +1,6 @@
 import { LazyProperties, schemaNode } from "./node.ts";
 import type { KindSchema, Schema } from "./schema.ts";
+import { NEWEST_MINOR } from "./versions.ts";
 
 /** A bare word is a type (`string`) or a type's name (`core.v1.PodSpec`). */
 type PackedNode = string | PackedKeywords;
@@ -55,6 +56,7 @@ export class Pack {
       plural: packed.plural,
       isNamespaced: packed.namespaced,
       isBuiltIn: true,
+      minor: NEWEST_MINOR,
       hasStatusSubresource: packed.status,
       root: this.type(packed.type),
     };

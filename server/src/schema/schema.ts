@@ -68,6 +68,8 @@ export interface KindSchema {
   readonly isNamespaced: boolean;
   /** Built-in kinds are decoded into Go structs; custom resources stay JSON. Much of the server's behaviour follows. */
   readonly isBuiltIn: boolean;
+  /** The server that has it is Kubernetes 1.`minor`. */
+  readonly minor: number;
   readonly hasStatusSubresource: boolean;
   /** Where a custom resource with the scale subresource keeps its number of replicas. */
   readonly replicasPath?: readonly string[];

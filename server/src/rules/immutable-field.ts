@@ -1,0 +1,9 @@
+import type { Rule } from "./rule.ts";
+
+export const immutableField: Rule = {
+  code: "immutable-field",
+  severity: "error",
+  summary: "An update changes a field that is fixed once the object exists.",
+  explanation: `The server refuses the apply. Restore the deployed value, or delete the object and create it again, which
+for a workload means downtime and for a volume claim may lose its data. This is reported only with deployed state.`,
+};

@@ -1,0 +1,172 @@
+import type { Finding, Fix } from "../../model/finding.ts";
+import type { Side } from "../../model/location.ts";
+import { formatPath, type Path, type Step } from "../../model/path.ts";
+import { nearestName } from "../../model/suggest.ts";
+import { getKey, isMap, isOpaque, type Value } from "../../model/value.ts";
+import { enumerate, showValue } from "../../model/wording.ts";
+import { isUnchanged } from "../correlation.ts";
+import type { Shape } from "./shapes.ts";
+
+/** One object under review. */
+export interface Review {
+  readonly findings: Finding[];
+  /** The server is Kubernetes 1.`minor`. */
+  readonly minor: number;
+}
+
+const NO_FIELDS: readonly Field[] = [];
+
+/**
+ * A place in an object as the server would store it, with defaults filled in and zero values left out. Rules are
+ * written against this. Its checks pass over a value that is absent, unknown or of the wrong type: the first is for
+ * `require`, and the last was reported when the object was decoded.
+ */
+export class Field {
+  constructor(
+    readonly review: Review,
+    readonly value: Value | undefined,
+    /** What the deployed object has at the same keys and indexes. */
+    readonly old?: Value,
+    readonly parent?: Field,
+    readonly step?: Step,
+  ) {}
+
+  at(key: string): Field {
+    const { value, old } = this;
+    // Below an unknown value all is unknown.
+    const child = isMap(value) ? getKey(value, key) : isOpaque(value) ? value : undefined;
+    return new Field(this.review, child ?? undefined, (isMap(old) ? getKey(old, key) : null) ?? undefined, this, key);
+  }
+
+  items(): readonly Field[] {
+    const { value, old } = this;
+    if (!Array.isArray(value)) return NO_FIELDS;
+    return value.map((item, i) => new Field(this.review, item, Array.isArray(old) ? old[i] : undefined, this, i));
+  }
+
+  /** The fields of a map. Each one's `key` is its name. */
+  entries(): readonly Field[] {
+    return isMap(this.value) ? Object.keys(this.value).map((key) => this.at(key)) : NO_FIELDS;
+  }
+
+  get key(): string {
+    return String(this.step ?? "");
+  }
+
+  get path(): Path {
+    return this.parent && this.step !== undefined ? [...this.parent.path, this.step] : [];
+  }
+
+  /** How a message names it: `"replicas"`, or `"ports[0]"` for an item. */
+  get label(): string {
+    const { parent, step } = this;
+    return showValue(typeof step === "number" && parent ? formatPath([parent.key, step]) : this.key);
+  }
+
+  get isUnknown(): boolean {
+    return isOpaque(this.value);
+  }
+
+  /** Certainly there. An unknown value is neither this nor `isEmpty`. */
+  get isSet(): boolean {
+    return this.value !== undefined && !isOpaque(this.value);
+  }
+
+  /** Absent, `""` or `[]`. */
+  get isEmpty(): boolean {
+    const { value } = this;
+    return value === undefined || value === "" || (Array.isArray(value) && value.length === 0);
+  }
+
+  get text(): string | undefined {
+    return typeof this.value === "string" ? this.value : undefined;
+  }
+
+  get number(): number | undefined {
+    return typeof this.value === "number" || typeof this.value === "bigint" ? Number(this.value) : undefined;
+  }
+
+  /** Differs for certain from the deployed value. On a create, every field that is set does. */
+  get isChanged(): boolean {
+    return !isUnchanged(this.value, this.old);
+  }
+
+  report(code: string, message: string, side?: Side, fix?: Fix): void {
+    // A whole block underlined hides where to look.
+    side ??= typeof this.value === "object" || this.value === undefined ? "key" : "value";
+    this.review.findings.push({ code, message, path: this.path, side, ...(fix && { fix }) });
+  }
+
+  /** `wanted` completes "must be …". */
+  mustBe(wanted: string, advice?: string, fix?: Fix): void {
+    const { value } = this;
+    const actual = value === undefined || typeof value === "object" ? "" : `, but is ${showValue(value)}`;
+    this.report("invalid-value", sentences(`${this.label} must be ${wanted}${actual}.`, advice), undefined, fix);
+  }
+
+  /** `when` completes "is required …". */
+  require(when?: string): this {
+    if (!this.isEmpty) return this;
+    const fix: Fix | undefined = this.value === undefined ? { kind: "add" } : undefined;
+    this.report("missing-field", `${this.label} is required${when ? ` ${when}` : ""}. Give it a value.`, "key", fix);
+    return this;
+  }
+
+  /** `when` completes "is not allowed …". */
+  forbid(when: string): void {
+    if (!this.isSet || this.isEmpty) return;
+    this.report("forbidden-field", `${this.label} is not allowed ${when}. Remove it.`, "key");
+  }
+
+  oneOf(choices: readonly string[]): void {
+    const { text } = this;
+    if (!text || choices.includes(text)) return;
+    const near = nearestName(text, choices);
+    const wanted = enumerate(choices.map(showValue), "or");
+    if (near) this.mustBe(wanted, `Did you mean ${showValue(near)}?`, { kind: "replace", with: near });
+    else this.mustBe(wanted);
+  }
+
+  inRange(least: number, most = Infinity): void {
+    const { number } = this;
+    if (number === undefined || (number >= least && number <= most)) return;
+    this.mustBe(most === Infinity ? `at least ${least}` : `between ${least} and ${most}`);
+  }
+
+  /** An empty string passes: it is for `require`. */
+  is(shape: Shape): void {
+    const wanted = this.text && shape(this.text);
+    if (wanted) this.mustBe(wanted);
+  }
+
+  keyIs(shape: Shape): void {
+    const wanted = shape(this.key);
+    if (wanted) this.report("invalid-value", `The key ${this.label} must be ${wanted}.`, "key");
+  }
+
+  /** For an update. `advice` replaces the usual remedy, which is to delete the object. */
+  immutable(advice = "This needs a delete and a re-create."): void {
+    if (!this.isChanged) return;
+    const { old } = this;
+    const was = old === undefined ? " (it is not set)" : typeof old === "object" ? "" : ` (it is ${showValue(old)})`;
+    this.report("immutable-field", `${this.label} cannot be changed once deployed${was}. ${advice}`);
+  }
+}
+
+function sentences(first: string, second: string | undefined): string {
+  return second ? `${first} ${second}` : first;
+}
+
+/** Reports each field whose text or number an earlier one has. `noun` is what they are: "container name". */
+export function noRepeats(
+  fields: Iterable<Field>,
+  noun: string,
+  identify: (field: Field) => string | number | undefined = (field) => field.text || field.number,
+): void {
+  const seen = new Set<string | number>();
+  for (const field of fields) {
+    const identity = identify(field);
+    if (identity === undefined || seen.size < seen.add(identity).size) continue;
+    field.report("duplicate-item", `The ${noun} ${showValue(identity)} is used twice. Change or remove one of them.`);
+  }
+}

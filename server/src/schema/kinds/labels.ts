@@ -1,0 +1,61 @@
+import { getKey, isMap, type Value } from "../../model/value.ts";
+import type { Field } from "./field.ts";
+import { labelValue, qualifiedName } from "./shapes.ts";
+
+export function checkLabels(labels: Field): void {
+  for (const label of labels.entries()) {
+    label.keyIs(qualifiedName);
+    label.is(labelValue);
+  }
+}
+
+const ANNOTATION_BYTES = 256 * 1024;
+
+export function checkAnnotations(annotations: Field): void {
+  let bytes = 0;
+  for (const annotation of annotations.entries()) {
+    annotation.keyIs((key) => qualifiedName(key.toLowerCase()));
+    bytes += annotation.key.length + Buffer.byteLength(annotation.text ?? "");
+  }
+  if (bytes > ANNOTATION_BYTES) annotations.mustBe("at most 256 KiB in all", "Move the bulk to a ConfigMap.");
+}
+
+/** A `LabelSelector`: `matchLabels` and `matchExpressions`. */
+export function checkSelector(selector: Field): void {
+  if (!selector.isSet) return;
+  checkLabels(selector.at("matchLabels"));
+  for (const expression of selector.at("matchExpressions").items()) {
+    const [operator, values] = [expression.at("operator"), expression.at("values")];
+    expression.at("key").require().is(qualifiedName);
+    operator.require().oneOf(["In", "NotIn", "Exists", "DoesNotExist"]);
+    if (operator.text === "In" || operator.text === "NotIn") values.require(`with ${operator.text}`);
+    if (operator.text === "Exists" || operator.text === "DoesNotExist") values.forbid(`with ${operator.text}`);
+    for (const value of values.items()) value.is(labelValue);
+  }
+}
+
+/** The first term of a `LabelSelector` that `labels` certainly fail. A term that is malformed or unknown passes. */
+export function unmatchedTerm(selector: Field, labels: Value | undefined): Field | undefined {
+  if (labels !== undefined && !isMap(labels)) return undefined;
+  const labelOf = (key: string) => (labels && getKey(labels, key)) ?? undefined;
+  const isKnown = (label: Value | undefined) => label === undefined || typeof label === "string";
+  const unequal = selector
+    .at("matchLabels")
+    .entries()
+    .find(({ key, text }) => text !== undefined && isKnown(labelOf(key)) && labelOf(key) !== text);
+  return (
+    unequal ??
+    selector
+      .at("matchExpressions")
+      .items()
+      .find((term) => {
+        const [key, operator, values] = [term.at("key").text, term.at("operator").text, term.at("values").items()];
+        const label = key ? labelOf(key) : null;
+        if (!isKnown(label) || values.some(({ text }) => text === undefined)) return false;
+        if (operator === "Exists" || operator === "DoesNotExist")
+          return (label === undefined) === (operator === "Exists");
+        if (values.length === 0 || (operator !== "In" && operator !== "NotIn")) return false;
+        return values.some(({ text }) => text === label) !== (operator === "In");
+      })
+  );
+}

@@ -1,0 +1,81 @@
+import type { Finding } from "../model/finding.ts";
+import { formatPath, type Path } from "../model/path.ts";
+import { type ValueMap, valueAt } from "../model/value.ts";
+import { checkKindRules } from "./kinds/index.ts";
+import type { KindSchema } from "./schema.ts";
+import { type SchemaFinding, validateObject } from "./validate.ts";
+import { isRatcheted } from "./validation/ratchet.ts";
+
+/** One apply, as the server meets it. */
+export interface Submission {
+  readonly manifest: ValueMap;
+  /** What the apply would leave: the manifest merged over `deployed`, with defaults. */
+  readonly stored: ValueMap;
+  /** Undefined for a create. */
+  readonly deployed: ValueMap | undefined;
+  readonly kind: KindSchema;
+  /** The manifest's path for one of `stored`, or its nearest parent that the manifest has. */
+  readonly manifestPath: (storedPath: Path) => Path;
+}
+
+/** A finding whose `path` is the manifest's. */
+export interface Refusal extends Finding {
+  /** The same place in the stored object, for what was found there. */
+  readonly storedPath?: Path;
+}
+
+/** All that the server would refuse. */
+export function judge(submission: Submission): Refusal[] {
+  const { stored, deployed, kind } = submission;
+  const bySchema = schemaFindings(submission);
+  const byRules = checkKindRules(stored, deployed, kind).map((finding) => inManifest(finding, submission));
+  return byRules.length === 0 ? bySchema : [...bySchema, ...withoutEchoes(byRules, bySchema)];
+}
+
+/** Decoding looks at what was sent. Validation looks at the merged object, which may get a field from the deployed one. */
+function schemaFindings(submission: Submission): SchemaFinding[] {
+  const { manifest, stored, deployed, kind } = submission;
+  const written = validateObject(manifest, kind);
+  if (!deployed) return written;
+  const isDecoding = ({ keyword, path }: SchemaFinding) =>
+    keyword === "properties" ||
+    ((kind.isBuiltIn || path[0] === "metadata") && (keyword === "type" || keyword === "decoding"));
+  const ratcheted = isRatcheted(stored, deployed, kind);
+  const merged = validateObject(stored, kind).filter((finding) => !isDecoding(finding) && !ratcheted(finding));
+  return [...written.filter(isDecoding), ...merged.map((finding) => inManifest(finding, submission))];
+}
+
+function inManifest<Found extends Finding>(finding: Found, { manifest, manifestPath }: Submission): Found & Refusal {
+  const written = manifestPath(finding.path);
+  const path = [...written, ...finding.path.slice(written.length)];
+  const fix = finding.fix?.kind === "replace" && valueAt(manifest, path) === undefined ? undefined : finding.fix;
+  return { ...finding, path, fix, storedPath: finding.path };
+}
+
+/** One mistake gives one finding: what could not be read, or is misspelt, is not also blamed by a rule. */
+function withoutEchoes(findings: readonly Refusal[], bySchema: readonly SchemaFinding[]): Refusal[] {
+  const faulty = new Set<string>();
+  const holdsFaulty = new Set<string>();
+  for (const { path, fix } of bySchema) {
+    const meant =
+      fix?.kind === "rename"
+        ? [...path.slice(0, -1), fix.to]
+        : fix?.kind === "move"
+          ? [...fix.under, ...path.slice(-1)]
+          : path;
+    for (const place of [path, meant]) {
+      faulty.add(formatPath(place));
+      for (const parent of prefixesOf(place)) holdsFaulty.add(parent);
+    }
+  }
+  const seen = new Set<string>();
+  return findings.filter(({ path }) => {
+    const place = formatPath(path);
+    if (holdsFaulty.has(place) || prefixesOf(path).some((parent) => faulty.has(parent))) return false;
+    return seen.size < seen.add(place).size;
+  });
+}
+
+function prefixesOf(path: Path): string[] {
+  return path.map((_, i) => formatPath(path.slice(0, i + 1)));
+}
