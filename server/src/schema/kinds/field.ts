@@ -91,6 +91,37 @@ export class Field {
     return !isUnchanged(this.value, this.old);
   }
 
+  /** What the deployed object has here, to read. Nothing that is found in it is reported. */
+  get deployed(): Field {
+    return new Field({ ...this.review, findings: [] }, this.old, undefined, this.parent, this.step);
+  }
+
+  /** Absent before Kubernetes 1.`minor`, whose servers drop the field unread. */
+  since(minor: number): Field {
+    return this.review.minor >= minor ? this : new Field(this.review, undefined, undefined, this.parent, this.step);
+  }
+
+  /** For a rule that came late: the server waives it where the deployed value breaks it already. */
+  unlessDeployedFails(check: (field: Field) => void): void {
+    const { findings } = this.review;
+    const before = findings.length;
+    check(this);
+    if (findings.length === before || this.old === undefined) return;
+    const { deployed } = this;
+    check(deployed);
+    if (deployed.review.findings.length > 0) findings.length = before;
+  }
+
+  /** Takes back what was found so far at this place and below it. */
+  retract(): void {
+    const { findings } = this.review;
+    if (findings.length === 0) return;
+    const { path } = this;
+    let kept = 0;
+    for (const finding of findings) if (path.some((step, i) => step !== finding.path[i])) findings[kept++] = finding;
+    findings.length = kept;
+  }
+
   report(code: string, message: string, side?: Side, fix?: Fix): void {
     // A whole block underlined hides where to look.
     side ??= typeof this.value === "object" || this.value === undefined ? "key" : "value";
@@ -109,6 +140,39 @@ export class Field {
     if (!this.isEmpty) return this;
     const fix: Fix | undefined = this.value === undefined ? { kind: "add" } : undefined;
     this.report("missing-field", `${this.label} is required${when ? ` ${when}` : ""}. Give it a value.`, "key", fix);
+    return this;
+  }
+
+  /** For an optional field in which the server tells `""` from absent. */
+  notBlank(): this {
+    if (this.value === "") this.report("invalid-value", `${this.label} is empty. Give it a value, or remove it.`);
+    return this;
+  }
+
+  /** At most one of `keys` may be set. Answers with the first that is. */
+  atMostOne(keys: readonly string[]): Field | undefined {
+    const { value } = this;
+    if (!isMap(value)) return undefined;
+    let first: Field | undefined;
+    for (const key in value) {
+      const field = keys.includes(key) ? this.at(key) : undefined;
+      if (!field?.isSet) continue;
+      if (first) field.notBlank().forbid(`together with ${first.label}`);
+      first ??= field;
+    }
+    return first;
+  }
+
+  /** If this is there, one of `keys` must be, and no second. Answers with that one. */
+  exactlyOne(keys: readonly string[]): Field | undefined {
+    const chosen = this.atMostOne(keys);
+    if (chosen || !isMap(this.value) || keys.some((key) => this.at(key).isUnknown)) return chosen;
+    this.report("missing-field", `${this.label} needs one of ${enumerate(keys.map(showValue), "or")}. Add one.`);
+    return undefined;
+  }
+
+  atMostItems(most: number): this {
+    if (Array.isArray(this.value) && this.value.length > most) this.mustBe(`a list of at most ${most} items`);
     return this;
   }
 
