@@ -28,7 +28,8 @@ export interface Refusal extends Finding {
 export function judge(submission: Submission): Refusal[] {
   const { stored, deployed, kind } = submission;
   const bySchema = schemaFindings(submission);
-  const byRules = checkKindRules(stored, deployed, kind).map((finding) => inManifest(finding, submission));
+  const isWritten = (path: Path) => submission.manifestPath(path).length === path.length;
+  const byRules = checkKindRules(stored, deployed, kind, isWritten).map((finding) => inManifest(finding, submission));
   return byRules.length === 0 ? bySchema : [...bySchema, ...withoutEchoes(byRules, bySchema)];
 }
 

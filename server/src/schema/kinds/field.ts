@@ -12,6 +12,8 @@ export interface Review {
   readonly findings: Finding[];
   /** The server is Kubernetes 1.`minor`. */
   readonly minor: number;
+  /** Whether the manifest has this place of the stored object. By default it has all. */
+  readonly isWritten?: ((path: Path) => boolean) | undefined;
 }
 
 const NO_FIELDS: readonly Field[] = [];
@@ -76,6 +78,11 @@ export class Field {
   get isEmpty(): boolean {
     const { value } = this;
     return value === undefined || value === "" || (Array.isArray(value) && value.length === 0);
+  }
+
+  /** In the manifest, rather than filled in. Of two fields that mirror each other, this one takes the blame. */
+  get isWritten(): boolean {
+    return this.value !== undefined && (this.review.isWritten?.(this.path) ?? true);
   }
 
   get text(): string | undefined {

@@ -2,7 +2,7 @@ import type { Finding } from "../../model/finding.ts";
 import { groupOf } from "../../model/identity.ts";
 import type { ValueMap } from "../../model/value.ts";
 import type { KindSchema } from "../schema.ts";
-import { Field } from "./field.ts";
+import { Field, type Review } from "./field.ts";
 import type { GroupRules } from "./kind-rules.ts";
 import { checkMetadata } from "./metadata.ts";
 import { dnsSubdomain, pathSegment } from "./shapes.ts";
@@ -11,9 +11,9 @@ import { dnsSubdomain, pathSegment } from "./shapes.ts";
 const GROUPS = new Map<string, GroupRules>([]);
 
 /** What the server's own code refuses in an object as it would be stored. Paths are those of `stored`. */
-export function checkKindRules(stored: ValueMap, deployed: ValueMap | undefined, kind: KindSchema): Finding[] {
+export function checkKindRules(stored: ValueMap, deployed: ValueMap | undefined, kind: KindSchema, isWritten?: Review["isWritten"]): Finding[] {
   const rules = kind.isBuiltIn ? GROUPS.get(groupOf(kind.apiVersion))?.[kind.kind] : {};
-  const object = new Field({ findings: [], minor: kind.minor }, stored, deployed);
+  const object = new Field({ findings: [], minor: kind.minor, isWritten }, stored, deployed);
   // Of a kind whose rules we lack, only what holds for every name is asked.
   checkMetadata(object.at("metadata"), rules ? (rules.name ?? dnsSubdomain) : pathSegment);
   rules?.always?.(object);

@@ -30,8 +30,10 @@ export function checkSelector(selector: Field): void {
     operator.require().oneOf(["In", "NotIn", "Exists", "DoesNotExist"]);
     if (operator.text === "In" || operator.text === "NotIn") values.require(`with ${operator.text}`);
     if (operator.text === "Exists" || operator.text === "DoesNotExist") values.forbid(`with ${operator.text}`);
-    for (const value of values.items()) value.is(labelValue);
   }
+  selector.at("matchExpressions").unlessDeployedFails((expressions) => {
+    for (const value of expressions.items().flatMap((term) => term.at("values").items())) value.is(labelValue);
+  });
 }
 
 /** The first term of a `LabelSelector` that `labels` certainly fail. A term that is malformed or unknown passes. */
