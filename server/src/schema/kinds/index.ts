@@ -11,7 +11,12 @@ import { dnsSubdomain, pathSegment } from "./shapes.ts";
 const GROUPS = new Map<string, GroupRules>([]);
 
 /** What the server's own code refuses in an object as it would be stored. Paths are those of `stored`. */
-export function checkKindRules(stored: ValueMap, deployed: ValueMap | undefined, kind: KindSchema, isWritten?: Review["isWritten"]): Finding[] {
+export function checkKindRules(
+  stored: ValueMap,
+  deployed: ValueMap | undefined,
+  kind: KindSchema,
+  isWritten?: Review["isWritten"],
+): Finding[] {
   const rules = kind.isBuiltIn ? GROUPS.get(groupOf(kind.apiVersion))?.[kind.kind] : {};
   const object = new Field({ findings: [], minor: kind.minor, isWritten }, stored, deployed);
   // Of a kind whose rules we lack, only what holds for every name is asked.

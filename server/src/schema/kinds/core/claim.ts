@@ -39,7 +39,8 @@ function checkDataSource(source: Field): void {
   const [group, kind] = [source.at("apiGroup"), source.at("kind")];
   source.at("name").require();
   source.at("namespace").is(dnsLabel);
-  if (kind.require().text && kind.text !== "PersistentVolumeClaim") group.require(`for a ${showValue(kind.text)}`);
+  const { text } = kind.require();
+  if (text && text !== "PersistentVolumeClaim") group.require(`for a ${showValue(text)}`);
   if (group.old === undefined) group.is(dnsSubdomain);
 }
 
