@@ -27,7 +27,7 @@ export function parseGoDuration(text: string): bigint | undefined {
     const [unit, digits] = [NANOSECONDS.get(unitName), whole.replace(/^0+/, "")];
     if (!unit || whole + fraction === "" || digits.length > MOST_DIGITS) return undefined;
     // Go works a fraction out in floating point, and drops what is less than a nanosecond.
-    const decimals = fraction.slice(0, MOST_DIGITS - 1);
+    const decimals = fraction.slice(0, MOST_DIGITS);
     total += BigInt(digits) * unit + BigInt(Math.trunc(Number(decimals) * (Number(unit) / 10 ** decimals.length)));
   } while (TERM.lastIndex < terms.length);
   if (text.startsWith("-")) return total <= LONGEST ? -total : undefined;
