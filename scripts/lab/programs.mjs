@@ -6,9 +6,13 @@ import { delimiter, join } from "node:path";
 export const programsHome =
   process.env.DRIFTLENS_PROGRAMS ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "driftlens-programs");
 
+/** The servers before the newest, from newer to older. Each is the program `kube-apiserver-VERSION`. */
+export const OLDER_SERVERS = ["1.33", "1.32", "1.31", "1.30", "1.29"];
+
 /** Programs whose version matters are never taken from PATH. */
 const PINNED = {
   "kube-apiserver": "k8s/bin/kube-apiserver",
+  ...Object.fromEntries(OLDER_SERVERS.map((each) => [`kube-apiserver-${each}`, `k8s-${each}/bin/kube-apiserver`])),
   etcd: "k8s/bin/etcd",
   kubectl: "k8s/bin/kubectl",
   kustomize: "k8s/bin/kustomize",

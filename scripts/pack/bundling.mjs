@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 export const packAsText = {
   name: "pack-as-text",
   setup(build) {
-    build.onLoad({ filter: /schemas[\\/]built-in\.json$/ }, ({ path }) => ({
+    build.onLoad({ filter: /schemas[\\/]built-in(-older)?\.json$/ }, ({ path }) => ({
       contents: `module.exports = JSON.parse(${JSON.stringify(readFileSync(path, "utf8"))});`,
     }));
   },

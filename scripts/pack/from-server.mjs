@@ -1,5 +1,8 @@
 // Turns a server's discovery and OpenAPI documents into the pack that server/src/schema/pack.ts reads.
 
+/** A user's cluster may have switched on any alpha or beta API, so a pack is read from a server with them all. */
+export const EVERY_API = ["--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true"];
+
 const KEYWORDS = {
   type: "type",
   format: "format",
@@ -38,6 +41,17 @@ function compact(schema, refer) {
   return Object.keys(node).length === 1 ? (node.ref ?? node.type ?? node) : node;
 }
 
+const DEPRECATION = /is deprecated in v1\.(\d+)\+(?:, unavailable in v1\.(\d+)\+)?(?:; use (\S+ \w+))?/;
+
+/** The facts in the Warning header that every request for a deprecated kind gets, even one that is refused. */
+async function deprecationOf(server, path, { name, namespaced, verbs }) {
+  const { headers } = verbs.includes("list")
+    ? await server.request("GET", `${path}/${name}?limit=1`)
+    : await server.request("POST", `${path}${namespaced ? "/namespaces/default" : ""}/${name}?dryRun=All`, {});
+  const [, since, removedIn, use] = DEPRECATION.exec(headers.warning ?? "") ?? [];
+  return since && { deprecated: { since: Number(since), removedIn: removedIn && Number(removedIn), use } };
+}
+
 export async function readPack(server) {
   const get = async (path) => {
     const { status, body } = await server.request("GET", path);
@@ -55,7 +69,8 @@ export async function readPack(server) {
       if (!types.has(name)) types.set(name, {}).set(name, compact(schemas[fullName], refer));
       return name;
     };
-    for (const { name, kind, namespaced } of resources.filter((resource) => !resource.name.includes("/"))) {
+    for (const resource of resources.filter((each) => !each.name.includes("/"))) {
+      const { name, kind, namespaced } = resource;
       const isThisKind = (each) =>
         each.kind === kind && [each.group, each.version].filter(Boolean).join("/") === apiVersion;
       const fullName = Object.keys(schemas).find((key) =>
@@ -65,7 +80,8 @@ export async function readPack(server) {
         type: refer(fullName),
         plural: name,
         namespaced,
-        status: resources.some((resource) => resource.name === `${name}/status`),
+        status: resources.some((each) => each.name === `${name}/status`),
+        ...(await deprecationOf(server, path, resource)),
       });
     }
   }
@@ -79,5 +95,5 @@ export function packText({ version, kinds, types }) {
     Object.entries(table)
       .map(([name, entry]) => `"${name}":${JSON.stringify(entry)}`)
       .join(",\n");
-  return `{"version":"${version}",\n"kinds":{\n${lines(kinds)}\n},\n"types":{\n${lines(types)}\n}}\n`;
+  return `{"version":"${version}",\n"kinds":{\n${lines(kinds)}\n},\n"types":{\n${lines(types)}\n}}`;
 }

@@ -7,7 +7,7 @@ function answer(apiVersion, kind, ...crds) {
   const catalog = new Catalog();
   for (const crd of crds) catalog.addCrd(crd);
   const lookup = catalog.find(apiVersion, kind);
-  return lookup.kind === "refused" ? `use ${lookup.finding.fix?.with}` : lookup.kind;
+  return lookup.kind === "refused" ? `use ${lookup.finding.fix?.with ?? lookup.successor?.apiVersion}` : lookup.kind;
 }
 
 test.each([
@@ -15,7 +15,7 @@ test.each([
   ["storagemigration.k8s.io/v1alpha1", "StorageVersionMigration", "found"],
   ["apps/v1beta1", "Deployment", "use apps/v1"],
   ["v1", "Deployment", "use apps/v1"],
-  ["extensions/v1beta1", "Ingress", "use networking.k8s.io/v1"],
+  ["extensions/v1beta1", "NetworkPolicy", "use networking.k8s.io/v1"],
   ["autoscaling/v2beta2", "HorizontalPodAutoscaler", "use autoscaling/v2"],
   ["apps/v1", "Deploymnet", "use Deployment"],
   ["v1", "configmap", "use ConfigMap"],

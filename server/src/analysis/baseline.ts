@@ -44,6 +44,8 @@ export interface Release {
 export interface Baseline {
   readonly name: string;
   readonly takenAt?: Date;
+  /** Its server is Kubernetes 1.`minor`. Used where the user names no version. */
+  readonly minor?: number;
   lookup(identity: Identity): Lookup<ValueMap>;
   /** Every object of a kind, in any namespace. */
   objectsOf(group: string, kind: string): Iterable<ValueMap>;

@@ -5,6 +5,7 @@ import type { Change } from "../model/change.ts";
 import { type PlacedFinding, place } from "../model/finding.ts";
 import type { Path } from "../model/path.ts";
 import { isMap, stringAt, type Value, type ValueMap, valueAt } from "../model/value.ts";
+import { withRename } from "../schema/deprecation.ts";
 import type { KindSchema } from "../schema/schema.ts";
 import { validateObject } from "../schema/validate.ts";
 import { judge, type Refusal } from "../schema/verdict.ts";
@@ -35,7 +36,7 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
   const { applyMode: mode, fieldManager } = target;
   const prediction = predictApply({ manifest, deployed, schema, mode, fieldManager });
 
-  const findings: Refusal[] = known.kind === "refused" ? [known.finding] : [];
+  const findings: Refusal[] = known.kind === "refused" ? [withRename(known.finding, object, known.successor)] : [];
   const { stored, manifestPath } = prediction;
   if (schema && resource.isPartial) findings.push(...validateObject(object, schema, { partial: true }));
   else if (schema) findings.push(...judge({ manifest, stored, deployed, kind: schema, manifestPath }));

@@ -15,7 +15,8 @@ const FORMATS = { text: textFormat, json: jsonFormat };
 /** `check` and `diff`, which differ in what they require and in what makes them fail. Returns the exit status. */
 export async function runCheck(job: "check" | "diff", paths: string[], options: CheckOptions): Promise<number> {
   const { schema: schemas, state, namespace, apply, fieldManager, release, helm, showSecrets } = options;
-  const settings = { schemas, state, namespace, apply, fieldManager, release, helm, showSecrets };
+  const kubernetesMinor = options.kubernetesVersion;
+  const settings = { schemas, state, namespace, apply, fieldManager, release, helm, showSecrets, kubernetesMinor };
   const workspace = new Workspace({ root: process.cwd(), settings, isForOneRun: true });
   if ([...paths, ...valuesFiles(options)].includes(STDIN)) workspace.setOpenText(STDIN, await readStdin());
 

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { NEWEST_MINOR, parseKubernetesVersion, USABLE_VERSION } from "../schema/versions.ts";
 
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
@@ -21,6 +22,12 @@ function helmMajor(version: string): 3 | 4 {
   return major === "3" ? 3 : 4;
 }
 
+function kubernetesMinor(version: string): number {
+  const minor = parseKubernetesVersion(version);
+  if (minor === undefined) throw new InvalidArgumentError(`It must be ${USABLE_VERSION}.`);
+  return minor;
+}
+
 /** Helm's own flags for values. */
 export function addValuesOptions(command: Command): Command {
   return command
@@ -39,6 +46,8 @@ export interface CheckOptions extends ValuesOptions {
   readonly schema?: string[];
   readonly state?: string[];
   readonly namespace?: string;
+  /** Its minor. */
+  readonly kubernetesVersion?: number;
   readonly apply?: "client" | "server";
   readonly fieldManager?: string;
   readonly chart?: string;
@@ -51,6 +60,11 @@ export function addCheckOptions(command: Command): Command {
   command
     .option("--schema <path>", "CRDs, as a file or folder (repeatable)", collect)
     .option("--state <source>", "deployed state, as a file or folder (repeatable)", collect)
+    .option(
+      "--kubernetes-version <version>",
+      `the server to check against (default: 1.${NEWEST_MINOR})`,
+      kubernetesMinor,
+    )
     .option("-n, --namespace <name>", "for manifests that name none (default: default)")
     .addOption(
       new Option("--apply <mode>", "how manifests are applied (default: inferred)").choices(["client", "server"]),

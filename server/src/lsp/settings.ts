@@ -1,5 +1,6 @@
 import { getKey, isMap, type Value, type ValueMap } from "../model/value.ts";
 import { showValue } from "../model/wording.ts";
+import { parseKubernetesVersion, USABLE_VERSION } from "../schema/versions.ts";
 import type { Settings } from "../workspace/settings.ts";
 
 /** Our part of what a client sent, whether or not it is wrapped in `driftlens`. */
@@ -24,6 +25,7 @@ export function readSettings(section: ValueMap, complain: (message: string) => v
     schemas: read("schemas", "a list of paths", asList),
     state: read("state", "a list of paths", asList),
     namespace: read("namespace", "a string", asString),
+    kubernetesMinor: read("kubernetesVersion", USABLE_VERSION, parseKubernetesVersion),
     apply: read("apply", '"client" or "server"', (value) => (["client", "server"] as const).find((x) => x === value)),
     fieldManager: read("fieldManager", "a string", asString),
     release: read("release", "a string", asString),

@@ -1,3 +1,4 @@
+import { deprecatedApi } from "./deprecated-api.ts";
 import { duplicateItem } from "./duplicate-item.ts";
 import { duplicateKey } from "./duplicate-key.ts";
 import { fieldConflict } from "./field-conflict.ts";
@@ -6,11 +7,13 @@ import { immutableField } from "./immutable-field.ts";
 import { internalError } from "./internal-error.ts";
 import { invalidChart } from "./invalid-chart.ts";
 import { invalidConfig } from "./invalid-config.ts";
+import { invalidDuration } from "./invalid-duration.ts";
 import { invalidValue } from "./invalid-value.ts";
 import { invalidValues } from "./invalid-values.ts";
 import { limitExceeded } from "./limit-exceeded.ts";
 import { missingField } from "./missing-field.ts";
 import { noSchema } from "./no-schema.ts";
+import { removedApi } from "./removed-api.ts";
 import type { Rule } from "./rule.ts";
 import { serverSideRefusal } from "./server-side-refusal.ts";
 import { syntaxError } from "./syntax-error.ts";
@@ -21,6 +24,7 @@ import { wrongType } from "./wrong-type.ts";
 
 /** Every rule, by code. */
 export const RULES: readonly Rule[] = [
+  deprecatedApi,
   duplicateItem,
   duplicateKey,
   fieldConflict,
@@ -29,11 +33,13 @@ export const RULES: readonly Rule[] = [
   internalError,
   invalidChart,
   invalidConfig,
+  invalidDuration,
   invalidValue,
   invalidValues,
   limitExceeded,
   missingField,
   noSchema,
+  removedApi,
   serverSideRefusal,
   syntaxError,
   unknownField,

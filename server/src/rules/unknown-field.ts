@@ -8,7 +8,8 @@ export const unknownField: Rule = {
 ask for less drop the field silently, so the setting has no effect.
 
 The usual causes are a misspelt name, wrong indentation, and a field of another API version. The message names a near
-spelling, or the neighbouring map where the field belongs.`,
+spelling, or the neighbouring map where the field belongs, or the Kubernetes version that has it. For a version newer
+than driftlens knows, an unknown field of a built-in kind is only a warning.`,
   example: {
     files: {
       "app.yaml": `apiVersion: v1

@@ -7,6 +7,7 @@ export const unknownKind: Rule = {
   explanation: `A built-in kind is misspelt or named under a version that does not have it, or a custom resource names a
 version that its CRD does not serve. Use the kind or version that the message names; fields may differ between versions.
 
-A kind that may be a CRD which driftlens has not seen is not reported here. It is counted as unchecked.`,
-  example: { files: { "app.yaml": "apiVersion: apps/v1beta1\nkind: Deployment\nmetadata:\n  name: web\n" } },
+A kind that may be a CRD which driftlens has not seen is not reported here. It is counted as unchecked. For a
+Kubernetes version newer than driftlens knows, an unknown built-in kind is only a warning.`,
+  example: { files: { "app.yaml": "apiVersion: v1\nkind: Deployment\nmetadata:\n  name: web\n" } },
 };

@@ -1,15 +1,15 @@
-import type { Finding } from "../model/finding.ts";
 import { groupOf, versionOf } from "../model/identity.ts";
 import type { ValueMap } from "../model/value.ts";
 import { builtInPack } from "./builtin.ts";
 import { type CustomKind, readCrd } from "./crd.ts";
 import type { KindSchema } from "./schema.ts";
-import { unknownBuiltIn, unservedVersion } from "./unknown-kind.ts";
+import { type Absence, unknownBuiltIn, unservedVersion } from "./unknown-kind.ts";
+import { NEWEST_MINOR } from "./versions.ts";
 
 export type KindLookup =
   | { readonly kind: "found"; readonly schema: KindSchema }
-  /** The server certainly has no such thing. */
-  | { readonly kind: "refused"; readonly finding: Finding }
+  /** The server has no such thing: for certain, unless the finding is a warning. */
+  | ({ readonly kind: "refused" } & Absence)
   /** It may well exist; we have no schema for it. */
   | { readonly kind: "none" };
 
@@ -29,24 +29,23 @@ export class Catalog {
     this.answers.clear();
   }
 
-  find(apiVersion: string, kind: string): KindLookup {
-    const key = `${apiVersion} ${kind}`;
+  /** On a server of Kubernetes 1.`minor`. */
+  find(apiVersion: string, kind: string, minor = NEWEST_MINOR): KindLookup {
+    const key = `${apiVersion} ${kind} ${minor}`;
     let answer = this.answers.get(key);
     if (!answer) {
-      answer = this.lookUp(apiVersion, kind);
+      answer = this.lookUp(apiVersion, kind, minor);
       this.answers.set(key, answer);
     }
     return answer;
   }
 
-  private lookUp(apiVersion: string, kind: string): KindLookup {
+  private lookUp(apiVersion: string, kind: string, minor: number): KindLookup {
+    const pack = builtInPack(minor);
     const custom = this.customKinds.get(`${groupOf(apiVersion)} ${kind}`);
-    const schema =
-      builtInPack().kind(apiVersion, kind) ?? custom?.schemas.find((each) => each.apiVersion === apiVersion);
-    if (schema) return { kind: "found", schema };
-    const finding = custom
-      ? unservedVersion(custom, versionOf(apiVersion))
-      : unknownBuiltIn(builtInPack(), apiVersion, kind);
-    return finding ? { kind: "refused", finding } : { kind: "none" };
+    const schema = pack.kind(apiVersion, kind) ?? custom?.schemas.find((each) => each.apiVersion === apiVersion);
+    if (schema) return { kind: "found", schema: schema.minor === minor ? schema : { ...schema, minor } };
+    const absence = custom ? unservedVersion(custom, versionOf(apiVersion)) : unknownBuiltIn(pack, apiVersion, kind);
+    return absence ? { kind: "refused", ...absence } : { kind: "none" };
   }
 }

@@ -1,6 +1,8 @@
-import { isMap, listAt, mapAt, stringAt, type ValueMap, valueAt } from "../model/value.ts";
+import { isMap, listAt, mapAt, stringAt, type Value, type ValueMap, valueAt } from "../model/value.ts";
+import { byPreference, rank } from "./api-version.ts";
+import { type DurationField, durationFieldsOf } from "./durations/fields.ts";
 import { resourceSchema } from "./openapi.ts";
-import type { KindSchema, Schema } from "./schema.ts";
+import type { Deprecation, KindSchema, Schema } from "./schema.ts";
 import { NEWEST_MINOR } from "./versions.ts";
 
 /** What a CRD says of itself, read without trusting any of it to be there. */
@@ -34,6 +36,7 @@ export function readCrd(crd: ValueMap): CustomKind | undefined {
     if (keepsUnknownFields === true) continue;
     const subresources = entry.subresources ?? mapAt(crd, "spec", "subresources");
     let root: Schema | undefined;
+    let durations: DurationField[] | undefined;
     schemas.push({
       apiVersion: `${group}/${name}`,
       kind,
@@ -41,6 +44,8 @@ export function readCrd(crd: ValueMap): CustomKind | undefined {
       isNamespaced: stringAt(crd, "spec", "scope") !== "Cluster",
       isBuiltIn: false,
       minor: NEWEST_MINOR,
+      deprecation: entry.deprecated === true ? deprecationOf(entry, entries, { group, kind, schemas }) : undefined,
+      durationFields: () => (durations ??= durationFieldsOf(openApi)),
       hasStatusSubresource: isMap(valueAt(subresources, ["status"])),
       replicasPath: stringAt(subresources, "scale", "specReplicasPath")?.split(".").slice(1),
       get root() {
@@ -50,6 +55,25 @@ export function readCrd(crd: ValueMap): CustomKind | undefined {
     });
   }
   return { group, kind, versions, schemas, isComplete: entries.length > 0 && versions.size === entries.length };
+}
+
+const LONGEST_WARNING = 256;
+
+/** As the server does, this recommends only a version that is served, not deprecated and more mature. */
+function deprecationOf(
+  entry: ValueMap,
+  entries: readonly Value[],
+  { group, kind, schemas }: Pick<CustomKind, "group" | "kind" | "schemas">,
+): Deprecation {
+  const apiVersionOf = (each: Value) => `${group}/${stringAt(each, "name")}`;
+  const current = entries.filter((each) => isMap(each) && each.served !== false && each.deprecated !== true);
+  const better = byPreference(current.map(apiVersionOf)).find((each) => rank(each) > rank(apiVersionOf(entry)));
+  const own = stringAt(entry, "deprecationWarning")?.slice(0, LONGEST_WARNING);
+  const advice = own ? ` Its CRD says: ${own}` : "";
+  return {
+    message: `${kind} in "${apiVersionOf(entry)}" is deprecated.${better ? ` Use "${better}".` : ""}${advice}`,
+    successor: () => schemas.find(({ apiVersion }) => apiVersion === better),
+  };
 }
 
 /** The served versions that have a schema. A malformed CRD gives fewer, or none. */

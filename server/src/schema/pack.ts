@@ -1,6 +1,7 @@
+import { groupOf } from "../model/identity.ts";
+import { byPreference } from "./api-version.ts";
 import { LazyProperties, schemaNode } from "./node.ts";
-import type { KindSchema, Schema } from "./schema.ts";
-import { NEWEST_MINOR } from "./versions.ts";
+import type { Deprecation, KindSchema, Schema } from "./schema.ts";
 
 /** A bare word is a type (`string`) or a type's name (`core.v1.PodSpec`). */
 type PackedNode = string | PackedKeywords;
@@ -18,6 +19,14 @@ interface PackedKind {
   readonly plural: string;
   readonly namespaced: boolean;
   readonly status: boolean;
+  readonly deprecated?: PackedDeprecation;
+}
+
+/** From the server's Warning header. `use` is `apiVersion kind`. */
+interface PackedDeprecation {
+  readonly since: number;
+  readonly removedIn?: number;
+  readonly use?: string;
 }
 
 /** What scripts/generate-pack.mjs writes. */
@@ -33,7 +42,13 @@ export class Pack {
   private readonly kinds = new Map<string, KindSchema>();
   private readonly types = new Map<string, Schema>();
 
-  constructor(private readonly data: PackData) {}
+  private groups: ReadonlySet<string> | undefined;
+
+  /** `minor` is the version in use, which may be later than the data's. */
+  constructor(
+    readonly data: PackData,
+    readonly minor: number,
+  ) {}
 
   get version(): string {
     return this.data.version;
@@ -46,6 +61,17 @@ export class Pack {
     });
   }
 
+  hasGroup(group: string): boolean {
+    this.groups ??= new Set(this.kindNames().map(({ apiVersion }) => groupOf(apiVersion)));
+    return this.groups.has(group);
+  }
+
+  /** A kind's most mature version, in one group or in any. */
+  preferred(kind: string, group?: string): KindSchema | undefined {
+    const best = this.versionsOf(kind).find((apiVersion) => group === undefined || groupOf(apiVersion) === group);
+    return best === undefined ? undefined : this.kind(best, kind);
+  }
+
   kind(apiVersion: string, kind: string): KindSchema | undefined {
     const key = `${apiVersion} ${kind}`;
     const [known, packed] = [this.kinds.get(key), this.data.kinds[key]];
@@ -56,7 +82,8 @@ export class Pack {
       plural: packed.plural,
       isNamespaced: packed.namespaced,
       isBuiltIn: true,
-      minor: NEWEST_MINOR,
+      minor: this.minor,
+      deprecation: packed.deprecated && this.deprecation(apiVersion, kind, packed.deprecated),
       hasStatusSubresource: packed.status,
       root: this.type(packed.type),
     };
@@ -75,6 +102,22 @@ export class Pack {
       this.types.set(name, schema);
     }
     return schema;
+  }
+
+  private versionsOf(kind: string): string[] {
+    return byPreference(this.kindNames().flatMap((each) => (each.kind === kind ? [each.apiVersion] : [])));
+  }
+
+  private deprecation(apiVersion: string, kind: string, { since, removedIn, use }: PackedDeprecation): Deprecation {
+    // The server does not always name a replacement where there is one.
+    const current = this.versionsOf(kind).find((each) => !this.data.kinds[`${each} ${kind}`]?.deprecated);
+    const [newVersion = current, newKind = kind] = use?.split(" ") ?? [];
+    const end = removedIn ? `, and is due to be removed in 1.${removedIn}` : "";
+    const advice = newVersion ? ` Use ${newKind === kind ? "" : `${newKind} in `}"${newVersion}".` : "";
+    return {
+      message: `${kind} in "${apiVersion}" is deprecated since Kubernetes 1.${since}${end}.${advice}`,
+      successor: () => (newVersion && newKind === kind ? this.kind(newVersion, kind) : undefined),
+    };
   }
 
   private unpack(node: PackedNode): Schema {

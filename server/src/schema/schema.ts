@@ -1,4 +1,5 @@
 import type { Value } from "../model/value.ts";
+import type { DurationField } from "./durations/fields.ts";
 
 /** One entry of `x-kubernetes-validations`. */
 export interface CelRule {
@@ -60,6 +61,12 @@ export interface Schema {
   readonly validations?: readonly CelRule[];
 }
 
+export interface Deprecation {
+  readonly message: string;
+  /** The version of the same kind to move to. */
+  readonly successor: () => KindSchema | undefined;
+}
+
 /** One version of one kind. */
 export interface KindSchema {
   readonly apiVersion: string;
@@ -70,6 +77,9 @@ export interface KindSchema {
   readonly isBuiltIn: boolean;
   /** The server that has it is Kubernetes 1.`minor`. */
   readonly minor: number;
+  readonly deprecation?: Deprecation;
+  /** Of a custom resource. Found when first asked for. */
+  readonly durationFields?: () => readonly DurationField[];
   readonly hasStatusSubresource: boolean;
   /** Where a custom resource with the scale subresource keeps its number of replicas. */
   readonly replicasPath?: readonly string[];

@@ -1,36 +1,73 @@
 import type { Finding } from "../model/finding.ts";
-import { groupOf, versionOf } from "../model/identity.ts";
+import { groupOf } from "../model/identity.ts";
 import { nearestName } from "../model/suggest.ts";
 import { enumerate, showValue } from "../model/wording.ts";
+import { byPreference, rank } from "./api-version.ts";
+import { builtInPack } from "./builtin.ts";
 import type { CustomKind } from "./crd.ts";
 import type { Pack } from "./pack.ts";
+import { EARLY_REMOVALS } from "./removed-apis.ts";
+import type { KindSchema } from "./schema.ts";
+import { beyondKnown, KNOWN_MINORS, NEWEST_MINOR } from "./versions.ts";
 
-const VERSION = /^v(\d+)(?:(alpha|beta)(\d+))?$/;
-
-/** Kubernetes' order of preference: stable, then beta, then alpha, and the newer within each. */
-function rank(apiVersion: string): number {
-  const [, major, stage, minor = 0] = VERSION.exec(versionOf(apiVersion)) ?? [];
-  if (!major) return 0;
-  return (stage === "alpha" ? 1 : stage === "beta" ? 2 : 3) * 1e6 + Number(major) * 1e3 + Number(minor);
+/** Why the server has no such kind. */
+export interface Absence {
+  readonly finding: Finding;
+  /** The version to move to, where a manifest may need no other change. */
+  readonly successor?: KindSchema;
 }
 
-function byPreference(apiVersions: readonly string[]): string[] {
-  return apiVersions.toSorted((a, b) => rank(b) - rank(a));
-}
-
-function refusal(field: "apiVersion" | "kind", message: string, replacement: string | undefined): Finding {
+function refusal(field: "apiVersion" | "kind", message: string, replacement?: string): Finding {
   const finding: Finding = { code: "unknown-kind", message, path: [field], side: "value" };
   return replacement === undefined ? finding : { ...finding, fix: { kind: "replace", with: replacement } };
 }
 
-export function unservedVersion(custom: CustomKind, version: string): Finding | undefined {
+export function unservedVersion(custom: CustomKind, version: string): Absence | undefined {
   const declared = custom.versions.get(version);
   if (declared ? declared.isServed : !custom.isComplete) return undefined;
   const served = [...custom.versions].filter(([, each]) => each.isServed).map(([name]) => `${custom.group}/${name}`);
   const choices = byPreference(served);
   const fault = `The CRD of ${custom.kind} ${declared ? "does not serve" : "has no"} version ${showValue(version)}.`;
   const advice = choices.length > 0 ? `Use ${enumerate(choices, "or")}.` : "It serves no version at all.";
-  return refusal("apiVersion", `${fault} ${advice}`, choices[0]);
+  return { finding: refusal("apiVersion", `${fault} ${advice}`, choices[0]) };
+}
+
+/** Only where the manifest plainly means a built-in kind. Any other name may be a CRD's, or another tool's. */
+export function unknownBuiltIn(pack: Pack, apiVersion: string, kind: string): Absence | undefined {
+  const known = ofAnotherRelease(pack, apiVersion, kind);
+  if (known) return known;
+  const finding = misnamed(pack, apiVersion, kind);
+  if (pack.minor <= NEWEST_MINOR || !pack.hasGroup(groupOf(apiVersion))) return finding && { finding };
+
+  // `v1` is also what kubeconfigs and other tools' files say.
+  if (!finding && (apiVersion === "v1" || kind.endsWith("List"))) return undefined;
+  const doubt = finding ?? refusal("kind", `Unknown kind ${showValue(kind)} in ${showValue(apiVersion)}.`);
+  const message = `${doubt.message} This resource went unchecked: ${beyondKnown(pack.minor)}`;
+  return { finding: { ...doubt, severity: "warning", message } };
+}
+
+/** A kind that an earlier Kubernetes served, or that a later one does. */
+function ofAnotherRelease(pack: Pack, apiVersion: string, kind: string): Absence | undefined {
+  const early = EARLY_REMOVALS.find((each) => each.apiVersions.includes(apiVersion) && each.kinds.includes(kind));
+  // Every custom resource comes this way, and must not load the older packs.
+  if (!early && !builtInPack().hasGroup(groupOf(apiVersion))) return undefined;
+  const serving = early ? [] : KNOWN_MINORS.filter((minor) => builtInPack(minor).kind(apiVersion, kind));
+  const last = serving.findLast((minor) => minor < pack.minor);
+  const removedIn = early?.minor ?? (last && last + 1);
+  if (!removedIn && serving.length === 0) return undefined;
+
+  const served = pack.preferred(kind, groupOf(apiVersion)) ?? pack.preferred(kind);
+  const fault = removedIn
+    ? `was removed in Kubernetes 1.${removedIn}.`
+    : `needs Kubernetes 1.${serving[0]}, and the version in use is 1.${pack.minor}.`;
+  const notes = early?.changes ?? early?.caveat ?? (!served && removedIn ? "No other version has it." : undefined);
+  const proviso = served && /alpha|beta/.test(served.apiVersion) ? ", if the cluster has it switched on" : "";
+  const message = [`${kind} in "${apiVersion}" ${fault}`, served && `Use "${served.apiVersion}"${proviso}.`, notes];
+  const finding = refusal("apiVersion", message.filter(Boolean).join(" "));
+  return {
+    finding: removedIn ? { ...finding, code: "removed-api" } : finding,
+    successor: early?.changes ? undefined : served,
+  };
 }
 
 /** A CRD's group needs a dot, but other tools' files have groups without one, such as `openslo`. */
@@ -40,18 +77,13 @@ function isSlipFor(group: string, builtIn: string): boolean {
   return ["extensions", "core", short].includes(group) || nearestName(group, [short]) !== undefined;
 }
 
-/** Only where the manifest plainly means a built-in kind. Any other name may be a CRD's, or another tool's. */
-export function unknownBuiltIn(pack: Pack, apiVersion: string, kind: string): Finding | undefined {
-  const all = pack.kindNames();
+function misnamed(pack: Pack, apiVersion: string, kind: string): Finding | undefined {
   const group = groupOf(apiVersion);
-  const inGroup = all.filter((each) => groupOf(each.apiVersion) === group);
-  const versionsIn = (kinds: typeof all) => kinds.filter((each) => each.kind === kind).map((each) => each.apiVersion);
-
-  const [inOwnGroup] = byPreference(versionsIn(inGroup));
+  const inOwnGroup = pack.preferred(kind, group)?.apiVersion;
   // A kind that is still in alpha or beta gains versions with each release.
   if (inOwnGroup && /alpha|beta/.test(inOwnGroup) && rank(apiVersion) > rank(inOwnGroup)) return undefined;
-  const [elsewhere] = byPreference(versionsIn(all));
-  const isMisfiled = elsewhere !== undefined && (inGroup.length > 0 || isSlipFor(group, groupOf(elsewhere)));
+  const elsewhere = pack.preferred(kind)?.apiVersion;
+  const isMisfiled = elsewhere !== undefined && (pack.hasGroup(group) || isSlipFor(group, groupOf(elsewhere)));
   const served = inOwnGroup ?? (isMisfiled ? elsewhere : undefined);
   if (served) {
     const message = `Kubernetes ${pack.version} has no ${kind} in ${showValue(apiVersion)}. Use "${served}".`;
@@ -60,6 +92,7 @@ export function unknownBuiltIn(pack: Pack, apiVersion: string, kind: string): Fi
 
   // `PodList` and `List` are read by kubectl, though the server has no such resource.
   if (kind.endsWith("List")) return undefined;
+  const inGroup = pack.kindNames().filter((each) => groupOf(each.apiVersion) === group);
   const meant = nearestName(kind, new Set(inGroup.map((each) => each.kind)));
   if (!meant) return undefined;
   return refusal("kind", `Unknown kind ${showValue(kind)}. Did you mean "${meant}"?`, meant);

@@ -27,7 +27,7 @@ export function validateObject(object: ValueMap, kind: KindSchema, options?: Val
   else checkCustomResource(object, kind, trail);
   if (trail.failures === 0) return [];
   const violations = trail.violations.filter((violation) => mode === "whole" || !isQuotedByKustomize(violation));
-  return withoutEchoes(violations.map((violation) => toFinding(violation, { object, root: kind.root })));
+  return withoutEchoes(violations.map((violation) => toFinding(violation, { object, root: kind.root, kind })));
 }
 
 /** Mistakes in a file of our own settings, in the words used for manifests. */

@@ -1,6 +1,8 @@
 import type { Finding } from "../model/finding.ts";
 import { formatPath, type Path } from "../model/path.ts";
 import { type ValueMap, valueAt } from "../model/value.ts";
+import { checkDeprecation } from "./deprecation.ts";
+import { checkDurations } from "./durations/index.ts";
 import { checkKindRules } from "./kinds/index.ts";
 import type { KindSchema } from "./schema.ts";
 import { type SchemaFinding, validateObject } from "./validate.ts";
@@ -24,8 +26,13 @@ export interface Refusal extends Finding {
   readonly storedPath?: Path;
 }
 
-/** All that the server would refuse. */
+/** All that the server would refuse, and then the warnings, which carry their `severity`. */
 export function judge(submission: Submission): Refusal[] {
+  const { manifest, kind } = submission;
+  return [...refusals(submission), ...checkDeprecation(manifest, kind), ...checkDurations(manifest, kind)];
+}
+
+function refusals(submission: Submission): Refusal[] {
   const { stored, deployed, kind } = submission;
   const bySchema = schemaFindings(submission);
   const isWritten = (path: Path) => submission.manifestPath(path).length === path.length;

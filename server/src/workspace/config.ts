@@ -12,6 +12,7 @@ import { showValue } from "../model/wording.ts";
 import { readSchema } from "../schema/openapi.ts";
 import type { Schema } from "../schema/schema.ts";
 import { validateSettings } from "../schema/validate.ts";
+import { parseKubernetesVersion, USABLE_VERSION } from "../schema/versions.ts";
 import { describeFailure } from "../sources/file-tree.ts";
 import { isWithin, realPath } from "../sources/walk.ts";
 import type { Files } from "./files.ts";
@@ -23,6 +24,7 @@ export interface Config {
   readonly schemas: readonly string[];
   readonly state: readonly string[];
   readonly namespace?: string;
+  readonly kubernetesMinor?: number;
   readonly ignore: readonly IgnoreRule[];
   /** With any of these, nothing of the file is used: half a config would hide the wrong things. */
   readonly problems: readonly PlacedFinding[];
@@ -69,9 +71,17 @@ class ConfigReader {
       schemas: this.each(["schemas"], (text, at) => this.file(text, at)),
       state: this.each(["state"], (text, at) => this.file(text, at)),
       namespace: stringAt(this.settings, "namespace"),
+      kubernetesMinor: this.kubernetesMinor(),
       ignore: listAt(this.settings, "ignore").map((entry, i) => this.ignoreRule(entry, ["ignore", i])),
       problems: this.problems,
     };
+  }
+
+  private kubernetesMinor(): number | undefined {
+    const version = this.settings.kubernetesVersion ?? undefined;
+    if (version === undefined) return undefined;
+    const message = `The version must be ${USABLE_VERSION}, not ${showValue(version)}.`;
+    return parseKubernetesVersion(version) ?? this.refuse(["kubernetesVersion"], message);
   }
 
   private each<Item>(list: Path, read: (text: string, at: Path) => Item | undefined): Item[] {

@@ -17,13 +17,13 @@ const CRD = "CustomResourceDefinition";
 const MOST_ENTRIES_SEARCHED = 200_000;
 
 /** Asks each catalog in turn, and makes one only when those before it had no schema. */
-export function firstKnowing(makers: readonly (() => Catalog)[]): Knowledge["schemas"] {
+export function firstKnowing(makers: readonly (() => Catalog)[], minor?: number): Knowledge["schemas"] {
   const catalogs: Catalog[] = [];
   return {
     find(apiVersion, kind) {
       let answer: KindLookup = { kind: "none" };
       for (const [i, make] of makers.entries()) {
-        const found = (catalogs[i] ??= make()).find(apiVersion, kind);
+        const found = (catalogs[i] ??= make()).find(apiVersion, kind, minor);
         if (found.kind === "found") return found;
         if (answer.kind === "none") answer = found;
       }

@@ -7,6 +7,8 @@ export interface Settings {
   /** Sources of deployed state. */
   readonly state?: readonly string[];
   readonly namespace?: string;
+  /** The server is Kubernetes 1.`kubernetesMinor`. */
+  readonly kubernetesMinor?: number;
   readonly apply?: "client" | "server";
   readonly fieldManager?: string;
   /** The Helm release that values files belong to. */
@@ -23,5 +25,6 @@ export function withConfig(settings: Settings, config: Config): Settings {
     schemas: [...config.schemas, ...(settings.schemas ?? [])],
     state: settings.state?.length ? settings.state : config.state,
     namespace: settings.namespace ?? config.namespace,
+    kubernetesMinor: settings.kubernetesMinor ?? config.kubernetesMinor,
   };
 }

@@ -128,13 +128,18 @@ export class Workspace {
     const { files, settings, config } = this.scope;
     const baseline = settings.state?.length ? files.ask(this.baseline, JSON.stringify(settings.state)) : undefined;
     const named = files.ask(this.namedSchemas, JSON.stringify(settings.schemas ?? []));
-    const schemas = firstKnowing([
-      () =>
-        catalogOf(targets.flatMap((target) => ("chart" in target ? [] : target.resources)).map(({ object }) => object)),
-      () => named,
-      () => files.ask(workspaceCatalog, this.root),
-      () => deployedCatalog(baseline),
-    ]);
+    const schemas = firstKnowing(
+      [
+        () =>
+          catalogOf(
+            targets.flatMap((target) => ("chart" in target ? [] : target.resources)).map(({ object }) => object),
+          ),
+        () => named,
+        () => files.ask(workspaceCatalog, this.root),
+        () => deployedCatalog(baseline),
+      ],
+      settings.kubernetesMinor ?? baseline?.minor,
+    );
     return { schemas, baseline, ignore: config.ignore, showSecrets: settings.showSecrets ?? false };
   }
 

@@ -1,36 +1,72 @@
 import { isEqual, isMap, isOpaque, type Value, type ValueMap } from "../../model/value.ts";
 import { childSchema, type KindSchema, type Schema } from "../schema.ts";
+import { NEWEST_MINOR } from "../versions.ts";
 import { assign, type Draft, mapsAt } from "./draft.ts";
 
-/** A field of a struct, or of the struct or list items under `parent`. */
-export type GatedField = readonly [key: string, parent?: string];
+export interface GatedField {
+  /** A field of a struct, or of the struct or list items under `parent`. */
+  readonly key: string;
+  readonly parent?: string;
+  /** The first minor whose gate is on by default. */
+  readonly since: number;
+}
 
-const DEVICE_REQUEST: GatedField[] = [["tolerations"], ["capacity"]];
+function gated(path: string, since = NEWEST_MINOR + 1): GatedField {
+  const [key = "", parent] = path.split(".").reverse();
+  return { key, parent, since };
+}
 
-/** Fields whose feature gate is off by default in 1.34. The server drops them without a word. */
+const DEVICE_REQUEST = [gated("tolerations"), gated("capacity")];
+
+/**
+ * Fields whose feature gate is off by default in some version. The server drops them without a word. Whether a
+ * version later than the newest does is not known, and there they are kept.
+ */
 export const GATED_FIELDS: Readonly<Record<string, readonly GatedField[]>> = {
-  "apps.v1.RollingUpdateStatefulSetStrategy": [["maxUnavailable"]],
-  "autoscaling.v2.HPAScalingRules": [["tolerance"]],
-  "coordination.v1.LeaseSpec": [["preferredHolder"], ["strategy"]],
-  "core.v1.Container": [["restartPolicyRules"], ["stopSignal", "lifecycle"]],
-  "core.v1.EnvVarSource": [["fileKeyRef"]],
-  "core.v1.NodeSpec": [["configSource"]],
-  "core.v1.PodSpec": [
-    ["hostnameOverride"],
-    ["image", "volumes"],
-    ["restartPolicy", "containers"],
-    ["restartPolicy", "initContainers"],
+  "apiextensions.v1.CustomResourceDefinitionVersion": [gated("selectableFields", 31)],
+  "apps.v1.RollingUpdateStatefulSetStrategy": [gated("maxUnavailable")],
+  "autoscaling.v2.HPAScalingRules": [gated("tolerance")],
+  "batch.v1.JobSpec": [gated("managedBy", 32), gated("successPolicy", 31)],
+  "coordination.v1.LeaseSpec": [gated("preferredHolder"), gated("strategy")],
+  "core.v1.Container": [
+    gated("restartPolicyRules"),
+    gated("lifecycle.stopSignal"),
+    gated("resizePolicy", 33),
+    gated("resources.claims", 34),
   ],
-  "core.v1.VolumeProjection": [["clusterTrustBundle"], ["podCertificate"]],
-  "resource.v1.DeviceClassSpec": [["extendedResourceName"]],
-  "resource.v1.DeviceConstraint": [["distinctAttribute"]],
+  "core.v1.EnvVarSource": [gated("fileKeyRef")],
+  "core.v1.LifecycleHandler": [gated("sleep", 30)],
+  "core.v1.NodeSpec": [gated("configSource")],
+  "core.v1.PersistentVolumeClaimSpec": [gated("volumeAttributesClassName", 34)],
+  "core.v1.PersistentVolumeSpec": [gated("volumeAttributesClassName", 34)],
+  "core.v1.PodAffinityTerm": [gated("matchLabelKeys", 31), gated("mismatchLabelKeys", 31)],
+  "core.v1.PodSecurityContext": [gated("seLinuxChangePolicy", 33), gated("supplementalGroupsPolicy", 33)],
+  "core.v1.PodSpec": [
+    gated("hostnameOverride"),
+    gated("volumes.image"),
+    gated("containers.restartPolicy"),
+    gated("initContainers.restartPolicy"),
+    gated("hostUsers", 33),
+    gated("resourceClaims", 34),
+    gated("resources", 34),
+  ],
+  "core.v1.ServiceSpec": [gated("trafficDistribution", 31)],
+  "core.v1.VolumeMount": [gated("recursiveReadOnly", 31)],
+  "core.v1.VolumeProjection": [gated("clusterTrustBundle"), gated("podCertificate")],
+  "resource.v1.DeviceClassSpec": [gated("extendedResourceName")],
+  "resource.v1.DeviceConstraint": [gated("distinctAttribute")],
   "resource.v1.DeviceSubRequest": DEVICE_REQUEST,
   "resource.v1.ExactDeviceRequest": DEVICE_REQUEST,
-  "storage.v1.CSIDriverSpec": [["nodeAllocatableUpdatePeriodSeconds"]],
+  "storage.v1.CSIDriverSpec": [gated("nodeAllocatableUpdatePeriodSeconds")],
 };
 
+/** The first minor that keeps a type's own field by default; 0 if it has no gate. */
+export function enabledSince(typeName: string, key: string): number {
+  return GATED_FIELDS[typeName]?.find((field) => field.key === key && !field.parent)?.since ?? 0;
+}
+
 /** The structs that use a gated field. */
-function holdersOf(struct: ValueMap, [key, parent]: GatedField): ValueMap[] {
+function holdersOf(struct: ValueMap, { key, parent }: GatedField): ValueMap[] {
   const holders = parent === undefined ? [struct] : [struct[parent]].flat().filter(isMap);
   // Sidecars are older than the gate on a container's other restart policies.
   const mayBeSidecar = (policy: Value | undefined) =>
@@ -54,14 +90,14 @@ function dropVolumes(podSpec: Draft, volumes: readonly ValueMap[]): void {
 }
 
 /** Whether the cluster accepts a gated field. */
-export type IsEnabled = (key: string) => boolean;
+export type IsEnabled = (field: GatedField) => boolean;
 
 export function dropGatedFields(draft: Draft, fields: readonly GatedField[], isEnabled: IsEnabled): void {
   for (const field of fields) {
-    const [key, parent] = field;
+    const { key, parent } = field;
     if (draft[parent ?? key] === undefined) continue;
     const holders = holdersOf(draft, field);
-    if (holders.length === 0 || isEnabled(key)) continue;
+    if (holders.length === 0 || isEnabled(field)) continue;
     for (const holder of holders) delete holder[key];
     if (parent === "volumes") dropVolumes(draft, holders);
     if (parent === "lifecycle" && isEqual(draft.lifecycle, {})) delete draft.lifecycle;
@@ -74,7 +110,7 @@ function collectFields(value: Value | undefined, schema: Schema | undefined, fou
     for (const item of value) collectFields(item, schema.items, found);
   } else if (isMap(value)) {
     for (const field of GATED_FIELDS[schema.typeName ?? ""] ?? []) {
-      if (holdersOf(value, field).length > 0) found.add(field[0]);
+      if (holdersOf(value, field).length > 0) found.add(field.key);
     }
     for (const key in value) collectFields(value[key], childSchema(schema, key), found);
   }
@@ -83,7 +119,8 @@ function collectFields(value: Value | undefined, schema: Schema | undefined, fou
 /** The server goes on accepting a gated field that the deployed object holds. */
 export function featuresOf(kind: KindSchema, deployed: ValueMap | undefined): IsEnabled {
   let inUse: Set<string> | undefined;
-  return (key) => {
+  return ({ key, since }) => {
+    if (kind.minor >= since) return true;
     // The server applies this gate to claims, but not to their templates.
     if (key === "tolerations" && kind.kind === "ResourceClaimTemplate") return true;
     if (!inUse) collectFields(deployed, kind.root, (inUse = new Set()));

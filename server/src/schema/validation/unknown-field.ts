@@ -1,9 +1,13 @@
-import type { Fix } from "../../model/finding.ts";
+import type { Finding, Fix } from "../../model/finding.ts";
 import { formatPath, type Path } from "../../model/path.ts";
 import { nearestName } from "../../model/suggest.ts";
 import { isMap, isOpaque, type Value, valueAt } from "../../model/value.ts";
 import { enumerate, showValue } from "../../model/wording.ts";
-import { type Schema, schemaAt } from "../schema.ts";
+import { builtInPack } from "../builtin.ts";
+import { type KindSchema, type Schema, schemaAt } from "../schema.ts";
+import { enabledSince } from "../stored/feature-gates.ts";
+import { beyondKnown, KNOWN_MINORS, NEWEST_MINOR } from "../versions.ts";
+import { renamedField } from "./renamed-field.ts";
 import { hasType } from "./types.ts";
 import type { Violation } from "./violation.ts";
 
@@ -11,6 +15,8 @@ import type { Violation } from "./violation.ts";
 export interface Subject {
   readonly object: Value;
   readonly root: Schema;
+  /** Undefined for what is no resource. */
+  readonly kind?: KindSchema;
 }
 
 interface Advice {
@@ -21,19 +27,39 @@ interface Advice {
 const MOST_LEVELS_AWAY = 3;
 const MOST_FIELDS_LISTED = 6;
 
-export function explainUnknownField(violation: Violation, subject: Subject): { message: string; fix?: Fix } {
-  const [key, parent] = [String(violation.path.at(-1)), violation.path.slice(0, -1)];
-  const names = [...(violation.schema.properties?.keys() ?? [])];
+type Explanation = Pick<Finding, "message" | "fix" | "severity">;
+
+export function explainUnknownField(violation: Violation, subject: Subject): Explanation {
+  const key = String(violation.path.at(-1));
+  const minor = subject.kind?.isBuiltIn ? subject.kind.minor : undefined;
+  const history = minor === undefined ? undefined : otherRelease(key, violation.schema, minor);
+  if (history) return { message: `The field ${showValue(key)} ${history}` };
+  const { text, fix } = adviceOn(key, violation, subject);
+  const message = `Unknown field ${showValue(key)}. ${text}`;
+  if (minor === undefined || minor <= NEWEST_MINOR) return { message, fix };
+  return { message: `${message} This is only a warning: ${beyondKnown(minor)}`, fix, severity: "warning" };
+}
+
+/** For a field that an earlier or a later Kubernetes has. */
+function otherRelease(key: string, { typeName }: Schema, minor: number): string | undefined {
+  if (!typeName) return undefined;
+  const having = KNOWN_MINORS.filter((each) => builtInPack(each).type(typeName).properties?.has(key));
+  const [first, last] = [having.find((each) => each > minor), having.at(-1)];
+  if (first === undefined) return last ? `was removed in Kubernetes 1.${last + 1}. Remove it.` : undefined;
+  const since = enabledSince(typeName, key);
+  const gate = since <= first ? "" : ` with a feature gate${since > NEWEST_MINOR ? "" : `, or 1.${since} without`}`;
+  return `needs Kubernetes 1.${first}${gate}, and the version in use is 1.${minor}. Remove it, or choose a later version.`;
+}
+
+function adviceOn(key: string, { path, value, schema }: Violation, subject: Subject): Advice {
+  const parent = path.slice(0, -1);
+  const names = [...(schema.properties?.keys() ?? [])];
   const near = nearestName(key, names);
-  const rename = near === undefined ? undefined : renameAdvice(near, parent, subject);
+  const meant = near ?? renamedField(key, value, schema);
+  const rename = meant === undefined ? undefined : renameAdvice(meant, parent, subject);
   // A field that is spelt right for a neighbour is more likely misplaced than two slips away from another.
   const isSlip = near !== undefined && near.toLowerCase().replace(/s$/, "") === key.toLowerCase().replace(/s$/, "");
-  const { text, fix } =
-    (isSlip ? rename : undefined) ??
-    moveAdvice(key, violation.value, parent, subject) ??
-    rename ??
-    lastAdvice(key, names);
-  return { message: `Unknown field ${showValue(key)}. ${text}`, fix };
+  return (isSlip ? rename : undefined) ?? moveAdvice(key, value, parent, subject) ?? rename ?? lastAdvice(key, names);
 }
 
 function renameAdvice(name: string, parent: Path, { object }: Subject): Advice {
