@@ -53,3 +53,7 @@ export const RESERVED_WORDS: ReadonlySet<string> = new Set(
     " ",
   ),
 );
+
+export function someNode(expression: Expression, test: (node: Expression) => boolean): boolean {
+  return test(expression) || expression.args.some((arg) => someNode(arg, test));
+}

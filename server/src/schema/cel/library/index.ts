@@ -1,0 +1,70 @@
+import { spend } from "../stops.ts";
+import { ANY, Boxed, CelList, type CelType, type CelValue, STANDARD_TYPES, typeOf, wrongType } from "../values.ts";
+import { addressFunctions, CIDR, IP } from "./addresses.ts";
+import { conversions } from "./conversions.ts";
+import { formatFunctions } from "./formats.ts";
+import { listFunctions } from "./lists.ts";
+import { operators } from "./operators.ts";
+import { optionalFunctions } from "./optionals.ts";
+import type { Overload } from "./overload.ts";
+import { quantityFunctions } from "./quantities.ts";
+import { regexFunctions } from "./regex.ts";
+import { semverFunctions } from "./semver.ts";
+import { stringFunctions } from "./strings.ts";
+import { timeFunctions } from "./time.ts";
+import { urlFunctions } from "./urls.ts";
+
+export type CelFunction = (args: readonly CelValue[]) => CelValue;
+
+/** The first overload that fits is taken, so an address's `string()` comes before the general one. */
+const LIBRARIES = [
+  operators,
+  addressFunctions,
+  conversions,
+  optionalFunctions,
+  stringFunctions,
+  listFunctions,
+  regexFunctions,
+  timeFunctions,
+  urlFunctions,
+  quantityFunctions,
+  semverFunctions,
+  formatFunctions,
+];
+/** These cost the same for a list of any length, or count their own steps. */
+const SELF_METERED = new Set(["size", "==", "!=", "in", "dyn", "type", "optional.of", "value", "orValue"]);
+
+let overloads: Map<string, Overload[]> | undefined;
+
+function allOverloads(): Map<string, Overload[]> {
+  const table = new Map<string, Overload[]>();
+  for (const overload of LIBRARIES.flatMap((library) => library())) {
+    const key = `${overload.style} ${overload.name} ${overload.types.length}`;
+    table.set(key, [...(table.get(key) ?? []), overload]);
+  }
+  return table;
+}
+
+/** There is no type checker, so the overload is chosen by the arguments, at each call. */
+export function functionNamed(style: Overload["style"], name: string, arity: number): CelFunction | undefined {
+  const candidates = (overloads ??= allOverloads()).get(`${style} ${name} ${arity}`);
+  if (!candidates) return undefined;
+  const paysForLists = !SELF_METERED.has(name);
+  const costOf = (value: CelValue) => {
+    if (typeof value === "string" || value instanceof Uint8Array) return value.length / 10;
+    return paysForLists && value instanceof CelList ? value.slots.length : 0;
+  };
+  return (args) => {
+    const given = args.map(typeOf);
+    const overload = candidates.find(({ types }) => types.every((type, i) => type === given[i] || type === ANY));
+    if (!overload) return wrongType(/^\w/.test(name) ? `${name}()` : `"${name}"`, ...args);
+    spend(args.reduce<number>((steps, arg) => steps + costOf(arg), 1));
+    return overload.run(
+      ...args.map((arg, i) => (arg instanceof Boxed && overload.types[i] !== ANY ? arg.payload : arg)),
+    );
+  };
+}
+
+export function typeNamed(name: string): CelType<unknown> | undefined {
+  return [...STANDARD_TYPES, IP, CIDR].find((type) => type.name === name);
+}

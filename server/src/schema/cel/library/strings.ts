@@ -1,0 +1,84 @@
+// Indexes count code points, where JavaScript's count UTF-16 units.
+import { fail, spend } from "../stops.ts";
+import { CelList, INT, LIST, STRING, wrongType } from "../values.ts";
+import { interpolate, quote } from "./interpolation.ts";
+import { call, method, type Overload } from "./overload.ts";
+
+function substring(text: string, start: bigint, end?: bigint): string {
+  const characters = Array.from(text);
+  const stop = end ?? characters.length;
+  if (start < 0 || start > stop || stop > characters.length) fail("an index is outside its string");
+  return characters.slice(Number(start), Number(stop)).join("");
+}
+
+function search(direction: "indexOf" | "lastIndexOf", text: string, part: string, from?: bigint): bigint {
+  const characters = Array.from(text);
+  if (from !== undefined && from < 0) fail("an index is outside its string");
+  if (from !== undefined && from >= characters.length && part !== "") return -1n;
+  const start = from === undefined ? undefined : characters.slice(0, Number(from)).join("").length;
+  const found = text[direction](part, start);
+  return BigInt(found < 0 ? -1 : Array.from(text.slice(0, found)).length);
+}
+
+/** At most `most` pieces, the last of which keeps the rest. A negative `most` is no limit. */
+function limited(pieces: string[], separator: string, most: bigint): string[] {
+  spend(pieces.length);
+  if (most < 0 || most >= pieces.length) return pieces;
+  const kept = Number(most) - 1;
+  return kept < 0 ? [] : [...pieces.slice(0, kept), pieces.slice(kept).join(separator)];
+}
+
+function split(text: string, separator: string, most = -1n): CelList {
+  return new CelList(limited(separator === "" ? Array.from(text) : text.split(separator), separator, most));
+}
+
+function joined(pieces: readonly string[], separator: string): string {
+  spend(pieces.reduce((length, piece) => length + piece.length + separator.length, 0) / 10);
+  return pieces.join(separator);
+}
+
+function replace(text: string, old: string, replacement: string, most = -1n): string {
+  const pieces = old === "" ? ["", ...Array.from(text), ""] : text.split(old);
+  const gaps = text === "" && old === "" ? ["", ""] : pieces;
+  return joined(limited(gaps, old, most < 0 ? most : most + 1n), replacement);
+}
+
+function join(list: CelList, separator = ""): string {
+  const pieces = list.values().map((item) => (typeof item === "string" ? item : wrongType("join()", item)));
+  return joined(pieces, separator);
+}
+
+/** Unicode's white space, which is not quite JavaScript's. */
+function trim(text: string): string {
+  const isBlank = (index: number) => /\p{White_Space}/u.test(text.charAt(index));
+  let [start, end] = [0, text.length];
+  while (start < end && isBlank(start)) start++;
+  while (end > start && isBlank(end - 1)) end--;
+  return text.slice(start, end);
+}
+
+export function stringFunctions(): Overload[] {
+  return [
+    method("contains", [STRING, STRING], (text, part) => text.includes(part)),
+    method("startsWith", [STRING, STRING], (text, part) => text.startsWith(part)),
+    method("endsWith", [STRING, STRING], (text, part) => text.endsWith(part)),
+    method("charAt", [STRING, INT], (text, index) => Array.from(substring(text, index))[0] ?? ""),
+    ...(["indexOf", "lastIndexOf"] as const).flatMap((name) => [
+      method(name, [STRING, STRING], (text, part) => search(name, text, part)),
+      method(name, [STRING, STRING, INT], (text, part, from) => search(name, text, part, from)),
+    ]),
+    method("lowerAscii", [STRING], (text) => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase())),
+    method("upperAscii", [STRING], (text) => text.replace(/[a-z]+/g, (letters) => letters.toUpperCase())),
+    method("replace", [STRING, STRING, STRING], replace),
+    method("replace", [STRING, STRING, STRING, INT], replace),
+    method("split", [STRING, STRING], split),
+    method("split", [STRING, STRING, INT], split),
+    method("substring", [STRING, INT], substring),
+    method("substring", [STRING, INT, INT], substring),
+    method("trim", [STRING], trim),
+    method("join", [LIST], join),
+    method("join", [LIST, STRING], join),
+    method("format", [STRING, LIST], interpolate),
+    call("strings.quote", [STRING], quote),
+  ];
+}

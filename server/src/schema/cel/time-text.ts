@@ -1,0 +1,94 @@
+// Durations and times, between text and nanoseconds.
+import { isGoTime } from "../formats/time.ts";
+
+export const SECOND = 1_000_000_000n;
+export const MILLISECOND = 1_000_000n;
+export const MINUTE = 60n * SECOND;
+export const HOUR = 60n * MINUTE;
+
+/** For each unit, its spellings in a field of format `duration`. The first alternatives are Go's own. */
+const UNITS: readonly (readonly [RegExp, bigint])[] = [
+  [/^ns$|^nano/, 1n],
+  [/^[uµμ]s$|^micro/, 1000n],
+  [/^ms$|^milli/, MILLISECOND],
+  [/^s$|^sec/, SECOND],
+  [/^m$|^min/, MINUTE],
+  [/^hr?$|^hour/, HOUR],
+  [/^d$|^day/, 24n * HOUR],
+  [/^wk?$|^week/, 7n * 24n * HOUR],
+];
+/** Digits past these many are either out of range or too fine to count. */
+const MOST_DIGITS = 30;
+
+function lengthOfUnit(unit: string): bigint | undefined {
+  return UNITS.find(([spellings]) => spellings.test(unit))?.[1];
+}
+
+function scaled(whole: string, fraction: string, unit: bigint): bigint {
+  const decimals = fraction.slice(0, MOST_DIGITS);
+  const digits = whole.replace(/^0+/, "").slice(0, MOST_DIGITS) + decimals;
+  return (BigInt(digits) * unit) / 10n ** BigInt(decimals.length);
+}
+
+export function parseGoDuration(text: string): bigint | undefined {
+  const unsigned = text.replace(/^[+-]/, "");
+  if (unsigned === "0") return 0n;
+  let [total, end] = [0n, 0];
+  for (const [part, whole = "", fraction = "", unit = ""] of unsigned.matchAll(
+    /(?=\.?\d)(\d*)(?:\.(\d*))?(ns|[uµμm]s|[smh])/gy,
+  )) {
+    total += scaled(whole, fraction, lengthOfUnit(unit) ?? 0n);
+    end += part.length;
+  }
+  if (text.startsWith("-")) total = -total;
+  return end > 0 && end === unsigned.length && BigInt.asIntN(64, total) === total ? total : undefined;
+}
+
+/** Go's, or else the sum of every number that is followed by a unit, as in "2 weeks". */
+export function parseFieldDuration(text: string): bigint | undefined {
+  let total = parseGoDuration(text);
+  if (total !== undefined) return total;
+  for (const [, digits = "", unit = ""] of text.matchAll(/(\d+)[\t\n\f\r ]*([A-Za-zµ]*)/g)) {
+    const length = lengthOfUnit(unit.toLowerCase());
+    if (length !== undefined) total = BigInt.asIntN(64, (total ?? 0n) + scaled(digits, "", length));
+  }
+  return total;
+}
+
+export function parseTimestamp(text: string): bigint | undefined {
+  if (!isGoTime(text)) return undefined;
+  const [, date, clock = "", fraction = "", zone = ""] = /^(.{10})T([\d:]+)(?:[.,](\d+))?(.*)$/.exec(text) ?? [];
+  const local = BigInt(Date.parse(`${date}T${clock.padStart(8, "0")}Z`)) * MILLISECOND;
+  return local + scaled("", fraction, SECOND) - (parseOffset(zone) ?? 0n);
+}
+
+export function parseFieldTime(text: string, format: "date" | "date-time"): bigint | undefined {
+  return parseTimestamp(format === "date" ? `${text}T00:00:00Z` : text);
+}
+
+/** `-08:00`. */
+export function parseOffset(zone: string): bigint | undefined {
+  const [, sign, hours, minutes = ""] = /^([+-]?)(\d\d?):(\d\d?)$/.exec(zone) ?? [];
+  return hours === undefined
+    ? undefined
+    : (BigInt(hours) * HOUR + BigInt(minutes) * MINUTE) * (sign === "-" ? -1n : 1n);
+}
+
+/** Rounds down, for times before 1970 too. */
+export function wholeUnits(nanoseconds: bigint, unit: bigint): bigint {
+  return (nanoseconds < 0n ? nanoseconds - unit + 1n : nanoseconds) / unit;
+}
+
+function decimalsOf(nanoseconds: bigint): string {
+  return `.${String(nanoseconds).padStart(9, "0")}`.replace(/\.?0*$/, "");
+}
+
+export function formatTimestamp(nanoseconds: bigint): string {
+  const seconds = wholeUnits(nanoseconds, SECOND);
+  return `${new Date(Number(seconds) * 1000).toISOString().slice(0, -5)}${decimalsOf(nanoseconds - seconds * SECOND)}Z`;
+}
+
+export function formatDuration(nanoseconds: bigint): string {
+  if (nanoseconds < 0n) return `-${formatDuration(-nanoseconds)}`;
+  return `${nanoseconds / SECOND}${decimalsOf(nanoseconds % SECOND)}s`;
+}

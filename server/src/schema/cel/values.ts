@@ -1,0 +1,158 @@
+import { fail, type Stop } from "./stops.ts";
+
+/** An `int` is a bigint and a `double` a number. */
+export type CelValue =
+  null | boolean | bigint | number | string | Uint8Array | CelList | CelMap | Boxed | CelType<unknown>;
+
+/** An item that is unknown or unreadable stops only the evaluation that looks at it. */
+export type Slot = CelValue | Stop;
+
+export function force(slot: Slot): CelValue {
+  if (slot instanceof Error) throw slot;
+  return slot;
+}
+
+/** A type, which is a value too. `Payload` is what a function that takes the type is handed. */
+export class CelType<Payload> {
+  declare readonly payload: Payload;
+
+  constructor(readonly name: string) {}
+}
+
+/** A type for which JavaScript has no value of its own. */
+export class BoxType<Payload> extends CelType<Payload> {
+  constructor(
+    name: string,
+    /** Equal for equal values. */
+    private readonly identityOf: (payload: Payload) => unknown = (payload) => payload,
+  ) {
+    super(name);
+  }
+
+  of(payload: Payload): Boxed<Payload> {
+    return new Boxed(this, payload, this.identityOf(payload));
+  }
+
+  holds(value: Slot | undefined): value is Boxed<Payload> {
+    return value instanceof Boxed && value.type === this;
+  }
+}
+
+export class Boxed<Payload = unknown> {
+  constructor(
+    readonly type: CelType<Payload>,
+    readonly payload: Payload,
+    readonly identity: unknown,
+  ) {}
+}
+
+export class CelList {
+  constructor(
+    readonly slots: readonly Slot[],
+    /** Only for a schema's `set` and `map` lists, whose order does not count: what tells their items apart. */
+    readonly identity?: "value" | readonly string[],
+  ) {}
+
+  values(): CelValue[] {
+    return this.slots.map(force);
+  }
+}
+
+export abstract class CelMap {
+  abstract readonly size: number;
+  abstract keys(): readonly CelValue[];
+  abstract get(key: CelValue): Slot | undefined;
+}
+
+/** A map that a rule builds. */
+export class BuiltMap extends CelMap {
+  private readonly entries = new Map<unknown, readonly [CelValue, Slot]>();
+
+  get size(): number {
+    return this.entries.size;
+  }
+
+  keys(): CelValue[] {
+    return Array.from(this.entries.values(), ([key]) => key);
+  }
+
+  get(key: CelValue): Slot | undefined {
+    return this.entries.get(scalarIdentity(key))?.[1];
+  }
+
+  set(key: CelValue, value: Slot): void {
+    if (![STRING, INT, UINT, BOOL].some((type) => type === typeOf(key))) fail("a map's key has the wrong type");
+    this.entries.set(scalarIdentity(key), [key, value]);
+  }
+}
+
+/** For a JavaScript Map: numbers of the three types that are equal share one. Undefined for what is no plain scalar. */
+export function scalarIdentity(value: Slot): string | boolean | bigint | number | undefined {
+  if (typeof value === "number") return Number.isInteger(value) ? BigInt(value) : value;
+  if (typeof value !== "object") return value;
+  return UINT.holds(value) ? value.payload : undefined;
+}
+
+export const ANY = new CelType<CelValue>("dyn");
+export const NULL = new CelType<null>("null_type");
+export const BOOL = new CelType<boolean>("bool");
+export const INT = new CelType<bigint>("int");
+export const DOUBLE = new CelType<number>("double");
+export const STRING = new CelType<string>("string");
+export const BYTES = new CelType<Uint8Array>("bytes");
+export const LIST = new CelType<CelList>("list");
+export const MAP = new CelType<CelMap>("map");
+export const TYPE = new CelType<CelType<unknown>>("type");
+export const UINT = new BoxType<bigint>("uint");
+/** In nanoseconds. */
+export const DURATION = new BoxType<bigint>("google.protobuf.Duration");
+/** In nanoseconds since 1970. */
+export const TIMESTAMP = new BoxType<bigint>("google.protobuf.Timestamp");
+export const OPTIONAL = new BoxType<CelValue | undefined>("optional_type");
+export const STANDARD_TYPES = [
+  NULL,
+  BOOL,
+  INT,
+  DOUBLE,
+  STRING,
+  BYTES,
+  LIST,
+  MAP,
+  TYPE,
+  UINT,
+  DURATION,
+  TIMESTAMP,
+  OPTIONAL,
+];
+
+export function typeOf(value: CelValue): CelType<unknown> {
+  if (typeof value === "string") return STRING;
+  if (typeof value === "bigint") return INT;
+  if (typeof value === "boolean") return BOOL;
+  if (typeof value === "number") return DOUBLE;
+  if (value === null) return NULL;
+  if (value instanceof Boxed) return value.type;
+  if (value instanceof CelList) return LIST;
+  if (value instanceof CelMap) return MAP;
+  return value instanceof CelType ? TYPE : BYTES;
+}
+
+export function wrongType(operation: string, ...values: readonly CelValue[]): never {
+  return fail(`${operation} does not take ${values.map((value) => typeOf(value).name).join(" and ")}`);
+}
+
+export function asBool(value: CelValue): boolean {
+  return typeof value === "boolean" ? value : wrongType("a condition", value);
+}
+
+export function contentOf(optional: CelValue): CelValue | undefined {
+  return OPTIONAL.holds(optional) ? optional.payload : fail("a value is not optional");
+}
+
+export function toInt(value: bigint): bigint {
+  return BigInt.asIntN(64, value) === value ? value : fail("a number is out of range");
+}
+
+export function toUint(value: bigint): CelValue {
+  return BigInt.asUintN(64, value) === value ? UINT.of(value) : fail("a number is out of range");
+}
