@@ -39,13 +39,19 @@ function analyseResources(target: Target, knowledge: Knowledge): Analysis {
 
 export function reportOf(files: readonly string[], analyses: readonly Analysis[], { baseline }: Knowledge): Report {
   const resources = analyses.flatMap((analysis) => analysis.resources);
-  const findings = [...analyses.flatMap((analysis) => analysis.findings), ...missingSchemas(resources)];
+  const findings = [...onceEachRule(analyses.flatMap((analysis) => analysis.findings)), ...missingSchemas(resources)];
   return {
     files,
     diagnostics: inOrder(findings.map(rate)),
     resources,
     baseline: baseline && { name: baseline.name, takenAt: baseline.takenAt },
   };
+}
+
+/** That a CEL rule went unchecked is said once, however many resources it applies to. */
+function onceEachRule(findings: readonly PlacedFinding[]): PlacedFinding[] {
+  const said = new Set<string>();
+  return findings.filter(({ code, message }) => code !== "unchecked-rule" || said.size < said.add(message).size);
 }
 
 /** One notice a kind, however many resources of it there are. */

@@ -1,3 +1,4 @@
+import { celRule } from "./cel-rule.ts";
 import { deprecatedApi } from "./deprecated-api.ts";
 import { duplicateItem } from "./duplicate-item.ts";
 import { duplicateKey } from "./duplicate-key.ts";
@@ -17,6 +18,7 @@ import { removedApi } from "./removed-api.ts";
 import type { Rule } from "./rule.ts";
 import { serverSideRefusal } from "./server-side-refusal.ts";
 import { syntaxError } from "./syntax-error.ts";
+import { uncheckedRule } from "./unchecked-rule.ts";
 import { unknownField } from "./unknown-field.ts";
 import { unknownKind } from "./unknown-kind.ts";
 import { valuesSchema } from "./values-schema.ts";
@@ -24,6 +26,7 @@ import { wrongType } from "./wrong-type.ts";
 
 /** Every rule, by code. */
 export const RULES: readonly Rule[] = [
+  celRule,
   deprecatedApi,
   duplicateItem,
   duplicateKey,
@@ -42,6 +45,7 @@ export const RULES: readonly Rule[] = [
   removedApi,
   serverSideRefusal,
   syntaxError,
+  uncheckedRule,
   unknownField,
   unknownKind,
   valuesSchema,

@@ -39,6 +39,7 @@ export function schemaNode(keywords: Schema): Schema {
     patchStrategy: keywords.patchStrategy,
     patchMergeKey: keywords.patchMergeKey,
     validations: keywords.validations,
+    holdsRules: keywords.holdsRules,
   } satisfies Record<keyof Schema, unknown>;
 }
 

@@ -62,7 +62,20 @@ function readNode(source: Value | undefined, isRoot = false): Schema {
     listMapKeys: list("x-kubernetes-list-map-keys", text),
     mapType: word("x-kubernetes-map-type", ["atomic", "granular"]),
     validations: list("x-kubernetes-validations", readRule),
+    holdsRules: holdsRules(node),
   });
+}
+
+const rulesHeld = new WeakMap<ValueMap, boolean>();
+
+function holdsRules(node: Value | undefined): boolean {
+  if (!isMap(node)) return false;
+  if (node["x-kubernetes-validations"]) return true;
+  const { properties, items, additionalProperties } = node;
+  if (!isMap(properties)) return holdsRules(items) || holdsRules(additionalProperties);
+  const answer = rulesHeld.get(properties) ?? Object.values(properties).some(holdsRules);
+  rulesHeld.set(properties, answer);
+  return answer;
 }
 
 function readProperties(declared: ValueMap | undefined, isResource: boolean): Schema["properties"] {
@@ -81,7 +94,8 @@ function readProperties(declared: ValueMap | undefined, isResource: boolean): Sc
 function objectMeta(declared: Schema | undefined): Schema {
   const builtIn = builtInPack().type("meta.v1.ObjectMeta");
   if (!declared) return builtIn;
-  return schemaNode({ ...builtIn, default: declared.default, validations: declared.validations, allOf: [declared] });
+  const { validations, holdsRules } = declared;
+  return schemaNode({ ...builtIn, default: declared.default, validations, holdsRules, allOf: [declared] });
 }
 
 function readRule(entry: Value): CelRule | undefined {

@@ -59,6 +59,8 @@ export interface Schema {
   readonly patchStrategy?: string;
   readonly patchMergeKey?: string;
   readonly validations?: readonly CelRule[];
+  /** Whether this node or one below it has `validations`. Known without reading the nodes below. */
+  readonly holdsRules?: boolean;
 }
 
 export interface Deprecation {

@@ -3,6 +3,7 @@ import { formatPath, type Path } from "../model/path.ts";
 import { type ValueMap, valueAt } from "../model/value.ts";
 import { checkDeprecation } from "./deprecation.ts";
 import { checkDurations } from "./durations/index.ts";
+import { checkCelRules } from "./cel/check.ts";
 import { checkKindRules } from "./kinds/index.ts";
 import type { KindSchema } from "./schema.ts";
 import { type SchemaFinding, validateObject } from "./validate.ts";
@@ -37,7 +38,17 @@ function refusals(submission: Submission): Refusal[] {
   const bySchema = schemaFindings(submission);
   const isWritten = (path: Path) => submission.manifestPath(path).length === path.length;
   const byRules = checkKindRules(stored, deployed, kind, isWritten).map((finding) => inManifest(finding, submission));
-  return byRules.length === 0 ? bySchema : [...bySchema, ...withoutEchoes(byRules, bySchema)];
+  const findings = byRules.length === 0 ? bySchema : [...bySchema, ...withoutEchoes(byRules, bySchema)];
+  return kind.isBuiltIn ? findings : [...findings, ...celFindings(submission, bySchema)];
+}
+
+/** Two broken rules on one value are two findings, but a value that the schema refuses needs no second opinion. */
+function celFindings(submission: Submission, bySchema: readonly SchemaFinding[]): Refusal[] {
+  const { stored, deployed, kind } = submission;
+  const faulty = new Set(bySchema.map(({ path }) => formatPath(path)));
+  return checkCelRules(stored, deployed, kind, bySchema)
+    .map((finding) => inManifest(finding, submission))
+    .filter(({ path }) => !faulty.has(formatPath(path)));
 }
 
 /** Decoding looks at what was sent. Validation looks at the merged object, which may get a field from the deployed one. */

@@ -16,7 +16,7 @@ interface Explanation {
 }
 
 /** `"replicas"`, or `"args[0]"` for an item. */
-function nameOf(path: Path): string {
+export function nameOf(path: Path): string {
   const last = path.findLastIndex((step) => typeof step === "string");
   if (last < 0) return "The resource";
   return showValue(`${path[last]}${formatPath(path.slice(last + 1))}`);

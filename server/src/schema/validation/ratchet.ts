@@ -6,7 +6,7 @@ import type { SchemaFinding } from "../validate.ts";
 import { Trail } from "./violation.ts";
 import { checkStructure } from "./structural.ts";
 
-const RATCHETS_SINCE = 30;
+export const RATCHETS_SINCE = 30;
 
 /** The server forgives a custom resource's invalid value where an update leaves it as it was. */
 export function isRatcheted(

@@ -1,0 +1,11 @@
+import { poolFiles } from "./cel-rule.ts";
+import type { Rule } from "./rule.ts";
+
+export const uncheckedRule: Rule = {
+  code: "unchecked-rule",
+  severity: "info",
+  summary: "One of a CRD's CEL rules could not be evaluated, so it has neither passed nor failed.",
+  explanation: `The rule calls a function that driftlens does not have, names a field that its schema lacks, does not parse, or
+takes too many steps. It is said once for each rule. \`kubectl apply --dry-run=server\` gives the server's answer.`,
+  example: { files: poolFiles("self.max.isPrime()") },
+};
