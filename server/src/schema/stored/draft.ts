@@ -10,7 +10,7 @@ export type Draft = ValueMap;
 export type Defaults = Readonly<Record<string, Readonly<ValueMap> | ((draft: Draft) => void)>>;
 
 /** What the server does to one kind after defaulting. `deployed` is undefined on create. */
-export type Strategy = (draft: Draft, deployed: ValueMap | undefined) => void;
+export type Strategy = (draft: Draft, deployed: ValueMap | undefined, minor: number) => void;
 
 /** Gives `target` those of `values` that it lacks. */
 export function fill(target: Draft | undefined, values: Readonly<Record<string, Value | undefined>> | undefined): void {

@@ -50,9 +50,11 @@ export const GATED_FIELDS: Readonly<Record<string, readonly GatedField[]>> = {
     gated("resourceClaims", 34),
     gated("resources", 34),
   ],
+  "core.v1.SecurityContext": [gated("procMount", 33)],
   "core.v1.ServiceSpec": [gated("trafficDistribution", 31)],
   "core.v1.VolumeMount": [gated("recursiveReadOnly", 31)],
   "core.v1.VolumeProjection": [gated("clusterTrustBundle"), gated("podCertificate")],
+  "discovery.v1.EndpointHints": [gated("forNodes", 34)],
   "resource.v1.DeviceClassSpec": [gated("extendedResourceName")],
   "resource.v1.DeviceConstraint": [gated("distinctAttribute")],
   "resource.v1.DeviceSubRequest": DEVICE_REQUEST,
@@ -71,7 +73,7 @@ function holdersOf(struct: ValueMap, { key, parent }: GatedField): ValueMap[] {
   // Sidecars are older than the gate on a container's other restart policies.
   const mayBeSidecar = (policy: Value | undefined) =>
     parent === "initContainers" && (policy === "Always" || isOpaque(policy));
-  return holders.filter((holder) => key in holder && !mayBeSidecar(holder[key]));
+  return holders.filter((holder) => key in holder && !mayBeSidecar(holder[key]) && holder.procMount !== "Default");
 }
 
 /** An image volume goes whole, and takes its mounts with it. */
@@ -98,7 +100,7 @@ export function dropGatedFields(draft: Draft, fields: readonly GatedField[], isE
     if (draft[parent ?? key] === undefined) continue;
     const holders = holdersOf(draft, field);
     if (holders.length === 0 || isEnabled(field)) continue;
-    for (const holder of holders) delete holder[key];
+    for (const holder of holders) assign(holder, key, key === "procMount" ? "Default" : undefined);
     if (parent === "volumes") dropVolumes(draft, holders);
     if (parent === "lifecycle" && isEqual(draft.lifecycle, {})) delete draft.lifecycle;
   }
@@ -123,6 +125,10 @@ export function featuresOf(kind: KindSchema, deployed: ValueMap | undefined): Is
     if (kind.minor >= since) return true;
     // The server applies this gate to claims, but not to their templates.
     if (key === "tolerations" && kind.kind === "ResourceClaimTemplate") return true;
+    // This one too, and to volumes only from 1.31.
+    const isClassGated =
+      kind.kind === "PersistentVolumeClaim" || (kind.kind === "PersistentVolume" && kind.minor >= 31);
+    if (key === "volumeAttributesClassName" && !isClassGated) return true;
     if (!inUse) collectFields(deployed, kind.root, (inUse = new Set()));
     return inUse.has(key);
   };

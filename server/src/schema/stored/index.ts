@@ -10,7 +10,7 @@ import { STRATEGIES } from "./strategies/index.ts";
 
 function storedBuiltIn(object: ValueMap, kind: KindSchema, deployed: ValueMap | undefined): Draft {
   const draft = roundTrip(object, kind.root, featuresOf(kind, deployed));
-  STRATEGIES.get(`${groupOf(kind.apiVersion)}/${kind.kind}`)?.(draft, deployed);
+  STRATEGIES.get(`${groupOf(kind.apiVersion)}/${kind.kind}`)?.(draft, deployed, kind.minor);
   return draft;
 }
 
@@ -24,7 +24,7 @@ function storedCustom(object: ValueMap, kind: KindSchema): Draft {
 }
 
 /**
- * What kube-apiserver 1.34 stores when handed `object`: a manifest on create, or an apply's merge over `deployed`.
+ * What the kind's kube-apiserver stores when handed `object`: a manifest on create, or an apply's merge over `deployed`.
  * What the cluster is free to choose, such as a new node port, is `Unknown`. Values of the wrong type, unknown fields
  * and opaque leaves pass through untouched.
  */

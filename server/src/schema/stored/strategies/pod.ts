@@ -26,14 +26,14 @@ function expandLabelKeys(term: Draft, labels: ValueMap | undefined): void {
   }
 }
 
-function termsOf(spec: Draft): Draft[] {
+function termsOf(spec: Draft, minor: number): Draft[] {
   const affinities = ["podAffinity", "podAntiAffinity"].flatMap((key) => [
     ...mapsAt(spec, "affinity", key, "requiredDuringSchedulingIgnoredDuringExecution"),
     ...mapsAt(spec, "affinity", key, "preferredDuringSchedulingIgnoredDuringExecution").map(
       (term) => term.podAffinityTerm,
     ),
   ]);
-  return [...affinities.filter(isMap), ...mapsAt(spec, "topologySpreadConstraints")];
+  return [...affinities.filter(isMap), ...(minor >= 34 ? mapsAt(spec, "topologySpreadConstraints") : [])];
 }
 
 function appArmorProfile(annotation: string | undefined): ValueMap | undefined {
@@ -55,7 +55,7 @@ function adoptAppArmorAnnotations(spec: Draft, annotations: ValueMap | undefined
   }
 }
 
-export const storePod: Strategy = (pod, deployed) => {
+export const storePod: Strategy = (pod, deployed, minor) => {
   const spec = mapAt(pod, "spec");
   if (!spec) return;
   tolerateOutages(spec);
@@ -66,6 +66,6 @@ export const storePod: Strategy = (pod, deployed) => {
   if (deployed) return;
   // The admission plugin ServiceAccount. Its token volume has a random name, and is not predicted.
   fill(spec, { serviceAccountName: "default", serviceAccount: "default" });
-  for (const term of termsOf(spec)) expandLabelKeys(term, mapAt(pod, "metadata", "labels"));
-  adoptAppArmorAnnotations(spec, mapAt(pod, "metadata", "annotations"));
+  for (const term of termsOf(spec, minor)) expandLabelKeys(term, mapAt(pod, "metadata", "labels"));
+  if (minor >= 30) adoptAppArmorAnnotations(spec, mapAt(pod, "metadata", "annotations"));
 };
