@@ -5,6 +5,7 @@ import { stringOf } from "./conversions.ts";
 
 const DEFAULT_PRECISION = 6;
 const MOST_PRECISION = 20;
+const EXACT_DECIMALS = 100;
 
 export function quote(text: string): string {
   const [special, letters] = ['\x07\b\f\n\r\t\v\\"', 'abfnrtv\\"'];
@@ -36,21 +37,30 @@ function clause(verb: string, value: CelValue, precision: number): string {
   if (typeof whole === "bigint" && RADIXES.has(verb)) return whole.toString(RADIXES.get(verb));
   const number = typeof value === "string" && /^(?:NaN|-?Infinity)$/.test(value) ? Number(value) : value;
   if (typeof number !== "number" || (verb !== "f" && verb !== "e")) return wrongType("a clause of format()", value);
-  if (verb === "e" || precision > MOST_PRECISION)
-    throw new Unchecked("driftlens does not have this clause of format()");
+  if (verb === "e") return scientific(number).padStart(Math.min(precision, EXACT_DECIMALS));
+  if (precision > MOST_PRECISION) throw new Unchecked("it formats a number with too many decimals");
   return fixed(number, precision);
 }
 
 /** The server prints for the en-US locale, and rounds the exact binary value, with ties to even. */
 function fixed(value: number, precision: number): string {
   if (!Number.isFinite(value)) return value.toLocaleString("en-US");
-  const exact = Math.abs(value) < 1e21 ? value.toFixed(100) : `${BigInt(value)}.${"0".repeat(100)}`;
+  const exact =
+    Math.abs(value) < 1e21 ? value.toFixed(EXACT_DECIMALS) : `${BigInt(value)}.${"0".repeat(EXACT_DECIMALS)}`;
   const end = exact.indexOf(".") + 1 + precision;
   const below = exact.slice(0, end).replace(/\.$/, "");
   const staysBelow = Math.abs(value) >= 1e21 || (/^50*$/.test(exact.slice(end)) && /[02468]$/.test(below));
   return (staysBelow ? below : value.toFixed(precision)).replace(/\d+/, (whole) =>
     BigInt(whole).toLocaleString("en-US"),
   );
+}
+
+/** `1.500000 × 10⁰³`. The server takes the clause's precision for a width. */
+function scientific(value: number): string {
+  if (!Number.isFinite(value)) return fixed(value, 0);
+  const [digits, exponent = ""] = value.toExponential(DEFAULT_PRECISION).split("e");
+  const raised = Array.from(exponent.slice(1).padStart(2, "0"), (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹".charAt(Number(digit)));
+  return `${digits}\u202f×\u202f10${exponent.startsWith("-") ? "⁻" : ""}${raised.join("")}`;
 }
 
 function plain(value: CelValue): string {
