@@ -35,7 +35,7 @@ function mirrorDataSource(spec: Draft, deployed: ValueMap | undefined): void {
   }
 }
 
-export const storeClaim: Strategy = (claim, deployed) => {
-  protectedBy("kubernetes.io/pvc-protection")(claim, deployed);
+export const storeClaim: Strategy = (claim, deployed, minor) => {
+  protectedBy("kubernetes.io/pvc-protection")(claim, deployed, minor);
   if (isMap(claim.spec)) mirrorDataSource(claim.spec, mapAt(deployed, "spec"));
 };
