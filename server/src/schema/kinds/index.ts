@@ -2,13 +2,20 @@ import type { Finding } from "../../model/finding.ts";
 import { groupOf } from "../../model/identity.ts";
 import type { ValueMap } from "../../model/value.ts";
 import type { KindSchema } from "../schema.ts";
+import { APPS_KINDS } from "./apps.ts";
+import { BATCH_KINDS } from "./batch.ts";
 import { Field, type Review } from "./field.ts";
 import type { GroupRules } from "./kind-rules.ts";
 import { checkMetadata } from "./metadata.ts";
+import { POD_KINDS } from "./pod/index.ts";
 import { dnsSubdomain, pathSegment } from "./shapes.ts";
 
 /** By API group. */
-const GROUPS = new Map<string, GroupRules>([]);
+const GROUPS = new Map<string, GroupRules>([
+  ["", POD_KINDS],
+  ["apps", APPS_KINDS],
+  ["batch", BATCH_KINDS],
+]);
 
 /** What the server's own code refuses in an object as it would be stored. Paths are those of `stored`. */
 export function checkKindRules(

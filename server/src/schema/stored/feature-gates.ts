@@ -9,6 +9,8 @@ export interface GatedField {
   readonly parent?: string;
   /** The first minor whose gate is on by default. */
   readonly since: number;
+  /** Servers before this minor keep the field, and then refuse it. */
+  readonly refusedBefore?: number;
 }
 
 function gated(path: string, since = NEWEST_MINOR + 1): GatedField {
@@ -44,8 +46,8 @@ export const GATED_FIELDS: Readonly<Record<string, readonly GatedField[]>> = {
   "core.v1.PodSpec": [
     gated("hostnameOverride"),
     gated("volumes.image"),
-    gated("containers.restartPolicy"),
-    gated("initContainers.restartPolicy"),
+    { ...gated("containers.restartPolicy"), refusedBefore: 34 },
+    { ...gated("initContainers.restartPolicy"), refusedBefore: 34 },
     gated("hostUsers", 33),
     gated("resourceClaims", 34),
     gated("resources", 34),
@@ -121,8 +123,8 @@ function collectFields(value: Value | undefined, schema: Schema | undefined, fou
 /** The server goes on accepting a gated field that the deployed object holds. */
 export function featuresOf(kind: KindSchema, deployed: ValueMap | undefined): IsEnabled {
   let inUse: Set<string> | undefined;
-  return ({ key, since }) => {
-    if (kind.minor >= since) return true;
+  return ({ key, since, refusedBefore = 0 }) => {
+    if (kind.minor >= since || kind.minor < refusedBefore) return true;
     // The server applies this gate to claims, but not to their templates.
     if (key === "tolerations" && kind.kind === "ResourceClaimTemplate") return true;
     // This one too, and to volumes only from 1.31.

@@ -15,7 +15,7 @@ function sum(terms: readonly Value[]): Quantity | undefined {
 }
 
 /** The most that a pod's containers need at any one time. Sidecars run beside everything that starts after them. */
-function peakOf(spec: Draft, amounts: Amounts, resource: string): Value | undefined {
+export function peakOf(spec: Draft, amounts: Amounts, resource: string): Value | undefined {
   const amountOf = (container: Draft) => valueAt(container, ["resources", amounts, resource]) ?? [];
   const initContainers = mapsAt(spec, "initContainers");
   const containers = mapsAt(spec, "containers");

@@ -1,0 +1,131 @@
+import { isMap } from "../../model/value.ts";
+import { checkClaimSpec } from "./core/claim.ts";
+import type { Field } from "./field.ts";
+import type { GroupRules } from "./kind-rules.ts";
+import { freeze } from "./pod/frozen.ts";
+import {
+  checkLongRunning,
+  checkSelectsTemplate,
+  checkTemplate,
+  checkTemplateMetadata,
+  checkTemplateSpec,
+} from "./pod/template.ts";
+import { dnsLabel } from "./shapes.ts";
+
+/** What the four controllers share. Answers with the object's `spec`. */
+function checkController(object: Field, checkPods = checkTemplate): Field {
+  const spec = object.at("spec");
+  const selector = spec.at("selector").require();
+  spec.at("replicas").inRange(0);
+  spec.at("minReadySeconds").inRange(0);
+  checkLongRunning(spec.at("template"));
+  checkPods(spec.at("template"));
+  checkSelectsTemplate(spec);
+  if (selector.isSet && selector.at("matchLabels").isEmpty && selector.at("matchExpressions").isEmpty) {
+    selector.report("missing-field", 'An empty selector would take every pod. Add "matchLabels".');
+  }
+  return spec;
+}
+
+const freezeSelector = (object: Field) => freeze(object.at("spec").at("selector"), "a selector");
+
+/** A count or a percentage. Answers with its figure, if it is sound. */
+function checkPortion(portion: Field, mostPercent = 100): number | undefined {
+  const { text, number } = portion;
+  portion.inRange(0);
+  if (text === undefined) return number !== undefined && number >= 0 ? number : undefined;
+  const percent = /^\d+%$/.test(text) ? Number.parseInt(text, 10) : undefined;
+  if (percent === undefined) portion.mustBe('a number without quotes, or a percentage such as "25%"');
+  else if (percent > mostPercent) portion.mustBe(`at most ${mostPercent}%`);
+  else return percent;
+  return undefined;
+}
+
+/** Answers with whether pods are both added and taken away while rolling. */
+function checkRolling(rolling: Field, mostSurge: number): boolean {
+  const surge = checkPortion(rolling.at("maxSurge"), mostSurge);
+  const unavailable = checkPortion(rolling.at("maxUnavailable"));
+  if (surge === 0 && unavailable === 0) rolling.at("maxUnavailable").mustBe('above 0 where "maxSurge" is 0');
+  return Boolean(surge && unavailable);
+}
+
+/** Answers with `rollingUpdate`, where that is the strategy. */
+function checkStrategy(strategy: Field, other: string): Field | undefined {
+  const [type, rolling] = [strategy.at("type"), strategy.at("rollingUpdate")];
+  type.oneOf(["RollingUpdate", other]);
+  return type.text === "RollingUpdate" ? rolling : undefined;
+}
+
+function forbidRollingWith(strategy: Field, type: string): void {
+  if (strategy.at("type").text === type) strategy.at("rollingUpdate").forbid(`with ${type}`);
+}
+
+function checkDeployment(object: Field): void {
+  const spec = checkController(object);
+  const rolling = checkStrategy(spec.at("strategy"), "Recreate");
+  if (rolling) checkRolling(rolling, Infinity);
+  forbidRollingWith(spec.at("strategy"), "Recreate");
+  spec.at("revisionHistoryLimit").inRange(0);
+  const [deadline, ready] = [spec.at("progressDeadlineSeconds"), spec.at("minReadySeconds").number ?? 0];
+  if (deadline.number === undefined || deadline.number > Math.max(ready, 0)) return;
+  deadline.mustBe(`more than "minReadySeconds" (${ready})`);
+}
+
+function checkDaemonSet(object: Field): void {
+  const spec = checkController(object);
+  spec.at("revisionHistoryLimit").inRange(0);
+  const rolling = checkStrategy(spec.at("updateStrategy"), "OnDelete");
+  if (rolling && checkRolling(rolling, 100)) rolling.at("maxSurge").mustBe('0 unless "maxUnavailable" is set to 0');
+}
+
+/** Before 1.34 the server left the spec of a StatefulSet's pods to be refused pod by pod. */
+function checkStatefulPods(spec: Field): void {
+  if (spec.review.minor >= 34) checkTemplateSpec(spec.at("template"), spec.at("volumeClaimTemplates"));
+}
+
+function checkStatefulSet(object: Field): void {
+  const spec = checkController(object, checkTemplateMetadata);
+  spec.unlessDeployedFails(checkStatefulPods);
+  spec.at("podManagementPolicy").oneOf(["OrderedReady", "Parallel"]);
+  spec.at("ordinals").at("start").inRange(0);
+  checkStrategy(spec.at("updateStrategy"), "OnDelete")?.at("partition").inRange(0);
+  forbidRollingWith(spec.at("updateStrategy"), "OnDelete");
+  for (const when of spec.at("persistentVolumeClaimRetentionPolicy").entries()) when.oneOf(["Retain", "Delete"]);
+}
+
+function checkNewStatefulSet(object: Field): void {
+  const spec = object.at("spec");
+  object.at("metadata").at("name").is(dnsLabel);
+  spec.at("serviceName").since(33).is(dnsLabel);
+  for (const claim of spec.at("volumeClaimTemplates").since(34).items()) {
+    claim.at("metadata").at("name").require().is(dnsLabel);
+    checkClaimSpec(claim.at("spec"));
+  }
+}
+
+function checkStatefulSetUpdate(object: Field): void {
+  const spec = object.at("spec");
+  freezeSelector(object);
+  spec.at("serviceName").immutable();
+  spec.at("podManagementPolicy").immutable();
+  if (spec.review.minor < 33) spec.at("revisionHistoryLimit").immutable();
+  freeze(spec.at("volumeClaimTemplates"), '"volumeClaimTemplates"');
+}
+
+export const APPS_KINDS: GroupRules = {
+  ControllerRevision: {
+    always(object) {
+      object.at("data").require();
+      object.at("revision").inRange(0);
+    },
+    create(object) {
+      const data = object.at("data");
+      if (data.isSet && !isMap(data.value)) data.mustBe("a map");
+    },
+    update: (object) => freeze(object.at("data"), "a revision's data"),
+  },
+  DaemonSet: { always: checkDaemonSet, update: freezeSelector },
+  Deployment: { always: checkDeployment, update: freezeSelector },
+  ReplicaSet: { always: checkController, update: freezeSelector },
+  StatefulSet: { always: checkStatefulSet, create: checkNewStatefulSet, update: checkStatefulSetUpdate },
+};

@@ -1,0 +1,46 @@
+import type { Field } from "../field.ts";
+import { dataKey, dnsSubdomain, type Shape, shape } from "../shapes.ts";
+import { checkFieldRef, checkResourceFieldRef, FIELDS_FOR_VARIABLES } from "./downward.ts";
+import { containersOf } from "./names.ts";
+
+const printableName = shape(/^[ -<>-~]+$/, Infinity, 'printable ASCII characters other than "="');
+const strictName = shape(
+  /^(?!\.$|\.\.)[a-z_.-][\w.-]*$/i,
+  Infinity,
+  'letters, digits, "_", "-" and ".", not starting with a digit or with ".."',
+);
+/** The server takes these names for prefixes, which may end in a dash. */
+const sourceName: Shape = (text) => dnsSubdomain(text.replace(/(?<=.)-$/s, "a"));
+
+const SOURCES = ["configMapKeyRef", "secretKeyRef", "fieldRef", "resourceFieldRef", "fileKeyRef"];
+
+export function checkEnv(container: Field): void {
+  for (const variable of container.at("env").items()) {
+    variable.at("name").require().is(printableName);
+    const from = variable.at("valueFrom");
+    if (!from.isSet) continue;
+    if (variable.at("value").text) from.forbid('together with "value"');
+    else checkSource(from.exactlyOne(SOURCES));
+  }
+  for (const from of container.at("envFrom").items()) {
+    from.at("prefix").is(printableName);
+    from.exactlyOne(["configMapRef", "secretRef"])?.at("name").require().is(sourceName);
+  }
+}
+
+function checkSource(source: Field | undefined): void {
+  if (source?.key === "fieldRef") checkFieldRef(source, FIELDS_FOR_VARIABLES);
+  if (source?.key === "resourceFieldRef") checkResourceFieldRef(source);
+  if (source?.key === "configMapKeyRef" || source?.key === "secretKeyRef") {
+    source.at("name").require().is(dnsSubdomain);
+    source.at("key").require().is(dataKey);
+  }
+}
+
+/** What names had to look like before 1.32. */
+export function checkStrictEnvNames(spec: Field): void {
+  for (const container of containersOf(spec)) {
+    for (const variable of container.at("env").items()) variable.at("name").is(strictName);
+    for (const from of container.at("envFrom").items()) from.at("prefix").is(strictName);
+  }
+}

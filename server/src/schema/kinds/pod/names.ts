@@ -1,0 +1,56 @@
+import { nearestName } from "../../../model/suggest.ts";
+import { showValue } from "../../../model/wording.ts";
+import type { Field } from "../field.ts";
+
+const MOST_TO_SUGGEST_FROM = 200;
+
+/** The items of some lists by their `name`, for the fields that refer to them. */
+export class Names {
+  private readonly items = new Map<string, Field>();
+  /** False where a name is unknown or missing, and so may be the one that is meant. */
+  private isComplete = true;
+
+  /** `noun` completes "There is no …". Of two items with one name, the later counts. */
+  constructor(
+    private readonly noun: string,
+    lists: readonly Field[],
+    nameOf = (item: Field) => item.at("name"),
+  ) {
+    for (const list of lists) {
+      if (list.value !== undefined && !Array.isArray(list.value)) this.isComplete = false;
+      for (const item of list.items()) {
+        const { text } = nameOf(item);
+        if (text) this.items.set(text, item);
+        else this.isComplete = false;
+      }
+    }
+  }
+
+  lacks(name: string): boolean {
+    return this.isComplete && !this.items.has(name);
+  }
+
+  mayHave(name: Field): boolean {
+    return name.isUnknown || !this.lacks(name.text ?? "");
+  }
+
+  /** The item that `reference` names. Reports it if there certainly is none. */
+  resolve(reference: Field): Field | undefined {
+    const { text } = reference;
+    if (!text) return undefined;
+    if (!this.lacks(text)) return this.items.get(text);
+    const near = this.items.size > MOST_TO_SUGGEST_FROM ? undefined : nearestName(text, [...this.items.keys()]);
+    const advice = near ? `Did you mean ${showValue(near)}?` : "Add one, or name another.";
+    const message = `The pod has no ${this.noun} named ${showValue(text)}. ${advice}`;
+    reference.report("invalid-value", message, "value", near ? { kind: "replace", with: near } : undefined);
+    return undefined;
+  }
+}
+
+export function containersOf(spec: Field): Field[] {
+  return [...spec.at("containers").items(), ...spec.at("initContainers").items()];
+}
+
+export function containerNames(spec: Field): Names {
+  return new Names("container", [spec.at("containers"), spec.at("initContainers"), spec.at("ephemeralContainers")]);
+}

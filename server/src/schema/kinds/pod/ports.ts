@@ -1,0 +1,41 @@
+import { type Field, noRepeats } from "../field.ts";
+import { portName } from "../shapes.ts";
+
+export function checkPorts(container: Field): void {
+  const ports = container.at("ports").items();
+  for (const port of ports) {
+    const [inside, outside] = [port.at("containerPort"), port.at("hostPort")];
+    port.at("name").is(portName);
+    port.at("protocol").oneOf(["TCP", "UDP", "SCTP"]);
+    inside.require().inRange(1, 65_535);
+    // With `hostNetwork` one is the default of the other.
+    if (outside.value !== inside.value) outside.inRange(1, 65_535);
+  }
+  if (ports.length < 2) return;
+  noRepeats(
+    ports.map((port) => port.at("name")),
+    "port name",
+  );
+}
+
+function bindingOf(hostPort: Field): string | undefined {
+  const [protocol, address] = [hostPort.parent?.at("protocol"), hostPort.parent?.at("hostIP")];
+  if (!hostPort.number || !protocol?.text || address?.isUnknown) return undefined;
+  return `${address?.text ? `${address.text}:` : ""}${hostPort.number}/${protocol.text}`;
+}
+
+export function checkHostPorts(spec: Field): void {
+  const portsOf = (container: Field) => container.at("ports").items();
+  const hostPortsOf = (ports: readonly Field[]) => ports.map((port) => port.at("hostPort"));
+  const ports = spec.at("containers").items().flatMap(portsOf);
+  // Init containers run one at a time, and the server counts sidecars among them.
+  for (const together of [ports, ...spec.at("initContainers").items().map(portsOf)]) {
+    if (together.length > 1) noRepeats(hostPortsOf(together), "host port", bindingOf);
+  }
+  if (spec.at("hostNetwork").value !== true) return;
+  for (const port of ports) {
+    const [inside, outside] = [port.at("containerPort").number, port.at("hostPort")];
+    if (!inside || !outside.number || outside.number === inside) continue;
+    outside.mustBe(`the same as "containerPort" (${inside}) with "hostNetwork"`, "Change it, or remove it.");
+  }
+}

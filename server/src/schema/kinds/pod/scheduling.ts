@@ -1,0 +1,65 @@
+import { type Field, noRepeats } from "../field.ts";
+import { checkLabels, checkSelector } from "../labels.ts";
+import { dnsSubdomain, labelValue, qualifiedName } from "../shapes.ts";
+import { checkAffinity, checkKeysAgainstSelector, checkLabelKeys } from "./affinity.ts";
+
+export function checkScheduling(spec: Field): void {
+  checkLabels(spec.at("nodeSelector"));
+  checkAffinity(spec.at("affinity"));
+  checkSpread(spec.at("topologySpreadConstraints"));
+  for (const toleration of spec.at("tolerations").items()) checkToleration(toleration);
+  spec.at("nodeName").is(dnsSubdomain);
+  spec.at("priorityClassName").is(dnsSubdomain);
+  spec.at("preemptionPolicy").notBlank().oneOf(["PreemptLowerPriority", "Never"]);
+  const gates = spec.at("schedulingGates").items();
+  const names = gates.map((gate) => gate.at("name").require());
+  for (const name of names) name.is(qualifiedName);
+  noRepeats(names, "scheduling gate");
+}
+
+export function checkToleration(toleration: Field): void {
+  const [key, value] = [toleration.at("key"), toleration.at("value")];
+  const [operator, effect] = [toleration.at("operator"), toleration.at("effect")];
+  key.is(qualifiedName);
+  operator.oneOf(["Equal", "Exists"]);
+  if (operator.text === "Exists") value.forbid("with Exists");
+  if (operator.isEmpty || operator.text === "Equal") {
+    key.require('unless "operator" is Exists');
+    value.is(labelValue);
+  }
+  effect.oneOf(["NoSchedule", "PreferNoSchedule", "NoExecute"]);
+  if (toleration.at("tolerationSeconds").isSet && !effect.isUnknown && effect.text !== "NoExecute") {
+    effect.mustBe('"NoExecute" where "tolerationSeconds" is set');
+  }
+}
+
+function checkSpread(list: Field): void {
+  if (!list.isSet) return;
+  for (const constraint of list.items()) {
+    const [action, domains] = [constraint.at("whenUnsatisfiable"), constraint.at("minDomains")];
+    constraint.at("maxSkew").require().inRange(1);
+    constraint.at("topologyKey").require();
+    action.require().oneOf(["DoNotSchedule", "ScheduleAnyway"]);
+    domains.inRange(1);
+    if (action.text === "ScheduleAnyway") domains.forbid("with ScheduleAnyway");
+    for (const key of ["nodeAffinityPolicy", "nodeTaintsPolicy"])
+      constraint.at(key).notBlank().oneOf(["Honor", "Ignore"]);
+    checkLabelKeys(constraint.at("matchLabelKeys"), constraint);
+  }
+  noRepeats(list.items(), "constraint", (constraint) => {
+    const [key, action] = [constraint.at("topologyKey").text, constraint.at("whenUnsatisfiable").text];
+    return key && action ? `${key}, ${action}` : undefined;
+  });
+  list.unlessDeployedFails(checkSpreadSelectors);
+  list.unlessDeployedFails(checkSpreadKeys);
+}
+
+function checkSpreadSelectors(list: Field): void {
+  for (const constraint of list.items()) checkSelector(constraint.at("labelSelector"));
+}
+
+function checkSpreadKeys(list: Field): void {
+  const isOfPod = list.path.length === 2;
+  const allowed = isOfPod || list.review.minor >= 34 ? 1 : 0;
+  for (const constraint of list.items()) checkKeysAgainstSelector(constraint.at("matchLabelKeys"), constraint, allowed);
+}
