@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { packAsText } from "./pack/bundling.mjs";
 import { writeDescriptions } from "./pack/descriptions.mjs";
+import { writeRulePages } from "./rule-pages.mjs";
 
 const root = join(import.meta.dirname, "..");
 const shared = { absWorkingDir: root, bundle: true, platform: "node", target: "node20", logLevel: "warning" };
@@ -25,3 +26,4 @@ await build({
 });
 
 writeDescriptions(root, join(root, "dist"));
+await writeRulePages(root, join(root, "dist/rules"));

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { RULES } from "../../server/src/rules/index.ts";
@@ -11,6 +11,16 @@ test("every rule has a file of its own name, and is listed once", () => {
   expect(RULES.map(({ code }) => `${code}.ts`).sort()).toEqual(files.sort());
 });
 
+test("docs/rules.md is what npm run rules writes", async () => {
+  expect((await driftlens(["explain"], ROOT)).stdout).toBe(readFileSync(join(ROOT, "docs/rules.md"), "utf8"));
+});
+
+test("explain prints one rule, and suggests the near code", async () => {
+  expect((await driftlens(["explain", "wrong-type"], ROOT)).stdout).toMatch(/^# wrong-type\n/);
+  const { status, stderr } = await driftlens(["explain", "wrong-typo"], ROOT);
+  expect([status, stderr]).toEqual([2, expect.stringContaining('Did you mean "wrong-type"?')]);
+});
+
 test("only a bug of ours has no example", () => {
   expect(RULES.filter(({ example }) => !example).map(({ code }) => code)).toEqual(["internal-error"]);
 });
@@ -19,6 +29,8 @@ test.for(RULES.filter(({ example }) => example))(
   "the example of $code reports it",
   async ({ code, severity, example }) => {
     const run = await driftlens(["check", ...(example.args ?? ["."]), "--format", "json"], folderWith(example.files));
-    expect(run.json().diagnostics).toContainEqual(expect.objectContaining({ code, severity }));
+    const diagnostic = run.json().diagnostics.find((each) => each.code === code);
+    expect(diagnostic).toMatchObject({ severity });
+    expect(readFileSync(new URL(diagnostic.link), "utf8")).toContain(`# ${code}\n`);
   },
 );

@@ -21,7 +21,7 @@ function zeroOf(schema) {
 }
 
 /** A small value that is not zero, and has a fair chance of being valid. */
-function sampleOf(schema) {
+export function sampleOf(schema) {
   if (schema.enum) return schema.enum.find(Boolean);
   if (schema.items) return [sampleOf(schema.items)];
   if (schema.properties) {

@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import { version } from "../../../package.json";
 import { JobError } from "../workspace/job-error.ts";
 import { runCheck } from "./check.ts";
+import { addExplainCommand } from "./explain.ts";
 import { addCheckOptions, type CheckOptions } from "./options.ts";
 import { inert } from "./terminal.ts";
 import { addValuesCommand } from "./values.ts";
@@ -36,6 +37,7 @@ function program(): Command {
       });
   }
   addValuesCommand(root);
+  addExplainCommand(root);
   root
     .command("lsp")
     .description("run the language server")

@@ -3,7 +3,7 @@ const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, cyan:
 export type Style = keyof typeof CODES;
 
 /** Makes text safe for a terminal, and then styles it. All that is printed as text goes through one. */
-export type Paint = (text: string, style?: Style) => string;
+export type Paint = (text: string, style?: Style, link?: string) => string;
 
 /** Control codes, line breaks and the marks that reorder text become visible escapes. */
 export function inert(text: string): string {
@@ -16,5 +16,10 @@ export function paintFor(stream: { readonly isTTY?: boolean }): Paint {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
   const isForced = Boolean(FORCE_COLOR) && FORCE_COLOR !== "0";
   const hasColour = !NO_COLOR && (isForced || (stream.isTTY === true && TERM !== "dumb"));
-  return (text, style) => (hasColour && style ? `\x1b[${CODES[style]}m${inert(text)}\x1b[0m` : inert(text));
+  return (text, style, link) => {
+    if (!hasColour || !style) return inert(text);
+    const styled = `\x1b[${CODES[style]}m${inert(text)}\x1b[0m`;
+    // CI logs that take colour do not take links.
+    return link && stream.isTTY ? `\x1b]8;;${link}\x1b\\${styled}\x1b]8;;\x1b\\` : styled;
+  };
 }

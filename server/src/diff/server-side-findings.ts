@@ -34,8 +34,7 @@ export function manifestRefusals(manifest: ValueMap, kind: KindSchema | undefine
   walk(manifest, kind.root, [], (value, schema, path) => {
     const keys = listKeysOf(schema);
     if (keys && Array.isArray(value)) checkItems(value, keys, path, findings);
-    // The server does not look for keys inside what it takes whole.
-    return Array.isArray(value) ? keys !== undefined : schema.mapType !== "atomic";
+    return true;
   });
   return findings;
 }

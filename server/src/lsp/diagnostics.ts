@@ -1,5 +1,6 @@
 import { DiagnosticSeverity, type Diagnostic as LspDiagnostic } from "vscode-languageserver/node";
 import type { Diagnostic, Report } from "../analysis/report.ts";
+import { ruleLink } from "../sources/rule-links.ts";
 import { cancellable, type Session, type View } from "./session.ts";
 import { fileOf, uriOf } from "./uri.ts";
 
@@ -10,7 +11,8 @@ const SEVERITIES = {
 };
 
 function toLsp({ location, severity, code, message }: Diagnostic): LspDiagnostic {
-  return { range: location.range, severity: SEVERITIES[severity], code, source: "driftlens", message };
+  const codeDescription = { href: ruleLink(code) };
+  return { range: location.range, severity: SEVERITIES[severity], code, codeDescription, source: "driftlens", message };
 }
 
 /**

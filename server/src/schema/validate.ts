@@ -50,6 +50,7 @@ const CODES: Partial<Record<Keyword, string>> = {
 
 function toFinding(violation: Violation, subject: Subject): SchemaFinding {
   const { keyword, path, value } = violation;
+  if (violation.finding) return { ...violation.finding, keyword, path };
   if (keyword === "properties") {
     return { code: "unknown-field", keyword, path, side: "key", ...explainUnknownField(violation, subject) };
   }

@@ -1,4 +1,5 @@
 import type { Diagnostic } from "../../analysis/report.ts";
+import { ruleLink } from "../../sources/rule-links.ts";
 import { inert, type Style } from "../terminal.ts";
 import type { View } from "./view.ts";
 
@@ -13,7 +14,7 @@ export function diagnosticText(diagnostic: Diagnostic, view: View): string[] {
   const { paint } = view;
   const { start, end } = location.range;
   const place = `${view.nameOf(location.file)}:${start.line + 1}:${start.character + 1}:`;
-  const heading = `${paint(place, "bold")} ${paint(`${severity}:`, STYLES[severity])} ${paint(message)} ${paint(`[${code}]`, "dim")}`;
+  const heading = `${paint(place, "bold")} ${paint(`${severity}:`, STYLES[severity])} ${paint(message)} ${paint(`[${code}]`, "dim", ruleLink(code))}`;
 
   const line = diagnostic.isOnSecret || severity === "info" ? undefined : view.lineOf(location.file, start.line);
   if (!line?.trim()) return [heading];

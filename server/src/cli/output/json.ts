@@ -2,6 +2,7 @@ import type { Comparison, ResourceReport } from "../../analysis/report.ts";
 import { summarise } from "../../analysis/summary.ts";
 import { toJson } from "../../model/json.ts";
 import { formatPath } from "../../model/path.ts";
+import { ruleLink } from "../../sources/rule-links.ts";
 import type { Format, View } from "./view.ts";
 
 /** The shape that docs/cli.md promises: fields may be added, never changed or taken away. */
@@ -13,6 +14,7 @@ export const jsonFormat: Format = (report, view) => {
     code,
     path: formatPath(path),
     message,
+    link: ruleLink(code),
   }));
   const resources = report.resources.flatMap((resource) =>
     resource.comparison ? [resourceJson(resource, resource.comparison, view)] : [],

@@ -71,7 +71,7 @@ function throwing(reason: Unchecked): Program {
 }
 
 /** `.a.b` or `.a['b.c']`. */
-function parseFieldPath(text: string): Path {
+export function parseFieldPath(text: string): Path {
   return Array.from(
     text.matchAll(/\.([^.[\]]+)|\['((?:[^'\\]|\\.)*)'\]/gy),
     ([, plain, quoted = ""]) => plain ?? quoted.replace(/\\(.)/g, "$1"),

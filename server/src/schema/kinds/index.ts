@@ -2,6 +2,7 @@ import type { Finding } from "../../model/finding.ts";
 import { groupOf } from "../../model/identity.ts";
 import type { ValueMap } from "../../model/value.ts";
 import type { KindSchema } from "../schema.ts";
+import { APIEXTENSIONS } from "./apiextensions/index.ts";
 import { APPS_KINDS } from "./apps.ts";
 import { BATCH_KINDS } from "./batch.ts";
 import { Field, type Review } from "./field.ts";
@@ -13,6 +14,7 @@ import { dnsSubdomain, pathSegment } from "./shapes.ts";
 /** By API group. */
 const GROUPS = new Map<string, GroupRules>([
   ["", POD_KINDS],
+  ["apiextensions.k8s.io", APIEXTENSIONS],
   ["apps", APPS_KINDS],
   ["batch", BATCH_KINDS],
 ]);

@@ -1,7 +1,11 @@
 import { isMap, isOpaque, type Value, type ValueMap } from "../../model/value.ts";
 import { formatNamed } from "../formats/index.ts";
+import { Field } from "../kinds/field.ts";
+import { checkMetadata as checkMetadataRules } from "../kinds/metadata.ts";
+import { pathSegment } from "../kinds/shapes.ts";
 import { schemaNode } from "../node.ts";
 import { childSchema, type Schema } from "../schema.ts";
+import { NEWEST_MINOR } from "../versions.ts";
 import { checkDecoding, type DecodingMode } from "./decoding.ts";
 import { checkList, holdsOpaque } from "./lists.ts";
 import { brokenByNumber, brokenByString, isAmong } from "./scalars.ts";
@@ -90,6 +94,13 @@ function checkEmbeddedResource(map: ValueMap, schema: Schema, trail: Trail): voi
     if (typeof value === "string" && !shape.test(value))
       trail.addAt([key], "embeddedResource", value, schema, { wanted });
   }
+  if (!isMap(map.metadata)) return;
+  // An embedded resource needs no name.
+  const metadata = { ...map.metadata, name: map.metadata.name || "unnamed" };
+  const resource = new Field({ findings: [], minor: NEWEST_MINOR }, { metadata });
+  checkMetadataRules(resource.at("metadata"), pathSegment);
+  for (const finding of resource.review.findings)
+    trail.addAt(finding.path, "embeddedResource", null, schema, { finding });
 }
 
 function checkItems(list: Value[], schema: Schema, mode: Mode, trail: Trail, keepsUnknown?: boolean): void {

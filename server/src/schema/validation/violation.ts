@@ -1,3 +1,4 @@
+import type { Finding } from "../../model/finding.ts";
 import type { Path, Step } from "../../model/path.ts";
 import type { Value } from "../../model/value.ts";
 import type { Schema } from "../schema.ts";
@@ -33,6 +34,8 @@ export type Keyword =
 interface Details {
   /** Completes "must be …", where the schema alone does not say it. */
   readonly wanted?: string;
+  /** For a fault in an embedded resource's metadata, which has its own words. */
+  readonly finding?: Finding;
   /** For a repeated item, the index of the first. */
   readonly twin?: number;
   /** For `anyOf` and `oneOf`, what each alternative objects to. */

@@ -1,0 +1,24 @@
+import type { Command } from "commander";
+import { rulePages, ruleReference } from "../features/rule-pages.ts";
+import { nearestName } from "../model/suggest.ts";
+import { showValue } from "../model/wording.ts";
+import { JobError } from "../workspace/job-error.ts";
+
+function entryOf(code: string): string {
+  const pages = rulePages();
+  const page = pages.get(code);
+  if (page) return page;
+  const near = nearestName(code, pages.keys());
+  const advice = near ? `Did you mean "${near}"?` : '"driftlens explain" lists them all.';
+  throw new JobError(`There is no rule ${showValue(code)}. ${advice}`);
+}
+
+export function addExplainCommand(root: Command): void {
+  root
+    .command("explain")
+    .description("say what a finding's code means, and what to do")
+    .argument("[code]", "such as unknown-field (default: every rule)")
+    .action((code: string | undefined) => {
+      process.stdout.write(code === undefined ? ruleReference() : entryOf(code));
+    });
+}
