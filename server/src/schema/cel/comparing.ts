@@ -34,7 +34,8 @@ export function compare(a: CelValue, b: CelValue): number {
   if (typeof a === "string" && typeof b === "string") return Buffer.compare(Buffer.from(a), Buffer.from(b));
   if (a instanceof Uint8Array && b instanceof Uint8Array) return Buffer.compare(a, b);
   if (typeof a === "boolean" && typeof b === "boolean") return sign(a, b);
-  for (const type of [DURATION, TIMESTAMP]) if (type.holds(a) && type.holds(b)) return sign(a.payload, b.payload);
+  if (DURATION.holds(a) && DURATION.holds(b)) return sign(a.payload, b.payload);
+  if (TIMESTAMP.holds(a) && TIMESTAMP.holds(b)) return sign(a.payload.time, b.payload.time);
   return wrongType("a comparison", a, b);
 }
 

@@ -49,9 +49,13 @@ function typedString(text: string, format: string | undefined): CelValue | undef
     // The schema's check wants the standard alphabet, and this decoder the one for URLs.
     return !/[+/]/.test(text) && isBase64(text.replace(/[-_]/g, "A")) ? Buffer.from(text, "base64url") : undefined;
   }
-  if (format !== "duration" && format !== "date" && format !== "date-time") return text;
-  const nanoseconds = format === "duration" ? parseFieldDuration(text) : parseFieldTime(text, format);
-  return nanoseconds === undefined ? undefined : (format === "duration" ? DURATION : TIMESTAMP).of(nanoseconds);
+  if (format === "duration") {
+    const length = parseFieldDuration(text);
+    return length === undefined ? undefined : DURATION.of(length);
+  }
+  if (format !== "date" && format !== "date-time") return text;
+  const instant = parseFieldTime(text, format);
+  return instant && TIMESTAMP.of(instant);
 }
 
 function typedList(list: readonly Value[], { items = {}, listType, listMapKeys }: Schema): CelList {

@@ -102,13 +102,14 @@ class Parser {
     if (this.take("?")) return this.node({ kind: "optionalSelect", name: this.fieldName(), args: [receiver] });
     const start = this.peek();
     const name = this.fieldName();
-    if (!this.take("(")) return this.node({ kind: "select", name, args: [receiver] });
+    if (start.kind === "quotedName" || !this.take("(")) return this.node({ kind: "select", name, args: [receiver] });
     const args = this.callArguments();
     const macro = macroOf(name, args.length);
     if (!macro) return this.node({ kind: "method", name, args: [receiver, ...args] });
     const variables = args
       .splice(0, macro.variableCount)
       .map((arg) => (arg.kind === "name" ? arg.name : this.refuse(`${name}() must start with a variable`, start)));
+    if (variables.includes("__result__")) this.refuse(`${name}() keeps the name "__result__" for itself`, start);
     if (variables[0] === variables[1]) this.refuse(`${name}() has two variables of one name`, start);
     return this.node({ kind: "macro", name: macro.name, variables, args: [receiver, ...args] });
   }

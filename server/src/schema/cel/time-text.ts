@@ -1,6 +1,12 @@
 // Durations and times, between text and nanoseconds.
 import { isGoTime } from "../formats/time.ts";
 
+/** In nanoseconds: since 1970, and the offset from UTC with which it was written. */
+export interface Instant {
+  readonly time: bigint;
+  readonly offset: bigint;
+}
+
 export const SECOND = 1_000_000_000n;
 export const MILLISECOND = 1_000_000n;
 export const MINUTE = 60n * SECOND;
@@ -55,14 +61,15 @@ export function parseFieldDuration(text: string): bigint | undefined {
   return total;
 }
 
-export function parseTimestamp(text: string): bigint | undefined {
+export function parseTimestamp(text: string): Instant | undefined {
   if (!isGoTime(text)) return undefined;
   const [, date, clock = "", fraction = "", zone = ""] = /^(.{10})T([\d:]+)(?:[.,](\d+))?(.*)$/.exec(text) ?? [];
   const local = BigInt(Date.parse(`${date}T${clock.padStart(8, "0")}Z`)) * MILLISECOND;
-  return local + scaled("", fraction, SECOND) - (parseOffset(zone) ?? 0n);
+  const offset = parseOffset(zone) ?? 0n;
+  return { time: local + scaled("", fraction, SECOND) - offset, offset };
 }
 
-export function parseFieldTime(text: string, format: "date" | "date-time"): bigint | undefined {
+export function parseFieldTime(text: string, format: "date" | "date-time"): Instant | undefined {
   return parseTimestamp(format === "date" ? `${text}T00:00:00Z` : text);
 }
 
@@ -79,16 +86,15 @@ export function wholeUnits(nanoseconds: bigint, unit: bigint): bigint {
   return (nanoseconds < 0n ? nanoseconds - unit + 1n : nanoseconds) / unit;
 }
 
-function decimalsOf(nanoseconds: bigint): string {
-  return `.${String(nanoseconds).padStart(9, "0")}`.replace(/\.?0*$/, "");
+export function formatTimestamp({ time, offset }: Instant): string {
+  const clock = (nanoseconds: bigint) => new Date(Number(wholeUnits(nanoseconds, SECOND)) * 1000).toISOString();
+  const decimals = `.${String(time - wholeUnits(time, SECOND) * SECOND).padStart(9, "0")}`.replace(/\.?0*$/, "");
+  const zone = offset === 0n ? "Z" : `${offset < 0n ? "-" : "+"}${clock(offset < 0n ? -offset : offset).slice(11, 16)}`;
+  return `${clock(time + offset).slice(0, -5)}${decimals}${zone}`;
 }
 
-export function formatTimestamp(nanoseconds: bigint): string {
-  const seconds = wholeUnits(nanoseconds, SECOND);
-  return `${new Date(Number(seconds) * 1000).toISOString().slice(0, -5)}${decimalsOf(nanoseconds - seconds * SECOND)}Z`;
-}
-
+/** The server goes through a double, and so loses the last digits of a long one. */
 export function formatDuration(nanoseconds: bigint): string {
-  if (nanoseconds < 0n) return `-${formatDuration(-nanoseconds)}`;
-  return `${nanoseconds / SECOND}${decimalsOf(nanoseconds % SECOND)}s`;
+  const seconds = Number(nanoseconds / SECOND) + Number(nanoseconds % SECOND) / 1e9;
+  return `${String(seconds).includes("e") ? seconds.toFixed(9).replace(/0+$/, "") : seconds}s`;
 }

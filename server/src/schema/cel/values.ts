@@ -1,4 +1,5 @@
 import { fail, type Stop } from "./stops.ts";
+import type { Instant } from "./time-text.ts";
 
 /** An `int` is a bigint and a `double` a number. */
 export type CelValue =
@@ -106,8 +107,7 @@ export const TYPE = new CelType<CelType<unknown>>("type");
 export const UINT = new BoxType<bigint>("uint");
 /** In nanoseconds. */
 export const DURATION = new BoxType<bigint>("google.protobuf.Duration");
-/** In nanoseconds since 1970. */
-export const TIMESTAMP = new BoxType<bigint>("google.protobuf.Timestamp");
+export const TIMESTAMP = new BoxType<Instant>("google.protobuf.Timestamp", ({ time }) => time);
 export const OPTIONAL = new BoxType<CelValue | undefined>("optional_type");
 export const STANDARD_TYPES = [
   NULL,

@@ -28,7 +28,8 @@ function parseWhole(text: string, shape: RegExp): bigint {
   return digits.length > 21 ? fail("a number is out of range") : BigInt(digits);
 }
 
-function parseDouble(text: string): number {
+function parseDouble(written: string): number {
+  const text = written.replace(/(?<=\d)_(?=\d)/g, "");
   if (/^nan$/i.test(text)) return Number.NaN;
   if (/^[+-]?inf(?:inity)?$/i.test(text)) return text.startsWith("-") ? -Infinity : Infinity;
   const [, sign, whole = "", fraction = "", power] =
@@ -77,7 +78,7 @@ export function conversions(): Overload[] {
     ]),
     call("int", [DOUBLE], (value) => truncated(value, Math.abs(value) < 2 ** 63)),
     call("int", [STRING], (text) => toInt(parseWhole(text, /^[+-]?\d+$/))),
-    call("int", [TIMESTAMP], (time) => wholeUnits(time, SECOND)),
+    call("int", [TIMESTAMP], ({ time }) => wholeUnits(time, SECOND)),
     call("int", [DURATION], (nanoseconds) => nanoseconds),
     call("uint", [DOUBLE], (value) => toUint(truncated(value, value >= 0 && value < 2 ** 64))),
     call("uint", [STRING], (text) => toUint(parseWhole(text, /^\d+$/))),

@@ -55,12 +55,12 @@ function fixed(value: number, precision: number): string {
   );
 }
 
-/** `1.500000 × 10⁰³`. The server takes the clause's precision for a width. */
+/** `1.500000×10⁰³`. The server takes the clause's precision for a width. */
 function scientific(value: number): string {
   if (!Number.isFinite(value)) return fixed(value, 0);
   const [digits, exponent = ""] = value.toExponential(DEFAULT_PRECISION).split("e");
   const raised = Array.from(exponent.slice(1).padStart(2, "0"), (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹".charAt(Number(digit)));
-  return `${digits}\u202f×\u202f10${exponent.startsWith("-") ? "⁻" : ""}${raised.join("")}`;
+  return `${digits}×10${exponent.startsWith("-") ? "⁻" : ""}${raised.join("")}`;
 }
 
 function plain(value: CelValue): string {
@@ -72,11 +72,19 @@ function plain(value: CelValue): string {
   return `{${entries.sort().join(", ")}}`;
 }
 
+function escaped(character: string): string {
+  const code = character.codePointAt(0) ?? 0;
+  const [letter, width] = code < 0x80 ? ["x", 2] : code < 0x10000 ? ["u", 4] : ["U", 8];
+  return `\\${letter}${code.toString(16).padStart(width, "0")}`;
+}
+
 /** Inside a list or a map, a value is written as CEL would read it. */
 function literal(value: CelValue): string {
   spend(typeof value === "string" ? 1 + value.length / 10 : 1);
-  if (typeof value === "string") return quote(value);
-  if (typeof value === "number") return Number.isFinite(value) ? value.toFixed(DEFAULT_PRECISION) : quote(plain(value));
+  if (typeof value === "string") return quote(value).replace(/(?! )[\p{C}\p{Z}]/gu, escaped);
+  if (typeof value === "number") {
+    return Number.isFinite(value) ? fixed(value, DEFAULT_PRECISION).replaceAll(",", "") : quote(plain(value));
+  }
   if (value instanceof Uint8Array) return `b${quote(plain(value))}`;
   if (DURATION.holds(value)) return `duration("${plain(value)}")`;
   return TIMESTAMP.holds(value) ? `timestamp("${plain(value)}")` : plain(value);

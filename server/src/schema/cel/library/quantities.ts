@@ -45,6 +45,11 @@ function integerOf({ quantity, scale }: Amount): bigint | undefined {
   return scale === undefined || scale < 0 ? undefined : countOf(quantity, 0);
 }
 
+/** Rounded twice, as by the server: `0.3` is a little more than 0.3. A big decimal is held in billionths. */
+function approximately({ quantity: { digits, exponent }, scale = -9 }: Amount): number {
+  return digits === 0n ? 0 : Number(`${digits}e${exponent - scale}`) * Number(`1e${scale}`);
+}
+
 function sum(a: Amount, b: Amount, sign: bigint) {
   const quantity = addQuantities(a.quantity, { ...b.quantity, digits: b.quantity.digits * sign });
   if (!quantity) throw new Unchecked("it adds quantities of too different sizes");
@@ -65,7 +70,7 @@ export function quantityFunctions(): Overload[] {
     ),
     method("isInteger", [QUANTITY], (amount) => integerOf(amount) !== undefined),
     method("asInteger", [QUANTITY], (amount) => integerOf(amount) ?? fail("a quantity is not written as an integer")),
-    method("asApproximateFloat", [QUANTITY], ({ quantity }) => Number(`${quantity.digits}e${quantity.exponent}`)),
+    method("asApproximateFloat", [QUANTITY], approximately),
     ...Object.entries({ add: 1n, sub: -1n }).flatMap(([name, sign]) => [
       method(name, [QUANTITY, QUANTITY], (a, b) => sum(a, b, sign)),
       method(name, [QUANTITY, INT], (a, b) => sum(a, whole(b), sign)),

@@ -14,7 +14,7 @@ function substring(text: string, start: bigint, end?: bigint): string {
 function search(direction: "indexOf" | "lastIndexOf", text: string, part: string, from?: bigint): bigint {
   const characters = Array.from(text);
   if (from !== undefined && from < 0) fail("an index is outside its string");
-  if (from !== undefined && from >= characters.length && part !== "") return -1n;
+  if (from !== undefined && from >= characters.length) return part === "" ? from : -1n;
   const start = from === undefined ? undefined : characters.slice(0, Number(from)).join("").length;
   const found = text[direction](part, start);
   return BigInt(found < 0 ? -1 : Array.from(text.slice(0, found)).length);
@@ -39,8 +39,7 @@ function joined(pieces: readonly string[], separator: string): string {
 
 function replace(text: string, old: string, replacement: string, most = -1n): string {
   const pieces = old === "" ? ["", ...Array.from(text), ""] : text.split(old);
-  const gaps = text === "" && old === "" ? ["", ""] : pieces;
-  return joined(limited(gaps, old, most < 0 ? most : most + 1n), replacement);
+  return joined(limited(pieces, old, most < 0 ? most : most + 1n), replacement);
 }
 
 function join(list: CelList, separator = ""): string {

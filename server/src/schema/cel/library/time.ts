@@ -1,6 +1,7 @@
 import { fail, spend } from "../stops.ts";
 import {
   HOUR,
+  type Instant,
   MILLISECOND,
   MINUTE,
   parseGoDuration,
@@ -18,9 +19,11 @@ const LAST_SECOND = 253_402_300_799n;
 const MILLISECONDS_A_DAY = 86_400_000;
 const ZONE_LOOKUP_COST = 1000;
 
-function timestamp(nanoseconds: bigint): CelValue {
-  const second = wholeUnits(nanoseconds, SECOND);
-  return second < FIRST_SECOND || second > LAST_SECOND ? fail("a time is out of range") : TIMESTAMP.of(nanoseconds);
+function timestamp({ time, offset }: Instant, shift = 0n): CelValue {
+  const second = wholeUnits(time + shift, SECOND);
+  return second < FIRST_SECOND || second > LAST_SECOND
+    ? fail("a time is out of range")
+    : TIMESTAMP.of({ time: time + shift, offset });
 }
 
 function duration(nanoseconds: bigint): CelValue {
@@ -60,7 +63,7 @@ export function timeFunctions(): Overload[] {
   const units = { getHours: HOUR, getMinutes: MINUTE, getSeconds: SECOND, getMilliseconds: MILLISECOND };
   return [
     call("timestamp", [STRING], (text) => timestamp(parseTimestamp(text) ?? fail("a string is not an RFC 3339 time"))),
-    call("timestamp", [INT], (seconds) => timestamp(seconds * SECOND)),
+    call("timestamp", [INT], (seconds) => timestamp({ time: seconds * SECOND, offset: 0n })),
     call("timestamp", [TIMESTAMP], timestamp),
     call("duration", [STRING], (text) =>
       duration(parseGoDuration(text) ?? fail('a string is not a duration such as "1h30m"')),
@@ -68,15 +71,15 @@ export function timeFunctions(): Overload[] {
     call("duration", [INT], duration),
     call("duration", [DURATION], duration),
     call("+", [DURATION, DURATION], (a, b) => duration(a + b)),
-    call("+", [TIMESTAMP, DURATION], (a, b) => timestamp(a + b)),
-    call("+", [DURATION, TIMESTAMP], (a, b) => timestamp(a + b)),
+    call("+", [TIMESTAMP, DURATION], timestamp),
+    call("+", [DURATION, TIMESTAMP], (a, b) => timestamp(b, a)),
     call("-", [DURATION, DURATION], (a, b) => duration(a - b)),
-    call("-", [TIMESTAMP, DURATION], (a, b) => timestamp(a - b)),
-    call("-", [TIMESTAMP, TIMESTAMP], (a, b) => duration(a - b)),
+    call("-", [TIMESTAMP, DURATION], (a, b) => timestamp(a, -b)),
+    call("-", [TIMESTAMP, TIMESTAMP], (a, b) => duration(a.time - b.time)),
     ...Object.entries(units).map(([name, unit]) => method(name, [DURATION], (length) => length / unit)),
     ...Object.entries(calendar).flatMap(([name, read]) => [
-      method(name, [TIMESTAMP], (time) => BigInt(read(utcDate(time)))),
-      method(name, [TIMESTAMP, STRING], (time, zone) => BigInt(read(utcDate(time + offsetAt(time, zone))))),
+      method(name, [TIMESTAMP], ({ time }) => BigInt(read(utcDate(time)))),
+      method(name, [TIMESTAMP, STRING], ({ time }, zone) => BigInt(read(utcDate(time + offsetAt(time, zone))))),
     ]),
   ];
 }
