@@ -63,7 +63,7 @@ export const CONTAINER_CASES = [
     name: "" => name
     valueFrom: {} => valueFrom
     value: a, valueFrom.fieldRef.fieldPath: metadata.name => valueFrom
-    valueFrom: {secretKeyRef: {name: a, key: a}, configMapKeyRef: {name: a, key: a}} => valueFrom.configMapKeyRef
+    valueFrom: {secretKeyRef: {name: a, key: a}, configMapKeyRef: {name: a, key: a}} => valueFrom.secretKeyRef
     valueFrom.secretKeyRef: {name: a, key: a.B} => ok
     valueFrom.secretKeyRef: {key: a} => valueFrom.secretKeyRef.name
     valueFrom.configMapKeyRef: {name: A, key: a} => valueFrom.configMapKeyRef.name
@@ -95,7 +95,7 @@ export const CONTAINER_CASES = [
     secretRef.name: A => secretRef.name
     secretRef: {} => secretRef.name
     secretRef: null => .
-    configMapRef.name: a => configMapRef
+    configMapRef.name: a => secretRef
     prefix: a=b => prefix
   `,
   ),

@@ -90,11 +90,11 @@ export const POD_CASES = [
     "",
     `
     operator: Exists, effect: NoExecute, tolerationSeconds: 1 => ok
-    value: a => key
+    value: a => operator
     key: "a b" => key
     key: a, value: "a b" => value
     key: a, operator: In => operator
-    key: a, operator: Exists, value: a => value
+    key: a, operator: Exists, value: a => operator
     key: a, effect: Never => effect
     key: a, tolerationSeconds: 1 => effect
   `,
@@ -187,7 +187,7 @@ export const POD_CASES = [
     downwardAPI.items: [{path: a, fieldRef: {fieldPath: spec.nodeName}}] => downwardAPI.items.0.fieldRef.fieldPath
     downwardAPI.items: [{path: a, resourceFieldRef: {resource: limits.cpu}}] => downwardAPI.items.0.resourceFieldRef.containerName
     projected.sources: [{}, {serviceAccountToken: {path: a}}, {secret: {name: a, items: [{key: a, path: a}]}}] => ok
-    projected.sources: [{secret: {name: a}, configMap: {name: a}}] => projected.sources.0.configMap
+    projected.sources: [{secret: {name: a}, configMap: {name: a}}] => projected.sources.0.secret
     projected.sources: [{secret: {}}] => projected.sources.0.secret.name
     projected.sources: [{secret: &a {name: a, items: [{key: a, path: a}]}}, {configMap: *a}] => projected.sources.1.configMap.items.0.path
     projected.sources.0.serviceAccountToken: {path: a, expirationSeconds: 599} => projected.sources.0.serviceAccountToken.expirationSeconds

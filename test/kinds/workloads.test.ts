@@ -46,6 +46,14 @@ test.each([29, 30, 31, 32, 33, 34])("one mistake gives one finding, at its place
   }
 });
 
+test("a mount is not blamed for volumes that are misspelt or misplaced", () => {
+  const mount = "containers.0.volumeMounts: [{name: a, mountPath: /a}]";
+  const lines = ["volume", "containers.0.volumes", "/spec.volumes"].map((key) => `${key}: [{name: a}] => ${key}`);
+  for (const { object, faultsIn } of table("Deployment", "spec.template.spec", mount, lines.join("\n"))) {
+    expect(faults(object)).toEqual(faultsIn(NEWEST_MINOR));
+  }
+});
+
 function placesIn(value, path) {
   if (typeof value !== "object" || value instanceof Unknown) return [path];
   const steps = Array.isArray(value) ? [...value.keys()] : Object.keys(value);

@@ -24,6 +24,8 @@ export interface Finding {
   /** Only where it differs from the rule's own. */
   readonly severity?: Severity;
   readonly fix?: Fix;
+  /** Other places that it follows from. If one is misspelt or misplaced, that is the mistake, and this an echo. */
+  readonly restsOn?: readonly Path[];
 }
 
 /** A finding with the place where the user can act on it. */

@@ -88,7 +88,8 @@ function withoutEchoes(findings: readonly Refusal[], bySchema: readonly SchemaFi
     }
   }
   const seen = new Set<string>();
-  return findings.filter(({ path }) => {
+  return findings.filter(({ path, restsOn }) => {
+    if (restsOn?.some((other) => faulty.has(formatPath(other)))) return false;
     const place = formatPath(path);
     if (holdsFaulty.has(place) || prefixesOf(path).some((parent) => faulty.has(parent))) return false;
     return seen.size < seen.add(place).size;

@@ -156,13 +156,13 @@ export class Field {
     return this;
   }
 
-  /** At most one of `keys` may be set. Answers with the first that is. */
+  /** At most one of `keys` may be set. Answers with the first that is, and blames the later ones. */
   atMostOne(keys: readonly string[]): Field | undefined {
     const { value } = this;
     if (!isMap(value)) return undefined;
     let first: Field | undefined;
-    for (const key in value) {
-      const field = keys.includes(key) ? this.at(key) : undefined;
+    for (const key of keys) {
+      const field = Object.hasOwn(value, key) ? this.at(key) : undefined;
       if (!field?.isSet) continue;
       if (first) field.notBlank().forbid(`together with ${first.label}`);
       first ??= field;

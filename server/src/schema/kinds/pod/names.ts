@@ -1,3 +1,4 @@
+import type { Fix } from "../../../model/finding.ts";
 import { nearestName } from "../../../model/suggest.ts";
 import { showValue } from "../../../model/wording.ts";
 import type { Field } from "../field.ts";
@@ -13,7 +14,7 @@ export class Names {
   /** `noun` completes "There is no …". Of two items with one name, the later counts. */
   constructor(
     private readonly noun: string,
-    lists: readonly Field[],
+    private readonly lists: readonly Field[],
     nameOf = (item: Field) => item.at("name"),
   ) {
     for (const list of lists) {
@@ -42,7 +43,16 @@ export class Names {
     const near = this.items.size > MOST_TO_SUGGEST_FROM ? undefined : nearestName(text, [...this.items.keys()]);
     const advice = near ? `Did you mean ${showValue(near)}?` : "Add one, or name another.";
     const message = `The pod has no ${this.noun} named ${showValue(text)}. ${advice}`;
-    reference.report("invalid-value", message, "value", near ? { kind: "replace", with: near } : undefined);
+    const fix: Fix | undefined = near ? { kind: "replace", with: near } : undefined;
+    const restsOn = this.lists.map((list) => list.path);
+    reference.review.findings.push({
+      code: "invalid-value",
+      message,
+      path: reference.path,
+      side: "value",
+      fix,
+      restsOn,
+    });
     return undefined;
   }
 }

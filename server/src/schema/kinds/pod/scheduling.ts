@@ -22,9 +22,11 @@ export function checkToleration(toleration: Field): void {
   const [operator, effect] = [toleration.at("operator"), toleration.at("effect")];
   key.is(qualifiedName);
   operator.oneOf(["Equal", "Exists"]);
-  if (operator.text === "Exists") value.forbid("with Exists");
+  if (operator.text === "Exists" && value.text) {
+    operator.mustBe('"Equal" where there is a "value"', "Change it, or remove the value.");
+  }
   if (operator.isEmpty || operator.text === "Equal") {
-    key.require('unless "operator" is Exists');
+    if (key.isEmpty) operator.mustBe('"Exists" where there is no "key"', "Change it, or add a key.");
     value.is(labelValue);
   }
   effect.oneOf(["NoSchedule", "PreferNoSchedule", "NoExecute"]);

@@ -29,7 +29,18 @@ const SOURCES: Readonly<Record<string, SourceRule>> = {
   projected: checkProjection,
   secret: (source) => checkKeyFiles(source, "secretName"),
 };
-const SOURCE_KEYS = Object.keys(SOURCES);
+/** Of two sources, the server blames the later in this order. The rare ones follow. */
+const USUAL = [
+  "emptyDir",
+  "hostPath",
+  "secret",
+  "nfs",
+  "persistentVolumeClaim",
+  "downwardAPI",
+  "configMap",
+  "projected",
+];
+const SOURCE_KEYS = [...new Set([...USUAL, ...Object.keys(SOURCES)])];
 
 /** `replaced` are the volumes that a controller puts in place of the template's, which then go unchecked. */
 export function checkVolumes(list: Field, replaced: Names | undefined): void {
