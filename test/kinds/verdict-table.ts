@@ -31,7 +31,7 @@ function valueOf(text) {
 
 function casesOf({ base, under, cases }) {
   const pathOf = (text) => parsePath(text.startsWith("/") ? text.slice(1) : under ? `${under}.${text}` : text);
-  const editsOf = (text) => (text ? text.split("; ") : []).map((edit) => /^(\S+?)=(.*)$/.exec(edit).slice(1));
+  const editsOf = (text) => (text ? text.split("; ") : []).map((edit) => /^(.+?)=(.*)$/.exec(edit).slice(1));
   const edited = (object, text) =>
     editsOf(text).reduce((result, [path, value]) => withValue(result, pathOf(path), valueOf(value)), object);
   const original = parse(base);
@@ -52,11 +52,16 @@ function casesOf({ base, under, cases }) {
   });
 }
 
-function refusedPaths(manifest, kind, deployed) {
+function refusedPaths(manifest, kind, deployed, counts = () => true) {
   const stored = storedForm(manifest, kind, deployed);
   const findings = judge({ manifest, stored, deployed, kind, manifestPath: pathsInto(manifest, stored, kind.root) });
-  return findings.filter(({ code }) => !WARNINGS.has(code)).map(({ path }) => formatPath(path));
+  return findings
+    .filter((finding) => !WARNINGS.has(finding.code) && counts(finding))
+    .map(({ path }) => formatPath(path));
 }
+
+/** A key is known, and may be at fault, whatever its value. */
+const isOnValue = ({ message }) => !message.startsWith("The key");
 
 function leavesOf(value, path = []) {
   if (typeof value !== "object" || value === null) return [path];
@@ -65,7 +70,12 @@ function leavesOf(value, path = []) {
 }
 
 const offline = ({ before, kind }) =>
-  before && { ...storedForm(before, kind, undefined), ...(before.status && { status: before.status }) };
+  before &&
+  withValue(
+    { ...storedForm(before, kind, undefined), ...(before.status && { status: before.status }) },
+    ["metadata", "uid"],
+    "deployed",
+  );
 
 /** The server's answer, and ours given the object that it really stored. */
 async function ask(server, { kind, before, manifest }) {
@@ -112,7 +122,12 @@ export function verdictTable(suites, flags = []) {
       for (const each of cases) {
         const deployed = offline(each);
         for (const path of leavesOf(each.manifest).filter(([key]) => key !== "apiVersion" && key !== "kind")) {
-          const found = refusedPaths(withValue(each.manifest, path, new Unknown("test")), each.kind, deployed);
+          const found = refusedPaths(
+            withValue(each.manifest, path, new Unknown("test")),
+            each.kind,
+            deployed,
+            isOnValue,
+          );
           const isInnocent = found.length <= each.expected.length && !found.includes(formatPath(path));
           if (!isInnocent) expect.soft(found, `${each.title}, with ${formatPath(path)} unknown`).toEqual([]);
         }

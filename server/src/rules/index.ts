@@ -15,6 +15,7 @@ import { limitExceeded } from "./limit-exceeded.ts";
 import { missingField } from "./missing-field.ts";
 import { noSchema } from "./no-schema.ts";
 import { removedApi } from "./removed-api.ts";
+import { nodePortRange } from "./node-port-range.ts";
 import type { Rule } from "./rule.ts";
 import { serverSideRefusal } from "./server-side-refusal.ts";
 import { syntaxError } from "./syntax-error.ts";
@@ -43,6 +44,7 @@ export const RULES: readonly Rule[] = [
   missingField,
   noSchema,
   removedApi,
+  nodePortRange,
   serverSideRefusal,
   syntaxError,
   uncheckedRule,

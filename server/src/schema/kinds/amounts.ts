@@ -18,3 +18,15 @@ export function checkPositive(amount: Field): void {
 export function checkNotNegative(amount: Field): void {
   if ((quantityOf(amount)?.digits ?? 0n) < 0n) amount.mustBe("zero or more");
 }
+
+/** A count or a percentage. Answers with its figure, if it is sound. */
+export function checkPortion(portion: Field, mostPercent = 100): number | undefined {
+  const { text, number } = portion;
+  portion.inRange(0);
+  if (text === undefined) return number !== undefined && number >= 0 ? number : undefined;
+  const percent = /^\d+%$/.test(text) ? Number.parseInt(text, 10) : undefined;
+  if (percent === undefined) portion.mustBe('a number without quotes, or a percentage such as "25%"');
+  else if (percent > mostPercent) portion.mustBe(`at most ${mostPercent}%`);
+  else return percent;
+  return undefined;
+}

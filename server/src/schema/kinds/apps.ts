@@ -1,4 +1,5 @@
 import { isMap } from "../../model/value.ts";
+import { checkPortion } from "./amounts.ts";
 import { checkClaimSpec } from "./core/claim.ts";
 import type { Field } from "./field.ts";
 import type { GroupRules } from "./kind-rules.ts";
@@ -28,18 +29,6 @@ function checkController(object: Field, checkPods = checkTemplate): Field {
 }
 
 const freezeSelector = (object: Field) => freeze(object.at("spec").at("selector"), "a selector");
-
-/** A count or a percentage. Answers with its figure, if it is sound. */
-function checkPortion(portion: Field, mostPercent = 100): number | undefined {
-  const { text, number } = portion;
-  portion.inRange(0);
-  if (text === undefined) return number !== undefined && number >= 0 ? number : undefined;
-  const percent = /^\d+%$/.test(text) ? Number.parseInt(text, 10) : undefined;
-  if (percent === undefined) portion.mustBe('a number without quotes, or a percentage such as "25%"');
-  else if (percent > mostPercent) portion.mustBe(`at most ${mostPercent}%`);
-  else return percent;
-  return undefined;
-}
 
 /** Answers with whether pods are both added and taken away while rolling. */
 function checkRolling(rolling: Field, mostSurge: number): boolean {

@@ -51,6 +51,12 @@ export class Field {
     return isMap(this.value) ? Object.keys(this.value).map((key) => this.at(key)) : NO_FIELDS;
   }
 
+  /** As `entries`, and then those that only the deployed map has. */
+  entriesAndRemoved(): readonly Field[] {
+    const keys = [this.value, this.old].filter(isMap).flatMap((map) => Object.keys(map));
+    return [...new Set(keys)].map((key) => this.at(key));
+  }
+
   get key(): string {
     return String(this.step ?? "");
   }

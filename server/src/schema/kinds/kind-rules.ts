@@ -5,6 +5,10 @@ import type { Shape } from "./shapes.ts";
 export interface KindRules {
   /** By default a DNS subdomain. */
   readonly name?: Shape;
+  /** Most built-in kinds ask for a domain in a finalizer's name. These do not. */
+  readonly takesAnyFinalizer?: boolean;
+  /** A question to the server, such as an access review. It needs no name. */
+  readonly isNeverStored?: boolean;
   /** On a create and on an update. On an update `object.old` is set. */
   readonly always?: (object: Field) => void;
   /** Only where nothing is deployed, or nothing is known to be. */

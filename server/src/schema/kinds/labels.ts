@@ -25,15 +25,19 @@ export function checkSelector(selector: Field): void {
   if (!selector.isSet) return;
   checkLabels(selector.at("matchLabels"));
   for (const expression of selector.at("matchExpressions").items()) {
-    const [operator, values] = [expression.at("operator"), expression.at("values")];
     expression.at("key").require().is(qualifiedName);
-    operator.require().oneOf(["In", "NotIn", "Exists", "DoesNotExist"]);
-    if (operator.text === "In" || operator.text === "NotIn") values.require(`with ${operator.text}`);
-    if (operator.text === "Exists" || operator.text === "DoesNotExist") values.forbid(`with ${operator.text}`);
+    checkOperands(expression);
   }
   selector.at("matchExpressions").unlessDeployedFails((expressions) => {
     for (const value of expressions.items().flatMap((term) => term.at("values").items())) value.is(labelValue);
   });
+}
+
+export function checkOperands(expression: Field): void {
+  const [operator, values] = [expression.at("operator"), expression.at("values")];
+  operator.require().oneOf(["In", "NotIn", "Exists", "DoesNotExist"]);
+  if (operator.text === "In" || operator.text === "NotIn") values.require(`with ${operator.text}`);
+  if (operator.text === "Exists" || operator.text === "DoesNotExist") values.forbid(`with ${operator.text}`);
 }
 
 /** The first term of a `LabelSelector` that `labels` certainly fail. A term that is malformed or unknown passes. */

@@ -1,9 +1,13 @@
 import type { Field } from "./field.ts";
+import type { KindRules } from "./kind-rules.ts";
 import { checkAnnotations, checkLabels } from "./labels.ts";
-import { dnsLabel, pathSegment, qualifiedName, type Shape } from "./shapes.ts";
+import { dnsLabel, dnsSubdomain, pathSegment, qualifiedName, type Shape } from "./shapes.ts";
 
 /** What the server asks of the `metadata` of every object, built in or custom. */
-export function checkMetadata(metadata: Field, nameShape: Shape): void {
+export function checkMetadata(metadata: Field, rules: KindRules): void {
+  if (rules.isNeverStored) return;
+  // A name that a cluster has stored is good there, perhaps thanks to a feature gate.
+  const nameShape = metadata.at("uid").old ? pathSegment : (rules.name ?? dnsSubdomain);
   const [name, prefix] = [metadata.at("name"), metadata.at("generateName")];
   if (prefix.isEmpty) name.require();
   name.is((text) => nameShape(text) ?? pathSegment(text));
@@ -13,7 +17,21 @@ export function checkMetadata(metadata: Field, nameShape: Shape): void {
   checkLabels(metadata.at("labels"));
   checkAnnotations(metadata.at("annotations"));
   checkOwners(metadata.at("ownerReferences").items());
-  checkFinalizers(metadata.at("finalizers").items());
+  checkFinalizers(metadata.at("finalizers").items(), rules.takesAnyFinalizer ? qualifiedName : finalizerName);
+  if (metadata.at("deletionTimestamp").old) checkNoNewFinalizer(metadata.at("finalizers"));
+  if (metadata.at("uid").old) metadata.at("uid").immutable("Remove it: the server chooses it.");
+}
+
+export const finalizerName: Shape = (text) =>
+  text.includes("/") || ["kubernetes", "orphan", "foregroundDeletion"].includes(text)
+    ? qualifiedName(text)
+    : 'a name with a domain, such as "example.com/cleanup"';
+
+function checkNoNewFinalizer(finalizers: Field): void {
+  const deployed = new Set(finalizers.deployed.items().map(({ text }) => text));
+  for (const finalizer of finalizers.items()) {
+    if (!deployed.has(finalizer.text)) finalizer.forbid("now: the deployed object is being deleted");
+  }
 }
 
 function checkOwners(owners: readonly Field[]): void {
@@ -30,8 +48,8 @@ function checkOwners(owners: readonly Field[]): void {
   second?.forbid("on more than one owner");
 }
 
-function checkFinalizers(finalizers: readonly Field[]): void {
-  for (const finalizer of finalizers) finalizer.is(qualifiedName);
+function checkFinalizers(finalizers: readonly Field[], shape: Shape): void {
+  for (const finalizer of finalizers) finalizer.require().is(shape);
   if (!finalizers.some(({ text }) => text === "orphan")) return;
   finalizers.find(({ text }) => text === "foregroundDeletion")?.forbid('together with "orphan"');
 }

@@ -10,7 +10,7 @@ import { dnsLabel, dnsSubdomain } from "../shapes.ts";
 export function checkClaimSpec(spec: Field): void {
   checkAccessModes(spec.at("accessModes"));
   checkSelector(spec.at("selector"));
-  checkPositive(spec.at("resources").at("requests").at("storage").require());
+  checkPositive(spec.at("resources").at("requests").at("storage").require('under "resources.requests"'));
   spec.at("storageClassName").is(dnsSubdomain);
   spec.at("volumeAttributesClassName").since(34).is(dnsSubdomain);
   spec.at("volumeMode").notBlank().oneOf(["Block", "Filesystem"]);
@@ -62,7 +62,8 @@ function checkResize(storage: Field, status: Field): void {
   // From 1.32 on, an expansion that failed can be taken back in part.
   const capacity = status.at("capacity").at("storage");
   const canRetreat = storage.review.minor >= 32 || status.at("allocatedResources").isSet;
-  if (growth > 0 || (canRetreat && !(compareAmounts(storage, capacity) <= 0))) return;
+  const isAboveCapacity = status.at("phase").isSet && !(compareAmounts(storage, capacity) <= 0);
+  if (growth > 0 || (canRetreat && isAboveCapacity)) return;
   const size = showValue(capacity.text ?? storage.old ?? "");
   storage.report("immutable-field", `A volume cannot shrink: this one has ${size}. ${RECREATE}`);
 }
@@ -89,10 +90,8 @@ export const CLAIM: KindRules = {
     checkClassChange(spec.at("storageClassName"), claim.at("metadata").at("annotations").at(CLASS_ANNOTATION));
     checkAttributesChange(spec.at("volumeAttributesClassName").since(34), status);
     for (const side of ["requests", "limits"]) {
-      const amounts = spec.at("resources").at(side);
-      for (const key of new Set([...amounts.entries(), ...amounts.deployed.entries()].map(({ key }) => key))) {
-        const amount = amounts.at(key);
-        if (side === "requests" && key === "storage") checkResize(amount, status);
+      for (const amount of spec.at("resources").at(side).entriesAndRemoved()) {
+        if (side === "requests" && amount.key === "storage") checkResize(amount, status);
         else if (compareAmounts(amount, amount.deployed) !== 0) amount.immutable(RECREATE);
       }
     }

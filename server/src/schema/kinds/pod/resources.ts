@@ -8,10 +8,10 @@ import { dnsLabel, qualifiedName, type Shape } from "../shapes.ts";
 import { containersOf, type Names } from "./names.ts";
 
 const HUGE_PAGES = "hugepages-";
-const isHugePages = (name: string) => name.startsWith(HUGE_PAGES);
-const isExtended = (name: string) => name.includes("/") && !name.includes("kubernetes.io/");
+export const isHugePages = (name: string) => name.startsWith(HUGE_PAGES);
+export const isExtended = (name: string) => name.includes("/") && !name.includes("kubernetes.io/");
 
-const containerResource: Shape = (name) => {
+export const containerResource: Shape = (name) => {
   if (name === "cpu" || name === "memory" || name === "ephemeral-storage") return undefined;
   if (isExtended(name) && name.startsWith("requests.")) return 'a name that does not start with "requests."';
   if (name.includes("/") || isHugePages(name)) return qualifiedName(name);
@@ -75,11 +75,15 @@ export function checkContainerResources(resources: Field, claims: Names): void {
   });
 }
 
+/** A pod's `overhead`, or a RuntimeClass's. */
+export function checkOverhead(overhead: Field): void {
+  for (const amount of overhead.entries()) checkAmount(amount, containerResource);
+  checkBesideHugePages(overhead.entries());
+}
+
 /** `resources` and `overhead` of the pod as a whole. */
 export function checkPodResources(spec: Field): void {
-  const overhead = spec.at("overhead").entries();
-  for (const amount of overhead) checkAmount(amount, containerResource);
-  checkBesideHugePages(overhead);
+  checkOverhead(spec.at("overhead"));
   spec.unlessDeployedFails(checkWholePages);
 
   const resources = spec.at("resources");

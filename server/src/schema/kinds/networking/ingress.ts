@@ -1,0 +1,102 @@
+import { showValue } from "../../../model/wording.ts";
+import { ipAddress } from "../addresses.ts";
+import type { Field } from "../field.ts";
+import type { KindRules } from "../kind-rules.ts";
+import { dnsLabel, dnsSubdomain, lettersFirstLabel, pathSegment, portName, type Shape } from "../shapes.ts";
+
+const hostName: Shape = (text) => {
+  const name = text.replace(/^\*\./, "x.");
+  return name.includes("*")
+    ? 'a host name whose only "*" is its first part, as in "*.example.com"'
+    : dnsSubdomain(name);
+};
+
+const absolutePath: Shape = (text) => (text.startsWith("/") ? undefined : 'a path that starts with "/"');
+
+const plainPath: Shape = (text) => {
+  const [odd] = /\/\/|\/\.\.?(?:\/|$)|%2f/i.exec(text) ?? [];
+  return absolutePath(text) ?? (odd && `a path without "${odd}"`);
+};
+
+function checkReference(reference: Field): void {
+  if (!reference.isSet) return;
+  reference.at("apiGroup").notBlank().is(dnsSubdomain);
+  for (const key of ["kind", "name"]) reference.at(key).require().is(pathSegment);
+}
+
+function checkBackend(backend: Field): void {
+  const target = backend.exactlyOne(["service", "resource"]);
+  if (target?.key !== "service") return target && checkReference(target);
+  const port = target.at("port");
+  target
+    .at("name")
+    .require()
+    .unlessDeployedFails((name) => name.is(lettersFirstLabel));
+  port.exactlyOne(["number", "name"]);
+  port.at("number").inRange(1, 65_535);
+  port.at("name").is((name) => (/^\d+$/.test(name) ? 'a port\'s name (a number goes in "number")' : portName(name)));
+}
+
+function checkPaths(http: Field): void {
+  if (!http.isSet) return;
+  for (const entry of http.at("paths").require().items()) {
+    const [type, path] = [entry.at("pathType"), entry.at("path")];
+    type.require().oneOf(["Exact", "Prefix", "ImplementationSpecific"]);
+    if (type.text === "Exact" || type.text === "Prefix") path.require(`with ${type.text}`).is(plainPath);
+    else path.is(absolutePath);
+    checkBackend(entry.at("backend"));
+  }
+}
+
+function checkIngress(ingress: Field): void {
+  const spec = ingress.at("spec");
+  if (spec.at("defaultBackend").isEmpty) spec.at("rules").require('without a "defaultBackend"');
+  checkBackend(spec.at("defaultBackend"));
+  spec.at("ingressClassName").notBlank().is(dnsSubdomain);
+  const isWildcard = (rule: Field) => rule.at("host").text?.includes("*");
+  for (const rule of spec.at("rules").items()) {
+    rule.at("host").is((text) => (ipAddress(text) ? hostName(text) : "a host name, not an IP address"));
+    if (!isWildcard(rule)) checkPaths(rule.at("http"));
+  }
+  // Old servers skipped these two checks.
+  spec.at("rules").unlessDeployedFails((rules) => {
+    for (const rule of rules.items().filter(isWildcard)) checkPaths(rule.at("http"));
+  });
+  spec.at("tls").unlessDeployedFails((list) => {
+    for (const tls of list.items()) tls.at("secretName").is(dnsSubdomain);
+  });
+  for (const host of spec
+    .at("tls")
+    .items()
+    .flatMap((tls) => tls.at("hosts").items()))
+    host.require().is(hostName);
+}
+
+export const INGRESS: KindRules = {
+  always: checkIngress,
+  create(ingress) {
+    const annotation = ingress.at("metadata").at("annotations").at("kubernetes.io/ingress.class");
+    const name = ingress.at("spec").at("ingressClassName").text;
+    if (!name || annotation.text === undefined || annotation.text === name) return;
+    annotation.mustBe(`the same as "ingressClassName" (${showValue(name)})`, "Remove the annotation.");
+  },
+};
+
+const controllerName: Shape = (text) => {
+  if (text.length > 250) return "at most 250 characters long";
+  const [, domain] = /^([^/]+)\/[\w/.~%!$&'()*+,;=:-]+$/.exec(text) ?? [];
+  return domain && !dnsSubdomain(domain) ? undefined : 'a domain and a path, such as "example.com/ingress"';
+};
+
+export const INGRESS_CLASS: KindRules = {
+  always(ingressClass) {
+    const parameters = ingressClass.at("spec").at("parameters");
+    const [scope, namespace] = [parameters.at("scope"), parameters.at("namespace")];
+    ingressClass.at("spec").at("controller").require().is(controllerName);
+    checkReference(parameters);
+    scope.notBlank().oneOf(["Cluster", "Namespace"]);
+    if (scope.text === "Namespace") namespace.require('when "scope" is Namespace').is(dnsLabel);
+    if (scope.text === "Cluster") namespace.notBlank().forbid('unless "scope" is Namespace');
+  },
+  update: (ingressClass) => ingressClass.at("spec").at("controller").immutable(),
+};
