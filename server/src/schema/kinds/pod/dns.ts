@@ -1,8 +1,6 @@
-import { isIpv4, isIpv6 } from "../../formats/network.ts";
+import { ipAddress } from "../addresses.ts";
 import type { Field } from "../field.ts";
 import { dnsSubdomain, type Shape, shape } from "../shapes.ts";
-
-const ipAddress: Shape = (text) => (isIpv4(text) || isIpv6(text) ? undefined : 'an IP address, such as "10.0.0.1"');
 
 const withUnderscores = shape(
   /^_?[a-z\d](?:[a-z\d_-]*[a-z\d])?(?:\._?[a-z\d](?:[a-z\d_-]*[a-z\d])?)*$/,

@@ -1,3 +1,4 @@
+import { PROTOCOLS } from "../core/service-ports.ts";
 import { type Field, noRepeats } from "../field.ts";
 import { portName } from "../shapes.ts";
 
@@ -6,7 +7,7 @@ export function checkPorts(container: Field): void {
   for (const port of ports) {
     const [inside, outside] = [port.at("containerPort"), port.at("hostPort")];
     port.at("name").is(portName);
-    port.at("protocol").oneOf(["TCP", "UDP", "SCTP"]);
+    port.at("protocol").oneOf(PROTOCOLS);
     inside.require().inRange(1, 65_535);
     // With `hostNetwork` one is the default of the other.
     if (outside.value !== inside.value) outside.inRange(1, 65_535);
