@@ -98,7 +98,7 @@ function checkEmbeddedResource(map: ValueMap, schema: Schema, trail: Trail): voi
   // An embedded resource needs no name.
   const metadata = { ...map.metadata, name: map.metadata.name || "unnamed" };
   const resource = new Field({ findings: [], minor: NEWEST_MINOR }, { metadata });
-  checkMetadataRules(resource.at("metadata"), pathSegment);
+  checkMetadataRules(resource.at("metadata"), { name: pathSegment, takesAnyFinalizer: true });
   for (const finding of resource.review.findings)
     trail.addAt(finding.path, "embeddedResource", null, schema, { finding });
 }

@@ -91,6 +91,7 @@ function checkUpdate(crd: Field): void {
 
 export const APIEXTENSIONS: GroupRules = {
   CustomResourceDefinition: {
+    takesAnyFinalizer: true,
     always(crd) {
       const spec = crd.at("spec");
       checkNames(crd);
