@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { fail } from "../stops.ts";
 import { formatDuration, formatTimestamp, SECOND, wholeUnits } from "../time-text.ts";
 import {
@@ -53,11 +52,16 @@ function formatDouble(value: number): string {
   return isPlain ? String(value) : value.toExponential().replace(/(?<=e[+-])\d$/, "0$&");
 }
 
+function textOf(bytes: Uint8Array): string {
+  const text = Buffer.from(bytes).toString();
+  return Buffer.from(text).equals(bytes) ? text : fail("bytes are not UTF-8");
+}
+
 /** CEL's `string()`. */
 export function stringOf(value: CelValue): string {
   if (typeof value === "number") return formatDouble(value);
   if (typeof value !== "object") return String(value);
-  if (value instanceof Uint8Array) return isUtf8(value) ? Buffer.from(value).toString() : fail("bytes are not UTF-8");
+  if (value instanceof Uint8Array) return textOf(value);
   if (UINT.holds(value)) return String(value.payload);
   if (DURATION.holds(value)) return formatDuration(value.payload);
   return TIMESTAMP.holds(value) ? formatTimestamp(value.payload) : wrongType("string()", value);
