@@ -19,7 +19,7 @@ const servicePath: Shape = (text) =>
     : 'a path that starts with "/", with parts of lower-case letters, digits, "-" and "."';
 
 function checkClient(client: Field): void {
-  client.exactlyOne(["url", "service"]);
+  client.exactlyOne(["service", "url"]);
   // The URL may hold a password, so it is not quoted.
   const url = client.at("url").notBlank();
   const wanted = url.text && webhookUrl(url.text);
