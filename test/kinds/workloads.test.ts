@@ -54,6 +54,12 @@ test("a mount is not blamed for volumes that are misspelt or misplaced", () => {
   }
 });
 
+test("a default that the deployed object lacks is no change", () => {
+  for (const { title, object } of CASES.filter(({ update }) => update)) {
+    expect.soft(faults(object, object), title).toEqual([]);
+  }
+});
+
 function placesIn(value, path) {
   if (typeof value !== "object" || value instanceof Unknown) return [path];
   const steps = Array.isArray(value) ? [...value.keys()] : Object.keys(value);

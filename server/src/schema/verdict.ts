@@ -6,6 +6,7 @@ import { checkDurations } from "./durations/index.ts";
 import { checkCelRules } from "./cel/check.ts";
 import { checkKindRules } from "./kinds/index.ts";
 import type { KindSchema } from "./schema.ts";
+import { asReadBack } from "./stored/index.ts";
 import { type SchemaFinding, validateObject } from "./validate.ts";
 import { isRatcheted } from "./validation/ratchet.ts";
 
@@ -34,12 +35,19 @@ export function judge(submission: Submission): Refusal[] {
 }
 
 function refusals(submission: Submission): Refusal[] {
-  const { stored, deployed, kind } = submission;
+  const { kind } = submission;
   const bySchema = schemaFindings(submission);
-  const isWritten = (path: Path) => submission.manifestPath(path).length === path.length;
-  const byRules = checkKindRules(stored, deployed, kind, isWritten).map((finding) => inManifest(finding, submission));
+  const byRules = ruleFindings(submission).map((finding) => inManifest(finding, submission));
   const findings = byRules.length === 0 ? bySchema : [...bySchema, ...withoutEchoes(byRules, bySchema)];
   return kind.isBuiltIn ? findings : [...findings, ...celFindings(submission, bySchema)];
+}
+
+function ruleFindings({ stored, deployed, kind, manifestPath }: Submission): Finding[] {
+  const isWritten = (path: Path) => manifestPath(path).length === path.length;
+  const findings = checkKindRules(stored, deployed, kind, isWritten);
+  if (!deployed || !kind.isBuiltIn || !findings.some(({ code }) => code === "immutable-field")) return findings;
+  // A missing default is no change. Only an object that seems to be refused pays for filling them in.
+  return checkKindRules(stored, asReadBack(deployed, kind), kind, isWritten);
 }
 
 /** Two broken rules on one value are two findings, but a value that the schema refuses needs no second opinion. */

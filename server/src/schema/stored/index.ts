@@ -34,3 +34,10 @@ export function storedForm(object: ValueMap, kind: KindSchema, deployed: ValueMa
   if (kind.hasStatusSubresource) assign(draft, "status", deployed?.status);
   return draft;
 }
+
+/** A deployed built-in as the server reads it back, with the defaults that a state file written by hand lacks. */
+export function asReadBack(deployed: ValueMap, kind: KindSchema): ValueMap {
+  const draft = roundTrip(deployed, kind.root, () => true);
+  assign(draft, "status", deployed.status);
+  return draft;
+}
