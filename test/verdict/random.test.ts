@@ -27,12 +27,19 @@ const kindOf = ({ apiVersion, kind }) => builtInKind(apiVersion, kind) ?? backup
 /** Of these kinds driftlens knows only the schema. */
 const WITHOUT_RULES =
   /^(Node|CSIDriver|VolumeAttributesClass|APIService|\w+AdmissionPolicy\w*|FlowSchema|PriorityLevel\w+|DeviceClass|ResourceClaimTemplate)$/;
+const asJson = (value) => JSON.parse(JSON.stringify(value));
 const ruled = seeds.filter(({ kind }) => !WITHOUT_RULES.test(kind) && kind !== "CustomResourceDefinition");
-const objects = [backup, ...ruled.map((seed, i) => ({ ...seed, metadata: { ...seed.metadata, name: `seed-${i}` } }))];
+const objects = asJson([
+  backup,
+  ...ruled.map((seed, i) => ({
+    ...seed,
+    metadata: { ...seed.metadata, ownerReferences: seed.metadata.ownerReferences?.slice(1), name: `seed-${i}` },
+  })),
+]);
 
 /** Refusals that rest on the cluster's set-up or contents, or on CEL's type checker and cost estimate. */
 const UNKNOWABLE =
-  /^no (?:PriorityClass|RuntimeClass)|RuntimeClass ".*" not found|no PriorityClass with|failed to allocate|not configured on this cluster|compilation failed: (?!.*Syntax error)|estimated rule cost|messageExpression must evaluate|must evaluate to a bool/s;
+  /^no (?:PriorityClass|RuntimeClass)|RuntimeClass ".*" not found|no PriorityClass with|when serviceAccountName is not set|failed to allocate|not configured on this cluster|compilation failed: (?!.*Syntax error)|estimated rule cost|messageExpression must evaluate|must evaluate to a bool/s;
 
 function ourErrors(manifest, deployed) {
   const kind = kindOf(manifest);
@@ -79,6 +86,10 @@ describeWith(["kube-apiserver", "etcd"], "random edits, put to a real API server
         mutate(subject, kindOf(subject).root, random),
       )) {
         if (isUpdate && object.metadata?.name !== subject.metadata.name) continue;
+        // The server makes up a name for this one kind, but kubectl apply does not let it.
+        if (object.kind === "LimitRange" && !object.metadata?.name) continue;
+        // Server-side apply wraps an integer that is too wide around, which nobody wants.
+        if (isUpdate && edit.endsWith(String(2 ** 31))) continue;
         // A few objects make the server panic and drop the connection, which is no verdict.
         const answer = await (isUpdate ? apply(object) : create(object)).catch(() => undefined);
         if (!answer) continue;

@@ -28,8 +28,9 @@ export function isUnchanged(value: Value | undefined, old: Value | undefined, sc
     return value.every((item, i) => isUnchanged(item, oldOf?.(item) ?? old[i], schema?.items));
   }
   if (!isMap(value) || !isMap(old)) return false;
-  return (
-    Object.keys(old).every((key) => Object.hasOwn(value, key)) &&
-    Object.keys(value).every((key) => isUnchanged(value[key], getKey(old, key), childSchema(schema, key)))
-  );
+  return Object.keys({ ...old, ...value }).every((key) => {
+    const [field, now, before] = [childSchema(schema, key), getKey(value, key), getKey(old, key)];
+    // The server writes null for some fields that are not set.
+    return field?.nullable ? isUnchanged(now, before, field) : isUnchanged(now ?? undefined, before ?? undefined, field);
+  });
 }

@@ -18,7 +18,7 @@ const servicePath: Shape = (text) =>
     ? undefined
     : 'a path that starts with "/", with parts of lower-case letters, digits, "-" and "."';
 
-function checkClient(client: Field): void {
+export function checkClient(client: Field): void {
   client.exactlyOne(["service", "url"]);
   // The URL may hold a password, so it is not quoted.
   const url = client.at("url").notBlank();

@@ -13,7 +13,7 @@ function checkParameters(parameters: Field): void {
 function checkTopologies(terms: readonly Field[]): void {
   const seen = new Set<string>();
   for (const term of terms) {
-    const expressions = term.at("matchLabelExpressions").items();
+    const expressions = term.at("matchLabelExpressions").require().items();
     noRepeats(
       expressions.map((expression) => expression.at("key")),
       "key",

@@ -99,6 +99,7 @@ function checkEmbeddedResource(map: ValueMap, schema: Schema, trail: Trail): voi
   const metadata = { ...map.metadata, name: map.metadata.name || "unnamed" };
   const resource = new Field({ findings: [], minor: NEWEST_MINOR }, { metadata });
   checkMetadataRules(resource.at("metadata"), { name: pathSegment, takesAnyFinalizer: true });
+  resource.at("metadata").at("generation").inRange(0);
   for (const finding of resource.review.findings)
     trail.addAt(finding.path, "embeddedResource", null, schema, { finding });
 }

@@ -1,5 +1,6 @@
 import { listAt, valueAt } from "../../../model/value.ts";
 import { showValue } from "../../../model/wording.ts";
+import { checkClient } from "../admission.ts";
 import { type Field, noRepeats } from "../field.ts";
 import type { GroupRules } from "../kind-rules.ts";
 import { dnsSubdomain, lettersFirstLabel, type Shape } from "../shapes.ts";
@@ -49,7 +50,7 @@ function checkConversion(conversion: Field): void {
   const [client, versions] = [webhook.at("clientConfig"), webhook.at("conversionReviewVersions")];
   if (strategy.text === "None" && (client.isSet || versions.isSet)) webhook.forbid('unless "strategy" is Webhook');
   if (strategy.text !== "Webhook" || !webhook.require("with the strategy Webhook").isSet) return;
-  client.require().exactlyOne(["url", "service"]);
+  checkClient(client.require());
   const names = versions.require().items();
   noRepeats(names, "version");
   for (const name of names) name.is(lettersFirstLabel);

@@ -45,10 +45,9 @@ export function checkClusterIPChange(spec: Field): void {
   const [type, primary, policy] = [spec.at("type"), spec.at("clusterIP"), spec.at("ipFamilyPolicy")];
   if (type.isUnknown || type.text === "ExternalName" || type.old === "ExternalName" || !primary.old) return;
   if (primary.isChanged) return primary.immutable();
-  if (primary.old === "None") return;
   for (const list of [spec.at("clusterIPs"), spec.at("ipFamilies")]) {
     const changed = list.items().find((item) => item.old !== undefined && item.isChanged);
-    if (changed) return changed.immutable();
+    if (changed && primary.old !== "None") return changed.immutable();
     const isReleased =
       list.isWritten && list.deployed.items()[1]?.text && list.items()[0]?.text && !list.items()[1]?.isWritten;
     if (isReleased && policy.text && policy.text !== "SingleStack") {

@@ -22,7 +22,7 @@ function isClaimOrSnapshot({ apiGroup = "", kind }: ValueMap): boolean {
 function mirrorDataSource(spec: Draft, deployed: ValueMap | undefined): void {
   const namespaceOf = (claimSpec: ValueMap | undefined) => valueAt(claimSpec, ["dataSourceRef", "namespace"]);
   // Sources in another namespace are behind a feature gate.
-  if (namespaceOf(spec) && !namespaceOf(deployed)) delete spec.dataSourceRef;
+  if (namespaceOf(spec) && !deployed?.dataSourceRef) delete spec.dataSourceRef;
   const hadSource = Boolean(deployed?.dataSource ?? deployed?.dataSourceRef);
   // The older field has always dropped the kinds that it doesn't know.
   if (!hadSource && !spec.dataSourceRef && isMap(spec.dataSource) && !isClaimOrSnapshot(spec.dataSource)) {
