@@ -31,6 +31,8 @@ export function isUnchanged(value: Value | undefined, old: Value | undefined, sc
   return Object.keys({ ...old, ...value }).every((key) => {
     const [field, now, before] = [childSchema(schema, key), getKey(value, key), getKey(old, key)];
     // The server writes null for some fields that are not set.
-    return field?.nullable ? isUnchanged(now, before, field) : isUnchanged(now ?? undefined, before ?? undefined, field);
+    return field?.nullable
+      ? isUnchanged(now, before, field)
+      : isUnchanged(now ?? undefined, before ?? undefined, field);
   });
 }

@@ -5,6 +5,7 @@ import type { HelmMajor } from "../values/chart.ts";
 import type { Config } from "./config.ts";
 import type { Files } from "./files.ts";
 import { JobError } from "./job-error.ts";
+import type { Jobs } from "./jobs.ts";
 import { displayPath } from "./paths.ts";
 import type { Settings } from "./settings.ts";
 
@@ -15,6 +16,10 @@ export interface Scope {
   readonly config: Config;
   /** With what the config adds to them. */
   readonly settings: Settings;
+  /** Only in a trusted workspace may a job run a program or open a connection. */
+  readonly isTrusted: boolean;
+  /** Not to be asked within a `Question`, whose answer would outlive the wait. */
+  readonly jobs: Jobs;
   /** Whose merge rules apply. Asking may run `helm`, so only charts ask. */
   helm(): HelmMajor;
 }

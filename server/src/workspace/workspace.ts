@@ -12,7 +12,9 @@ import type { ParsedFile } from "../syntax/document.ts";
 import { type ChartInputs, chartTarget } from "./chart-target.ts";
 import { configIn } from "./config.ts";
 import { FileStore, type Question } from "./files.ts";
+import { Jobs } from "./jobs.ts";
 import { displayPath, filesAt } from "./paths.ts";
+import { render } from "./rendering.ts";
 import { catalogOf, deployedCatalog, firstKnowing, namedCatalog, workspaceCatalog } from "./schemas.ts";
 import type { Scope } from "./scope.ts";
 import { type Settings, withConfig } from "./settings.ts";
@@ -33,23 +35,28 @@ export class Workspace {
   readonly root: string;
   private readonly settings: Settings;
   private readonly isTrusted: boolean;
+  private readonly isForOneRun: boolean;
   private readonly store: FileStore;
   private readonly listeners = new Set<() => void>();
+  private readonly jobs = new Jobs((hasResult) => {
+    if (hasResult) for (const listener of this.listeners) listener();
+  });
 
   constructor({ root, settings, isTrusted = true, isForOneRun = false }: WorkspaceOptions) {
     this.root = root;
     this.settings = settings;
     this.store = new FileStore(isForOneRun);
     this.isTrusted = isTrusted;
+    this.isForOneRun = isForOneRun;
   }
 
   get scope(): Scope {
-    const { root, isTrusted } = this;
+    const { root, isTrusted, jobs } = this;
     const { files } = this.store;
     const config = files.ask(configIn, root);
     const settings = withConfig(this.settings, config);
     const helm = () => settings.helm ?? (isTrusted ? installedHelmMajor() : undefined) ?? 4;
-    return { root, files, config, settings, helm };
+    return { root, files, config, settings, isTrusted, jobs, helm };
   }
 
   /** Unsaved text, or undefined once the file is closed. What has no path may have any relative name. */
@@ -73,6 +80,7 @@ export class Workspace {
 
   dispose(): void {
     this.listeners.clear();
+    this.jobs.dispose();
   }
 
   nameOf(file: string): string {
@@ -106,28 +114,51 @@ export class Workspace {
   }
 
   async check(files: readonly string[], signal?: AbortSignal): Promise<Report> {
-    return this.report(files, targetsOf(this.scope, files), signal);
+    return this.report(files, () => targetsOf(this.scope, files), signal);
   }
 
   /** For values files that are said to be all of a chart's layers. */
   async checkChart(inputs: ChartInputs): Promise<Report> {
-    return this.report(inputs.files, [chartTarget(this.scope, inputs, "whole")]);
+    return this.report(inputs.files, () => [chartTarget(this.scope, inputs, "whole")]);
   }
 
-  private report(files: readonly string[], targets: readonly (Target | ChartTarget)[], signal?: AbortSignal): Report {
+  /** One run waits for its jobs. An editor gets what is known now, and hears of the rest through `onChange`. */
+  private async report(
+    files: readonly string[],
+    produce: () => readonly (Target | ChartTarget)[],
+    signal?: AbortSignal,
+  ): Promise<Report> {
+    const [targets = []] = await this.settled([produce]);
     const knowledge = this.knowledgeFor(targets);
-    const analyses: Analysis[] = [{ findings: this.scope.config.problems, resources: [] }];
-    for (const target of targets) {
-      signal?.throwIfAborted();
-      analyses.push(analyseTarget(target, knowledge));
+    const analyses = await this.settled(
+      targets.map((target) => () => {
+        signal?.throwIfAborted();
+        return analyseTarget(target, knowledge);
+      }),
+    );
+    const config: Analysis = { findings: this.scope.config.problems, resources: [] };
+    return reportOf(files, [config, ...analyses], knowledge);
+  }
+
+  /** Does each piece of work, and again those that lacked a job's result, until none does. */
+  private async settled<Result>(works: readonly (() => Result)[]): Promise<Result[]> {
+    const results: Result[] = [];
+    for (let open = [...works.entries()]; ; await this.jobs.idle()) {
+      open = open.filter(([i, work]) => {
+        const { misses } = this.jobs;
+        results[i] = work();
+        return this.jobs.misses > misses;
+      });
+      if (open.length === 0 || !this.isForOneRun) return results;
     }
-    return reportOf(files, analyses, knowledge);
   }
 
   private knowledgeFor(targets: readonly (Target | ChartTarget)[]): Knowledge {
-    const { files, settings, config } = this.scope;
+    const { scope } = this;
+    const { files, settings, config } = scope;
     const baseline = settings.state?.length ? files.ask(this.baseline, JSON.stringify(settings.state)) : undefined;
     const named = files.ask(this.namedSchemas, JSON.stringify(settings.schemas ?? []));
+    const minor = settings.kubernetesMinor ?? baseline?.minor;
     const schemas = firstKnowing(
       [
         () =>
@@ -138,9 +169,15 @@ export class Workspace {
         () => files.ask(workspaceCatalog, this.root),
         () => deployedCatalog(baseline),
       ],
-      settings.kubernetesMinor ?? baseline?.minor,
+      minor,
     );
-    return { schemas, baseline, ignore: config.ignore, showSecrets: settings.showSecrets ?? false };
+    return {
+      schemas,
+      baseline,
+      ignore: config.ignore,
+      showSecrets: settings.showSecrets ?? false,
+      render: (request) => render(scope, request, minor),
+    };
   }
 
   private readonly baseline: Question<Baseline> = (files, sources) =>

@@ -1,0 +1,87 @@
+import { availableParallelism } from "node:os";
+
+/** Slow work outside the process: running a program, asking a cluster. */
+export interface Job<Result> {
+  /** What it is for, such as one target's rendering. A new key in the same slot cancels the older job. */
+  readonly slot: string;
+  /** All that the result depends on. */
+  readonly key: string;
+  /** What to tell a user who waits: "Rendering chart/values.yaml". */
+  readonly title: string;
+  /** An outcome that is expected, such as a program's failure, is a result. Only a bug rejects. */
+  run(signal: AbortSignal): Promise<Result>;
+}
+
+interface Entry {
+  readonly title: string;
+  readonly cancel: AbortController;
+  outcome?: { readonly result: unknown } | { readonly error: unknown };
+}
+
+/** Undo, and switching between two values, find their results still here. */
+const KEPT_IN_A_SLOT = 4;
+
+/**
+ * Analysis never waits. It asks for a job's result, and where there is none yet it says so and goes on; the job starts,
+ * and the question is asked again when it ends. The CLI waits for that, and the editor shows what it has meanwhile.
+ */
+export class Jobs {
+  private readonly slots = new Map<string, Map<string, Entry>>();
+  private readonly running = new Map<Entry, Promise<void>>();
+  private readonly queue: (() => void)[] = [];
+  private free = Math.max(2, Math.min(8, availableParallelism()));
+  /** How often a result was asked for in vain. Work that moved this must be done again. */
+  misses = 0;
+
+  constructor(private readonly onProgress: (hasResult: boolean) => void) {}
+
+  /** Undefined until the job has ended. */
+  ask<Result>(job: Job<Result>): Result | undefined {
+    const slot = this.slots.get(job.slot) ?? new Map<string, Entry>();
+    this.slots.set(job.slot, slot);
+    const entry = slot.get(job.key) ?? this.start(job, slot);
+    if (entry.outcome && "error" in entry.outcome) throw entry.outcome.error;
+    if (!entry.outcome) this.misses++;
+    return entry.outcome?.result as Result | undefined;
+  }
+
+  get titles(): string[] {
+    return Array.from(this.running.keys(), ({ title }) => title);
+  }
+
+  async idle(): Promise<void> {
+    while (this.running.size > 0) await Promise.all(this.running.values());
+  }
+
+  dispose(): void {
+    for (const { cancel } of this.running.keys()) cancel.abort();
+    this.slots.clear();
+  }
+
+  private start<Result>(job: Job<Result>, slot: Map<string, Entry>): Entry {
+    for (const [key, older] of slot) {
+      if (older.outcome && slot.size < KEPT_IN_A_SLOT) continue;
+      older.cancel.abort();
+      slot.delete(key);
+    }
+    const entry: Entry = { title: job.title, cancel: new AbortController() };
+    slot.set(job.key, entry);
+    this.running.set(entry, this.run(job, entry));
+    this.onProgress(false);
+    return entry;
+  }
+
+  private async run<Result>(job: Job<Result>, entry: Entry): Promise<void> {
+    const { signal } = entry.cancel;
+    await new Promise<void>((resolve) => (this.free-- > 0 ? resolve() : this.queue.push(resolve)));
+    try {
+      if (!signal.aborted) entry.outcome = { result: await job.run(signal) };
+    } catch (error) {
+      entry.outcome = { error };
+    }
+    this.free++;
+    this.queue.shift()?.();
+    this.running.delete(entry);
+    this.onProgress(!signal.aborted);
+  }
+}
