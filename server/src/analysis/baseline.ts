@@ -46,6 +46,8 @@ export interface Baseline {
   readonly takenAt?: Date;
   /** Its server is Kubernetes 1.`minor`. Used where the user names no version. */
   readonly minor?: number;
+  /** It was asked for each object, so one that it lacks is gone. A file may just not list that kind. */
+  readonly isComplete?: boolean;
   lookup(identity: Identity): Lookup<ValueMap>;
   /** Every object of a kind, in any namespace. */
   objectsOf(group: string, kind: string): Iterable<ValueMap>;

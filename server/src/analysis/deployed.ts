@@ -2,8 +2,15 @@ import { type Identity, identityOf } from "../model/identity.ts";
 import { isOpaque, stringAt, type ValueMap, valueAt } from "../model/value.ts";
 import { enumerate } from "../model/wording.ts";
 import type { KindSchema } from "../schema/schema.ts";
+import { storedForm } from "../schema/stored/index.ts";
 import type { Baseline, Lookup } from "./baseline.ts";
+import type { Knowledge } from "./knowledge.ts";
 import type { Resource, Target } from "./target.ts";
+
+export function schemaOf(object: ValueMap, { schemas }: Knowledge): KindSchema | undefined {
+  const known = schemas.find(stringAt(object, "apiVersion") ?? "", stringAt(object, "kind") ?? "");
+  return known.kind === "found" ? known.schema : undefined;
+}
 
 /** The identity that the deploy would give `object`. Without a schema, it is taken to be namespaced. */
 export function identityIn(target: Target, object: ValueMap, schema: KindSchema | undefined): Identity {
@@ -13,7 +20,7 @@ export function identityIn(target: Target, object: ValueMap, schema: KindSchema 
 }
 
 export function findDeployed(
-  { object, uncertainty }: Resource,
+  { object, uncertainty, recorded }: Resource,
   identity: Identity,
   schema: KindSchema | undefined,
   baseline: Baseline,
@@ -24,8 +31,10 @@ export function findDeployed(
       return { kind: "unavailable", reason: `Its ${field} is not known until it is deployed.` };
     }
   }
-  const lookup = baseline.lookup(identity);
-  return lookup.kind === "notDeployed" && !schema ? baseline.lookup({ ...identity, namespace: "" }) : lookup;
+  let lookup = baseline.lookup(identity);
+  if (lookup.kind === "notDeployed" && !schema) lookup = baseline.lookup({ ...identity, namespace: "" });
+  if (!recorded || lookup.kind === "found" || (lookup.kind === "notDeployed" && baseline.isComplete)) return lookup;
+  return { kind: "found", found: schema ? storedForm(recorded, schema, undefined) : recorded };
 }
 
 const namespacesByName = new WeakMap<Baseline, Map<string, Map<string, string[]>>>();

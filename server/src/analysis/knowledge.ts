@@ -1,14 +1,27 @@
 import type { IgnoreRule } from "../diff/ignore.ts";
-import type { Catalog } from "../schema/catalog.ts";
+import type { ValueMap } from "../model/value.ts";
+import { type Catalog, catalogOf } from "../schema/catalog.ts";
 import type { Baseline } from "./baseline.ts";
 import type { Rendering, RenderRequest } from "./rendering.ts";
 
 /** What is known of the world that a target would be deployed into. */
 export interface Knowledge {
   readonly schemas: Pick<Catalog, "find">;
+  /** The server is Kubernetes 1.`minor`, where that is known. */
+  readonly minor?: number;
   readonly baseline?: Baseline;
   readonly ignore: readonly IgnoreRule[];
   readonly showSecrets: boolean;
   /** Never waits: see `Jobs`. */
   render(request: RenderRequest): Rendering;
+}
+
+/** CRDs that are deployed together with their resources come before all others. */
+export function withCrds(knowledge: Knowledge, objects: readonly ValueMap[]): Knowledge {
+  const own = catalogOf(objects);
+  const find: Catalog["find"] = (apiVersion, kind) => {
+    const answer = own.find(apiVersion, kind, knowledge.minor);
+    return answer.kind === "none" ? knowledge.schemas.find(apiVersion, kind) : answer;
+  };
+  return { ...knowledge, schemas: { find } };
 }

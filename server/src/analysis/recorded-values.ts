@@ -13,6 +13,16 @@ export function recordedLayer(values: ValueMap, chart: Chart): Layer {
  * A record holds no subcharts, only their defaults baked into the root's, so stand-ins are made from those.
  */
 export function recordedValues(record: RevisionRecord, current: Chart): ValueMap {
+  const last = resolved.get(record);
+  if (last?.chart === current) return last.values;
+  const values = resolveRecord(record, current);
+  resolved.set(record, { chart: current, values });
+  return values;
+}
+
+const resolved = new WeakMap<RevisionRecord, { readonly chart: Chart; readonly values: ValueMap }>();
+
+function resolveRecord(record: RevisionRecord, current: Chart): ValueMap {
   const standIn = (name: string, defaults: ValueMap, subcharts: readonly Chart[]): Chart => ({
     ...current,
     name,

@@ -10,6 +10,8 @@ import { findRelease } from "./deployed-release.ts";
 import { rate } from "./diagnostics.ts";
 import type { Knowledge } from "./knowledge.ts";
 import { maskFinding } from "./masking.ts";
+import { recordedLayer } from "./recorded-values.ts";
+import { analyseRendering, withEffect } from "./release-effect.ts";
 import type { Comparison } from "./report.ts";
 import type { ChartTarget } from "./target.ts";
 import { compareRelease } from "./value-changes.ts";
@@ -28,13 +30,22 @@ export function analyseRelease(target: ChartTarget, knowledge: Knowledge): Analy
   const name = found?.release.name ?? target.release ?? target.chart.name;
   const namespace = found?.release.namespace ?? target.namespace;
   const ignore = rulesFor(knowledge.ignore, { group: "helm.sh", kind: "Release", namespace: namespace ?? "", name });
+  // The chart alone goes under the values that the release has.
+  const effective =
+    found && target.layers === "defaults"
+      ? resolveValues(target.chart, { files: [recordedLayer(found.record.config, target.chart)] }, target.helm)
+      : resolution;
   const isUnreadable = findings.some(
     (finding) => finding.code !== "values-schema" && rate(finding).severity === "error",
   );
   let comparison: Comparison | undefined;
   if (lookup?.kind === "unavailable") comparison = unknownState(lookup.reason);
   else if (lookup && isUnreadable) comparison = unknownState("Helm would not read these values.");
-  else if (lookup) comparison = compareRelease(target, resolution, found, { ignore, showSecrets });
+  else if (lookup) comparison = compareRelease(target, effective, found, { ignore, showSecrets });
+
+  const isRefused = effective.problems.some((problem) => rate(problem).severity === "error");
+  const rendered = isRefused ? undefined : analyseRendering({ target, resolution: effective, found }, knowledge);
+  if (comparison && comparison.state !== "unknown" && found) comparison = withEffect(comparison, rendered);
 
   const report = {
     target: target.name,
@@ -46,7 +57,10 @@ export function analyseRelease(target: ChartTarget, knowledge: Knowledge): Analy
     isUnchecked: false,
     comparison: ignoresAll(ignore) ? undefined : comparison,
   };
-  return { findings, resources: [report] };
+  return {
+    findings: [...findings, ...(rendered?.findings ?? [])],
+    resources: [report, ...(rendered?.resources ?? [])],
+  };
 }
 
 /** What a later step of the deploy may well supply is no error: a dependency to download, a value from another layer. */

@@ -28,6 +28,8 @@ export interface Comparison {
   readonly ignored: number;
   /** What the user must know to trust it: why the state is unknown, or that removals cannot be seen. */
   readonly caveats: readonly string[];
+  /** For a release, what its values do to the cluster: "3 values change: 2 resources change, 1 restarts". */
+  readonly effect?: string;
   /** Both objects without the server's bookkeeping, masked like the changes, for showing side by side. */
   sides(): { readonly deployed?: Value; readonly predicted?: Value };
 }
@@ -42,6 +44,8 @@ export interface ResourceReport {
   readonly kind: string;
   readonly namespace?: string;
   readonly name: string;
+  /** For a resource of a chart, the template that renders it. */
+  readonly template?: string;
   /** There was no schema to check it against. */
   readonly isUnchecked: boolean;
   /** Absent where no deployed state was given, or the config ignores the whole resource. */

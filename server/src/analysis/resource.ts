@@ -34,7 +34,7 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
   const deployed = lookup?.kind === "found" ? lookup.found : undefined;
   const manifest = deployed ? withLiteralVariables(object, deployed) : object;
   const { applyMode: mode, fieldManager } = target;
-  const prediction = predictApply({ manifest, deployed, schema, mode, fieldManager });
+  const prediction = predictApply({ manifest, deployed, schema, mode, fieldManager, previous: resource.recorded });
 
   const findings: Refusal[] = known.kind === "refused" ? [withRename(known.finding, object, known.successor)] : [];
   const { stored, manifestPath } = prediction;

@@ -12,6 +12,8 @@ export interface Resource {
   readonly start: () => Location;
   /** Something else completes it, as a base does a patch: only the fields that it has are judged. */
   readonly isPartial?: boolean;
+  /** What Helm applied last time. It stands in for the deployed object where the state does not have that. */
+  readonly recorded?: ValueMap | undefined;
   /** Why it cannot be compared with what is deployed. */
   readonly uncertainty?: string;
 }
@@ -37,6 +39,9 @@ export interface ChartTarget {
   /** Without one, the release is the only one with this chart. */
   readonly release?: string;
   readonly namespace?: string;
+  /** By default, as Helm would. */
+  readonly applyMode?: "client" | "server";
+  readonly fieldManager?: string;
   /** Where the release as a whole is reported. */
   readonly start: Location;
   /**

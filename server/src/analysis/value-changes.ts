@@ -4,18 +4,18 @@ import { startsWith } from "../model/path.ts";
 import { getKey, isEqual, setKey, type ValueMap, valueAt } from "../model/value.ts";
 import { enumerate } from "../model/wording.ts";
 import { missingDependencies } from "../values/chart.ts";
-import { type Resolution, type ResolvedChart, resolveValues } from "../values/resolve.ts";
+import type { Resolution, ResolvedChart } from "../values/resolve.ts";
 import { comparisonOf, unknownLeafCaveats } from "./comparison.ts";
 import { type DeployedRelease, newerRevisionCaveats } from "./deployed-release.ts";
 import type { Knowledge } from "./knowledge.ts";
-import { recordedLayer, recordedValues } from "./recorded-values.ts";
+import { recordedValues } from "./recorded-values.ts";
 import type { Comparison } from "./report.ts";
 import type { ChartTarget } from "./target.ts";
 
 /** How the effective values differ from those of the deployed revision. */
 export function compareRelease(
   target: ChartTarget,
-  own: Resolution,
+  resolution: Resolution,
   found: DeployedRelease | undefined,
   { ignore, showSecrets }: Pick<Knowledge, "ignore" | "showSecrets">,
 ): Comparison {
@@ -23,15 +23,11 @@ export function compareRelease(
   if (!found) {
     const placeOf = () => ({ location: target.start, isWritten: false });
     return comparisonOf(
-      { deployed: undefined, predicted: own.values, changes: [], ignore, caveats: [], placeOf },
+      { deployed: undefined, predicted: resolution.values, changes: [], ignore, caveats: [], placeOf },
       showSecrets,
     );
   }
   const { record } = found;
-  const resolution =
-    target.layers === "defaults"
-      ? resolveValues(chart, { files: [recordedLayer(record.config, chart)] }, target.helm)
-      : own;
 
   // The defaults of a subchart that is not here cannot be known, so there only the user's values are compared.
   const absent = missingDependencies(chart).map(({ alias, name }) => alias || name);

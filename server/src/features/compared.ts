@@ -26,10 +26,10 @@ export function comparedIn(report: Report, file: string): Compared[] {
     const ordinal = twins.get(key) ?? 0;
     twins.set(key, ordinal + 1);
     const { range } = location.file === file ? location : startOf(file);
-    perLine.set(range.start.line, (perLine.get(range.start.line) ?? 0) + 1);
+    if (resource.template === undefined) perLine.set(range.start.line, (perLine.get(range.start.line) ?? 0) + 1);
     return [{ id: `${key}/${ordinal}`, resource, comparison, baseline, range }];
   });
-  return found.map((each) => ({ ...each, sharesLine: perLine.get(each.range.start.line) !== 1 }));
+  return found.map((each) => ({ ...each, sharesLine: (perLine.get(each.range.start.line) ?? 0) > 1 }));
 }
 
 export function nameOf({ resource }: Compared): string {
@@ -43,6 +43,7 @@ export function hasDiff({ comparison: { state } }: Compared): boolean {
 
 /** "2 changes from prod · restarts pods". */
 export function summaryOf({ comparison, baseline }: Compared): string {
+  if (comparison.effect) return `${comparison.effect} (from ${baseline})`;
   switch (comparison.state) {
     case "new":
       return `New: not in ${baseline}`;
@@ -68,7 +69,8 @@ export interface ChangedLine {
 
 export function changedLines(report: Report, file: string): ChangedLine[] {
   return comparedIn(report, file).flatMap((owner) => {
-    if (owner.comparison.state !== "changed") return [];
+    // A rendered field changes because a value does, and that has its hint already.
+    if (owner.comparison.state !== "changed" || owner.resource.template !== undefined) return [];
     const byLine = new Map<number, PlacedChange[]>();
     for (const change of owner.comparison.changes) {
       if (change.location.file !== file) continue;

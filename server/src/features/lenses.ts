@@ -16,12 +16,13 @@ export interface Lens {
 /** One above each resource that is not known to be unchanged. */
 export function resourceLenses(report: Report, file: string): Lens[] {
   return comparedIn(report, file)
-    .filter(({ comparison }) => comparison.state !== "unchanged")
+    .filter(({ comparison }) => comparison.state !== "unchanged" || comparison.effect)
     .map((compared) => ({ range: compared.range, title: lensTitle(titleOf(compared)), resource: compared.id }));
 }
 
 function titleOf(compared: Compared): string {
   const { state, caveats } = compared.comparison;
+  if (compared.resource.template !== undefined) return `${nameOf(compared)} ${state}`;
   const subject = compared.sharesLine ? `${nameOf(compared)} (${compared.resource.target}): ` : "";
   const reason = state === "unknown" && caveats[0] ? `: ${clip(caveats[0], ROOM_FOR_REASON)}` : "";
   return subject + summaryOf(compared) + reason;

@@ -14,8 +14,9 @@ import { invalidValues } from "./invalid-values.ts";
 import { limitExceeded } from "./limit-exceeded.ts";
 import { missingField } from "./missing-field.ts";
 import { noSchema } from "./no-schema.ts";
-import { removedApi } from "./removed-api.ts";
 import { nodePortRange } from "./node-port-range.ts";
+import { notRendered } from "./not-rendered.ts";
+import { removedApi } from "./removed-api.ts";
 import type { Rule } from "./rule.ts";
 import { serverSideRefusal } from "./server-side-refusal.ts";
 import { syntaxError } from "./syntax-error.ts";
@@ -43,8 +44,9 @@ export const RULES: readonly Rule[] = [
   limitExceeded,
   missingField,
   noSchema,
-  removedApi,
   nodePortRange,
+  notRendered,
+  removedApi,
   serverSideRefusal,
   syntaxError,
   uncheckedRule,

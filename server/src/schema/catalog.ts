@@ -49,3 +49,10 @@ export class Catalog {
     return absence ? { kind: "refused", ...absence } : { kind: "none" };
   }
 }
+
+/** The kinds of the CRDs among these objects. */
+export function catalogOf(objects: Iterable<ValueMap>): Catalog {
+  const catalog = new Catalog();
+  for (const object of objects) if (object.kind === "CustomResourceDefinition") catalog.addCrd(object);
+  return catalog;
+}

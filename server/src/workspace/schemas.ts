@@ -3,7 +3,7 @@ import type { Knowledge } from "../analysis/knowledge.ts";
 import { LIMITS } from "../model/limits.ts";
 import { forEachObject } from "../model/lists.ts";
 import type { Value, ValueMap } from "../model/value.ts";
-import { Catalog, type KindLookup } from "../schema/catalog.ts";
+import { type Catalog, catalogOf, type KindLookup } from "../schema/catalog.ts";
 import { walkFolder } from "../sources/walk.ts";
 import { parseGeneratedFile } from "../syntax/parse.ts";
 import { readContextFile } from "./context-file.ts";
@@ -30,12 +30,6 @@ export function firstKnowing(makers: readonly (() => Catalog)[], minor?: number)
       return answer;
     },
   };
-}
-
-export function catalogOf(objects: Iterable<ValueMap>): Catalog {
-  const catalog = new Catalog();
-  for (const object of objects) if (object.kind === CRD) catalog.addCrd(object);
-  return catalog;
 }
 
 export function deployedCatalog(baseline: Baseline | undefined): Catalog {

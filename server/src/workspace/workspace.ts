@@ -5,7 +5,7 @@ import { isSecretLine, lineAt } from "../analysis/excerpt.ts";
 import type { Knowledge } from "../analysis/knowledge.ts";
 import type { Report } from "../analysis/report.ts";
 import type { ChartTarget, Target } from "../analysis/target.ts";
-import type { Catalog } from "../schema/catalog.ts";
+import { type Catalog, catalogOf } from "../schema/catalog.ts";
 import { installedHelmMajor } from "../sources/helm-version.ts";
 import { isWithin, type Walk } from "../sources/walk.ts";
 import type { ParsedFile } from "../syntax/document.ts";
@@ -15,7 +15,7 @@ import { FileStore, type Question } from "./files.ts";
 import { Jobs } from "./jobs.ts";
 import { displayPath, filesAt } from "./paths.ts";
 import { render } from "./rendering.ts";
-import { catalogOf, deployedCatalog, firstKnowing, namedCatalog, workspaceCatalog } from "./schemas.ts";
+import { deployedCatalog, firstKnowing, namedCatalog, workspaceCatalog } from "./schemas.ts";
 import type { Scope } from "./scope.ts";
 import { type Settings, withConfig } from "./settings.ts";
 import { loadState } from "./state.ts";
@@ -173,6 +173,7 @@ export class Workspace {
     );
     return {
       schemas,
+      minor,
       baseline,
       ignore: config.ignore,
       showSecrets: settings.showSecrets ?? false,

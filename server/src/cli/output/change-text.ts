@@ -16,15 +16,17 @@ const STATES: Record<ResourceState, [sign: string, style: Style]> = {
 const OPS = { add: STATES.new, remove: STATES.removed, replace: STATES.changed };
 
 /** A resource's heading, its changes and its caveats. */
-export function resourceText(resource: ResourceReport, { state, changes, caveats }: Comparison, view: View): string[] {
+export function resourceText(resource: ResourceReport, comparison: Comparison, view: View): string[] {
+  const { state, changes, caveats, effect } = comparison;
   const { paint } = view;
   const [sign, style] = STATES[state];
   const { kind, namespace, name, location } = resource;
-  const place = `${view.nameOf(location.file)}:${location.range.start.line + 1}`;
+  const place = resource.template ?? `${view.nameOf(location.file)}:${location.range.start.line + 1}`;
   const title = `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
   return [
     `${paint(sign, style)} ${paint(title, "bold")} ${paint(state, style)} ${paint(`(${place})`, "dim")}`,
     ...changes.flatMap((change) => changeText(change, paint)).map((line) => `    ${line}`),
+    ...(effect ? [`    ${paint(effect, "cyan")}`] : []),
     ...caveats.map((caveat) => `    ${paint(caveat, "dim")}`),
   ];
 }

@@ -22,8 +22,8 @@ export const jsonFormat: Format = (report, view) => {
   return `${toJson({ diagnostics, resources, summary: summarise(report), baseline: report.baseline }, 2)}\n`;
 };
 
-function resourceJson(resource: ResourceReport, { state, changes, caveats }: Comparison, view: View) {
-  const { target, apiVersion, kind, namespace, name } = resource;
+function resourceJson(resource: ResourceReport, { state, changes, caveats, effect }: Comparison, view: View) {
+  const { target, apiVersion, kind, namespace, name, template } = resource;
   const consequences = [...new Set(changes.flatMap((change) => change.consequences ?? []))];
   return {
     file: view.nameOf(resource.location.file),
@@ -32,7 +32,9 @@ function resourceJson(resource: ResourceReport, { state, changes, caveats }: Com
     kind,
     namespace,
     name,
+    template,
     state,
+    effect,
     changes: changes.map(({ op, path, before, after, reorder, masked }) => {
       return { op, path: formatPath(path), before, after, reorder, masked };
     }),

@@ -11,7 +11,8 @@ export const textFormat: Format = (report, view) => {
   const findings = report.diagnostics.map((diagnostic) => diagnosticText(diagnostic, view));
   const resources = report.resources.flatMap((resource) => {
     const { comparison } = resource;
-    const isQuiet = !comparison || (comparison.state === "unchanged" && comparison.caveats.length === 0);
+    const isQuiet =
+      !comparison || (comparison.state === "unchanged" && comparison.caveats.length === 0 && !comparison.effect);
     return isQuiet ? [] : [resourceText(resource, comparison, view)];
   });
   const closing = [checkedLine(report), ...comparedLine(report)].map((line) => view.paint(line, "bold"));

@@ -15,6 +15,12 @@ export interface Reads {
   readers(): readonly Location[];
 }
 
-const EVERYTHING: Reads = { isWhole: true, isTested: true, names: () => [], child: () => EVERYTHING, readers: () => [] };
+const EVERYTHING: Reads = {
+  isWhole: true,
+  isTested: true,
+  names: () => [],
+  child: () => EVERYTHING,
+  readers: () => [],
+};
 
 export const readsOf: (resolution: Resolution) => Reads = () => EVERYTHING;

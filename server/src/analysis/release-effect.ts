@@ -1,0 +1,83 @@
+import { count } from "../model/wording.ts";
+import type { Resolution } from "../values/resolve.ts";
+import type { Analysis } from "./analyse.ts";
+import type { DeployedRelease } from "./deployed-release.ts";
+import { findingAt } from "./diagnostics.ts";
+import type { Knowledge } from "./knowledge.ts";
+import { recordedValues } from "./recorded-values.ts";
+import type { Comparison, ResourceReport } from "./report.ts";
+import type { ChartTarget } from "./target.ts";
+import { analyseUpgrade } from "./upgrade.ts";
+
+interface Resolved {
+  readonly target: ChartTarget;
+  readonly resolution: Resolution;
+  readonly found: DeployedRelease | undefined;
+}
+
+interface RenderingAnalysis extends Analysis {
+  /** Why there are no resources. */
+  readonly gap?: string;
+}
+
+/** What the chart makes of its resolved values. */
+export function analyseRendering({ target, resolution, found }: Resolved, knowledge: Knowledge): RenderingAnalysis {
+  if (target.chart.isLibrary) return { findings: [], resources: [] };
+  const name = found?.release.name ?? target.release;
+  const namespace = found?.release.namespace ?? target.namespace ?? "default";
+  const isComplete = target.layers === "whole" || target.layers === "test" || (!!found && target.layers === "defaults");
+  const deployedValues = found && recordedValues(found.record, target.chart);
+  const rendering = knowledge.render({
+    target,
+    resolution,
+    release: name ?? "release-name",
+    namespace,
+    deployedValues,
+  });
+  switch (rendering.kind) {
+    case "pending":
+      return { findings: [], resources: [], gap: "The chart is being rendered." };
+    case "refused":
+      return { findings: rendering.problems, resources: [], gap: "Helm would not render the chart." };
+    case "unavailable": {
+      const message = `The chart was not rendered, so its resources went unchecked. ${rendering.reason}`;
+      return { findings: [findingAt(target.start, "not-rendered", message)], resources: [], gap: rendering.reason };
+    }
+    case "rendered": {
+      const isNamed = name !== undefined && target.layers !== "test";
+      const upgrade = { chart: target, rendering, namespace, record: found?.record, isNamed, isComplete };
+      const { findings, resources } = analyseUpgrade(upgrade, knowledge);
+      return { findings: [...rendering.problems, ...findings], resources };
+    }
+  }
+}
+
+/** Unchanged values do not pass for an unchanged cluster where the templates went unseen. */
+export function withEffect(values: Comparison, rendered: RenderingAnalysis | undefined): Comparison {
+  if (rendered && !rendered.gap) return { ...values, effect: effectOf(values, rendered.resources) };
+  const caveat = `Only the values were compared. ${rendered?.gap ?? "Helm would not render the chart."}`;
+  return { ...values, caveats: [...values.caveats, caveat] };
+}
+
+/** "3 values change: 2 resources change, 1 restarts". Undefined where nothing does. */
+function effectOf(values: Comparison, rendered: readonly ResourceReport[]): string | undefined {
+  const comparisons = rendered.flatMap(({ comparison }) => comparison ?? []);
+  const inState = (wanted: string) => comparisons.filter(({ state }) => state === wanted).length;
+  const leadingTo = (wanted: string) =>
+    comparisons.filter(({ changes }) => changes.some(({ consequences }) => consequences?.includes(wanted))).length;
+  const counts: [number, string, string][] = [
+    [inState("changed"), "changes", "change"],
+    [inState("new"), "is new", "are new"],
+    [inState("removed"), "is removed", "are removed"],
+    [leadingTo("restarts pods"), "restarts", "restart"],
+    [leadingTo("needs a re-create"), "needs a re-create", "need a re-create"],
+    [inState("unknown"), "is unknown", "are unknown"],
+  ];
+  const parts = counts
+    .filter(([amount]) => amount > 0)
+    .map(([amount, one, many], i) => `${i === 0 ? count(amount, "resource") : amount} ${amount === 1 ? one : many}`);
+  const { length } = values.changes;
+  if (length === 0 && parts.length === 0) return undefined;
+  const cause = length === 0 ? "No value changes" : count(length, "value changes", "values change");
+  return `${cause}: ${parts.join(", ") || "no resource changes"}`;
+}

@@ -1,0 +1,40 @@
+import { withoutBookkeeping } from "../diff/changes.ts";
+import { ignoresAll, rulesFor } from "../diff/ignore.ts";
+import type { Identity } from "../model/identity.ts";
+import type { Location } from "../model/location.ts";
+import { stringAt, type ValueMap } from "../model/value.ts";
+import { unknownState } from "./comparison.ts";
+import type { Knowledge } from "./knowledge.ts";
+import { maskSides } from "./masking.ts";
+import type { Comparison, ResourceReport } from "./report.ts";
+
+export interface Removal {
+  readonly target: string;
+  readonly location: Location;
+  readonly identity: Identity;
+  readonly deployed: ValueMap;
+  /** Why it may stay after all. */
+  readonly doubt?: string | undefined;
+}
+
+/** A deployed object that the deploy would delete. */
+export function removedResource(removal: Removal, { ignore, showSecrets }: Knowledge): ResourceReport {
+  const { target, location, identity, deployed, doubt } = removal;
+  const sides = () => {
+    const shown = withoutBookkeeping(deployed);
+    return { deployed: showSecrets ? shown : maskSides(shown, undefined).deployed };
+  };
+  const comparison: Comparison = doubt
+    ? unknownState(doubt)
+    : { state: "removed", changes: [], ignored: 0, caveats: [], sides };
+  return {
+    target,
+    location,
+    apiVersion: stringAt(deployed, "apiVersion") ?? "",
+    kind: identity.kind,
+    namespace: identity.namespace || undefined,
+    name: identity.name,
+    isUnchecked: false,
+    comparison: ignoresAll(rulesFor(ignore, identity)) ? undefined : comparison,
+  };
+}

@@ -1,0 +1,99 @@
+import type { PlacedFinding } from "../model/finding.ts";
+import { type Identity, identityKey } from "../model/identity.ts";
+import type { Origin } from "../model/location.ts";
+import { formatPath } from "../model/path.ts";
+import { isOpaque, stringAt, type ValueMap, valueAt } from "../model/value.ts";
+import type { Analysis } from "./analyse.ts";
+import type { RevisionRecord } from "./baseline.ts";
+import { identityIn, schemaOf } from "./deployed.ts";
+import { rate } from "./diagnostics.ts";
+import { type Knowledge, withCrds } from "./knowledge.ts";
+import { type RecordedResource, recordedResources } from "./recorded-manifest.ts";
+import { removedResource } from "./removed.ts";
+import type { RenderedResource, Rendering } from "./rendering.ts";
+import type { ResourceReport } from "./report.ts";
+import { analyseResource } from "./resource.ts";
+import type { ChartTarget, Target } from "./target.ts";
+
+export interface Upgrade {
+  readonly chart: ChartTarget;
+  readonly rendering: Extract<Rendering, { kind: "rendered" }>;
+  readonly namespace: string;
+  /** The deployed revision. Undefined for an install. */
+  readonly record: RevisionRecord | undefined;
+  /** Without the release's real name, its resources cannot be found in the deployed state. */
+  readonly isNamed: boolean;
+  /** No other layer of values will be added. */
+  readonly isComplete: boolean;
+}
+
+/** Puts what a chart renders through the validation and the diff of any manifest, with Helm's own merge. */
+export function analyseUpgrade(upgrade: Upgrade, outer: Knowledge): Analysis {
+  const { chart, rendering, record } = upgrade;
+  const objects = rendering.resources.map(({ object }) => object);
+  const knowledge = withCrds(upgrade.isNamed ? outer : { ...outer, baseline: undefined }, objects);
+  const target: Target = {
+    name: chart.name,
+    namespace: upgrade.namespace,
+    // Helm 4 installs server-side, and upgrades the way that the release was last applied.
+    applyMode: chart.applyMode ?? (chart.helm === 3 ? "client" : (record?.applyMode ?? "server")),
+    fieldManager: chart.fieldManager ?? "helm",
+    resources: [],
+    problems: [],
+  };
+  const identify = (object: ValueMap) => identityIn(target, object, schemaOf(object, knowledge));
+  const recorded = new Map(
+    (record ? recordedResources(record) : []).map((each) => [identityKey(identify(each.object)), each]),
+  );
+  const dropped = new Map(recorded);
+
+  const findings: PlacedFinding[] = [];
+  const resources: ResourceReport[] = [];
+  for (const rendered of rendering.resources) {
+    const { object, role, template } = rendered;
+    if (role === "crd") continue;
+    const key = identityKey(identify(object));
+    if (role === "resource") dropped.delete(key);
+    const origin: Origin = (path, side) => rendered.causeOf(path, side) ?? chart.start;
+    const resource = { object, origin, start: () => chart.start, recorded: recorded.get(key)?.object };
+    // A hook is deleted and created anew, and is no part of the release.
+    const analysis = analyseResource(
+      resource,
+      target,
+      role === "hook" ? { ...knowledge, baseline: undefined } : knowledge,
+    );
+    for (const finding of analysis.findings) findings.push(inTemplate(finding, rendered, upgrade));
+    resources.push({ ...analysis.report, template });
+  }
+  for (const each of dropped.values()) resources.push(...removal(each, identify(each.object), upgrade, knowledge));
+  return { findings, resources };
+}
+
+/** The finding stands on a values line, so it has to say which rendered field it is about. */
+function inTemplate(finding: PlacedFinding, { object, template }: RenderedResource, upgrade: Upgrade): PlacedFinding {
+  const field = finding.path.length > 0 ? `, at ${formatPath(finding.path)}` : "";
+  const message = `${finding.message} (In the ${stringAt(object, "kind")} that ${template} renders${field}.)`;
+  // A fix is an edit to the rendered field, whose path the values do not share.
+  const placed = { ...finding, message, fix: undefined };
+  const isUnset = (valueAt(object, finding.path) ?? "") === "" || finding.location === upgrade.chart.start;
+  if (upgrade.isComplete || !isUnset || rate(finding).severity !== "error") return placed;
+  return { ...placed, severity: "info", message: `${message} Another layer of values may mend it.` };
+}
+
+function removal(
+  { object, template }: RecordedResource,
+  identity: Identity,
+  { chart, rendering }: Upgrade,
+  knowledge: Knowledge,
+): ResourceReport[] {
+  const live = knowledge.baseline?.lookup(identity);
+  if (live?.kind === "notDeployed" && knowledge.baseline?.isComplete) return [];
+  const deployed = live?.kind === "found" ? live.found : object;
+  if (stringAt(deployed, "metadata", "annotations", "helm.sh/resource-policy") === "keep") return [];
+  const mayBeRenamed = rendering.resources.some(
+    (other) => other.object.kind === object.kind && isOpaque(valueAt(other.object, ["metadata", "name"])),
+  );
+  const doubt = mayBeRenamed ? "The name that it would get is not known." : rendering.doubtOf(template);
+  const report = removedResource({ target: chart.name, location: chart.start, identity, deployed, doubt }, knowledge);
+  return [{ ...report, template }];
+}
