@@ -4,6 +4,7 @@ import { toJson } from "../model/json.ts";
 import { valueAt } from "../model/value.ts";
 import { missingDependencies } from "../values/chart.ts";
 import { type Resolution, resolveValues } from "../values/resolve.ts";
+import { ineffectiveValues } from "../values/unread/index.ts";
 import type { Analysis } from "./analyse.ts";
 import { unknownState } from "./comparison.ts";
 import { findRelease } from "./deployed-release.ts";
@@ -20,7 +21,7 @@ import { compareRelease } from "./value-changes.ts";
 export function analyseRelease(target: ChartTarget, knowledge: Knowledge): Analysis {
   const { baseline, showSecrets } = knowledge;
   const resolution = resolveValues(target.chart, target.inputs, target.helm);
-  const findings = resolution.problems.map((problem) => {
+  const findings = [...resolution.problems, ...ineffectiveValues(target, resolution)].map((problem) => {
     const finding = softened(problem, target, resolution);
     return showSecrets ? finding : maskFinding(finding, resolution.values);
   });

@@ -51,4 +51,6 @@ export interface ChartTarget {
    * - `test`: values that are deployed nowhere.
    */
   readonly layers: "whole" | "guessed" | "defaults" | "test";
+  /** The chart's own values.yaml is among the files that the user asked about. */
+  readonly checksDefaults?: boolean;
 }

@@ -1,7 +1,9 @@
+import { bareKey } from "./bare-key.ts";
 import { celRule } from "./cel-rule.ts";
 import { deprecatedApi } from "./deprecated-api.ts";
 import { duplicateItem } from "./duplicate-item.ts";
 import { duplicateKey } from "./duplicate-key.ts";
+import { emptyOverride } from "./empty-override.ts";
 import { fieldConflict } from "./field-conflict.ts";
 import { forbiddenField } from "./forbidden-field.ts";
 import { immutableField } from "./immutable-field.ts";
@@ -23,15 +25,18 @@ import { syntaxError } from "./syntax-error.ts";
 import { uncheckedRule } from "./unchecked-rule.ts";
 import { unknownField } from "./unknown-field.ts";
 import { unknownKind } from "./unknown-kind.ts";
+import { unreadValue } from "./unread-value.ts";
 import { valuesSchema } from "./values-schema.ts";
 import { wrongType } from "./wrong-type.ts";
 
 /** Every rule, by code. */
 export const RULES: readonly Rule[] = [
+  bareKey,
   celRule,
   deprecatedApi,
   duplicateItem,
   duplicateKey,
+  emptyOverride,
   fieldConflict,
   forbiddenField,
   immutableField,
@@ -52,6 +57,7 @@ export const RULES: readonly Rule[] = [
   uncheckedRule,
   unknownField,
   unknownKind,
+  unreadValue,
   valuesSchema,
   wrongType,
 ];

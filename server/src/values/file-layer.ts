@@ -6,6 +6,7 @@ import type { Document, ParsedFile } from "../syntax/document.ts";
 import { parseFile } from "../syntax/parse.ts";
 import type { HelmMajor } from "./chart.ts";
 import { invalidValues, type Layer, overlayAll } from "./layer.ts";
+import { spellingOf } from "./spelling.ts";
 
 const LINE_BUFFER_BYTES = 4096;
 const BLOCK_SCALAR_HEADER = /\s[|>][-+\d]{0,2}[ \t]*(?:#|$)/m;
@@ -94,6 +95,7 @@ export function fileLayer(written: ParsedFile, helm: HelmMajor): Layer {
     name: parsed.file,
     values: LONG_NUMBER.test(text) ? withFloats(values) : values,
     origin: originIn(parsed.file, documents),
+    spelling: spellingOf(text, documents),
     problems: separators.length > 0 ? separators : documents.flatMap(problemsOf),
   };
 }

@@ -2,6 +2,7 @@ import type { PlacedFinding } from "../model/finding.ts";
 import type { Location, Origin } from "../model/location.ts";
 import type { Path } from "../model/path.ts";
 import { getKey, isMap, setKey, type ValueMap } from "../model/value.ts";
+import type { Spelling } from "./spelling.ts";
 
 /** One source of values: a file, a flag, a HelmRelease's inline values, a release record's config. */
 export interface Layer {
@@ -13,6 +14,8 @@ export interface Layer {
   readonly problems?: readonly PlacedFinding[];
   /** Only where `values` holds more than was written, as with the nulls that pad `--set a[2]=x`. */
   readonly writes?: (path: Path) => boolean;
+  /** Only for a file. */
+  readonly spelling?: Spelling;
 }
 
 export function invalidValues(message: string, location: Location, path: Path = []): PlacedFinding {

@@ -42,5 +42,8 @@ export function targetsOf(scope: Scope, files: readonly string[]): (Target | Cha
   for (const chart of charts.withDefaults) {
     if (!charts.withLayers.has(chart)) targets.push(chartTarget(scope, { chart, files: [] }, "defaults"));
   }
-  return targets;
+  const asked = new Set(files);
+  return targets.map((target) =>
+    "chart" in target ? { ...target, checksDefaults: asked.has(target.chart.defaults.name) } : target,
+  );
 }
