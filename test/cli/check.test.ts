@@ -26,6 +26,7 @@ describe("check", () => {
           severity: "error",
           code: "wrong-type",
           path: "immutable",
+          link: expect.stringMatching(/^file:.*wrong-type\.md$/),
           message: expect.any(String),
         },
       ],

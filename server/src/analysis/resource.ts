@@ -2,8 +2,8 @@ import { resourceChanges, withoutBookkeeping } from "../diff/changes.ts";
 import { type IgnoreRule, ignoresAll, rulesFor } from "../diff/ignore.ts";
 import { type Prediction, predictApply } from "../diff/predict.ts";
 import type { Change } from "../model/change.ts";
-import { type PlacedFinding, place } from "../model/finding.ts";
-import type { Path } from "../model/path.ts";
+import { type Finding, type PlacedFinding, place } from "../model/finding.ts";
+import { formatPath, type Path } from "../model/path.ts";
 import { isMap, stringAt, type Value, type ValueMap, valueAt } from "../model/value.ts";
 import { withRename } from "../schema/deprecation.ts";
 import type { KindSchema } from "../schema/schema.ts";
@@ -40,7 +40,7 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
   const { stored, manifestPath } = prediction;
   if (schema && resource.isPartial) findings.push(...validateObject(object, schema, { partial: true }));
   else if (schema) findings.push(...judge({ manifest, stored, deployed, kind: schema, manifestPath }));
-  if (!resource.isPartial) findings.push(...prediction.findings);
+  if (!resource.isPartial) findings.push(...unexplained(prediction.findings, findings));
 
   let comparison: Comparison | undefined;
   const ignore = rulesFor(knowledge.ignore, identity);
@@ -76,6 +76,13 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
       comparison: ignoresAll(ignore) ? undefined : comparison,
     },
   };
+}
+
+/** An item that server-side apply cannot place mostly has a mistake in it that says more. */
+function unexplained(ofApply: readonly Finding[], others: readonly Finding[]): readonly Finding[] {
+  if (ofApply.length === 0) return ofApply;
+  const faulty = new Set(others.flatMap(({ path }) => [formatPath(path), formatPath(path.slice(0, -1))]));
+  return ofApply.filter(({ code, path }) => code !== "server-side-refusal" || !faulty.has(formatPath(path)));
 }
 
 interface Predicted {

@@ -44,8 +44,12 @@ function checkItems(list: readonly Value[], keys: ListKeys, path: readonly Step[
   list.forEach((item, i) => {
     if (item === null) findings.push(refusal([...path, i], "Server-side apply refuses an empty item here. Remove it."));
     if (item === null || hasOpaqueKey(item, keys)) return;
-    // An item without its key has another mistake, which validation names.
-    if (keys.fields.length > 0 && keys.fields.every((field) => valueAt(item, [field]) === undefined)) return;
+    if (keys.fields.length > 0 && keys.fields.every((field) => valueAt(item, [field]) === undefined)) {
+      const hasDefault = keys.fields.some((field) => childSchema(keys.items, field)?.default);
+      const message = `Server-side apply tells these items apart by ${enumerate(keys.fields, "and")}. Give this one its own.`;
+      if (!hasDefault) findings.push(refusal([...path, i], message));
+      return;
+    }
     const key = lookupKey(item, keys);
     const first = firstWithKey.get(key);
     if (first === undefined) return void firstWithKey.set(key, i);

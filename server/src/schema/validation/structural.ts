@@ -100,6 +100,8 @@ function checkEmbeddedResource(map: ValueMap, schema: Schema, trail: Trail): voi
   const resource = new Field({ findings: [], minor: NEWEST_MINOR }, { metadata });
   checkMetadataRules(resource.at("metadata"), { name: pathSegment, takesAnyFinalizer: true });
   resource.at("metadata").at("generation").inRange(0);
+  for (const entry of resource.at("metadata").at("managedFields").items())
+    entry.at("operation").require().oneOf(["Apply", "Update"]);
   for (const finding of resource.review.findings)
     trail.addAt(finding.path, "embeddedResource", null, schema, { finding });
 }
