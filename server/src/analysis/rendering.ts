@@ -1,7 +1,7 @@
 import type { PlacedFinding } from "../model/finding.ts";
 import type { Location, Side } from "../model/location.ts";
 import type { Path } from "../model/path.ts";
-import type { ValueMap } from "../model/value.ts";
+import type { Value, ValueMap } from "../model/value.ts";
 import type { Resolution } from "../values/resolve.ts";
 import type { ChartTarget } from "./target.ts";
 
@@ -24,6 +24,11 @@ export interface RenderedResource {
   readonly role: "resource" | "hook" | "crd";
   /** The values line that put this here, where that can be told. */
   causeOf(path: Path, side: Side): Location | undefined;
+  /**
+   * Whether a template copied a secret of the values, old or new, to this path or below it. `value` is what to look
+   * at in place of the rendered one, such as the deployed object's.
+   */
+  isSecretAt(path: Path, value?: Value): boolean;
 }
 
 export type Rendering =

@@ -22,6 +22,7 @@ import { removedApi } from "./removed-api.ts";
 import type { Rule } from "./rule.ts";
 import { serverSideRefusal } from "./server-side-refusal.ts";
 import { syntaxError } from "./syntax-error.ts";
+import { templateFailure } from "./template-failure.ts";
 import { uncheckedRule } from "./unchecked-rule.ts";
 import { unknownField } from "./unknown-field.ts";
 import { unknownKind } from "./unknown-kind.ts";
@@ -54,6 +55,7 @@ export const RULES: readonly Rule[] = [
   removedApi,
   serverSideRefusal,
   syntaxError,
+  templateFailure,
   uncheckedRule,
   unknownField,
   unknownKind,

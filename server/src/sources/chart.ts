@@ -81,6 +81,7 @@ class ChartLoader {
       templates: files.filter(({ name }) => name.startsWith("templates/")),
       crds: files.filter(({ name }) => CRD_FILE.test(name)),
       files: files.filter(({ name }) => !OWN_FILES.test(name)),
+      contents: files,
       subcharts: loads.flatMap((load) => (load.kind === "loaded" ? [load.chart] : [])),
       problems: [
         ...problems,

@@ -57,6 +57,8 @@ export interface Chart extends ChartMetadata {
   readonly crds: readonly ChartFile[];
   /** What templates can read through `.Files`. */
   readonly files: readonly ChartFile[];
+  /** Every file that Helm would load, those in `charts/` included. Absent where only a record of the chart is left. */
+  readonly contents?: readonly { readonly name: string; readonly bytes: () => Uint8Array | undefined }[];
   /** All that is in `charts/`, whether or not `dependencies` lists it. */
   readonly subcharts: readonly Chart[];
   /** What Helm would refuse in this chart or any below it, whatever the values. */

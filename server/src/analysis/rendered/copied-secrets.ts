@@ -1,0 +1,61 @@
+import { replaceSecrets } from "../../model/secrecy.ts";
+import { isMap, isOpaque, type Value } from "../../model/value.ts";
+import { holdsWord } from "./leaves.ts";
+
+/** A shorter secret, such as "admin", is only recognised as a word of its own. */
+const UNMISTAKABLE_LENGTH = 8;
+const BASE64 = /[A-Za-z\d+/]{8,}={0,2}/g;
+
+function spellings(secret: string): string[] {
+  const lines = secret.split("\n").map((line) => line.trim());
+  const bytes = Buffer.from(secret);
+  const long = lines.filter((line) => line.length >= UNMISTAKABLE_LENGTH);
+  const escaped = [JSON.stringify(secret).slice(1, -1), new URLSearchParams({ "": secret }).toString().slice(1)];
+  return [secret, ...long, ...escaped, bytes.toString("base64")].map((text) => text.toLowerCase());
+}
+
+/** Recognises the secrets of a release's values in whatever templates made of them. */
+export class CopiedSecrets {
+  private readonly texts: readonly string[];
+
+  constructor(roots: readonly (Value | undefined)[]) {
+    const texts = new Set<string>();
+    for (const root of roots) {
+      replaceSecrets(root ?? null, (leaf) => {
+        const secret = typeof leaf === "object" ? "" : String(leaf).trim();
+ if (secret) for (const text of spellings(secret)) texts.add(text);
+        return leaf;
+      });
+    }
+    this.texts = [...texts].sort((a, b) => b.length - a.length);
+  }
+
+  areIn(value: Value | undefined): boolean {
+    if (this.texts.length === 0 || value === undefined || value === null || isOpaque(value)) return false;
+    if (Array.isArray(value)) return value.some((item) => this.areIn(item));
+    if (isMap(value)) return Object.values(value).some((item) => this.areIn(item));
+    const text = String(value);
+    return this.shownIn(text).length > 0 || (text.match(BASE64) ?? []).some((run) => this.areEncodedIn(run));
+  }
+
+  hiddenIn(message: string): string {
+    const plain = message.replace(BASE64, (run) => (this.areEncodedIn(run) ? "(hidden)" : run));
+    const shown = this.shownIn(plain).map((text) => {
+      const pattern = text.replace(/[^\w\s]/g, "\\$&");
+      return text.length < UNMISTAKABLE_LENGTH ? `(?<![a-z\\d])${pattern}(?![a-z\\d])` : pattern;
+    });
+    return shown.length === 0 ? plain : plain.replace(new RegExp(shown.join("|"), "gi"), "(hidden)");
+  }
+
+  private areEncodedIn(run: string): boolean {
+    const decoded = Buffer.from(run, "base64").toString();
+    return !decoded.includes("\ufffd") && this.shownIn(decoded).length > 0;
+  }
+
+  private shownIn(text: string): string[] {
+    const lower = text.toLowerCase();
+    return this.texts.filter((each) =>
+      each.length < UNMISTAKABLE_LENGTH ? holdsWord(lower, each) : lower.includes(each),
+    );
+  }
+}

@@ -1,0 +1,53 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { toJson } from "../../model/json.ts";
+import type { Value } from "../../model/value.ts";
+import { type ProgramResult, runProgram } from "../program.ts";
+
+export interface TemplateRun {
+  /** The whole chart, by each file's name in it. */
+  readonly files: ReadonlyMap<string, Uint8Array | string>;
+  readonly values: Value;
+  readonly flags: readonly string[];
+  readonly release: string;
+}
+
+/** JSON leaves these as they are, and YAML refuses them or reads them as line breaks. */
+const NOT_FOR_YAML = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
+
+/** None of the user's clusters, plugins, repositories or Helm settings. */
+function sealedEnvironment(home: string): Record<string, string | undefined> {
+  const inherited = Object.keys(process.env).filter((name) => /^(?:HELM_|KUBERNETES_)/.test(name));
+  return {
+    ...Object.fromEntries(inherited.map((name) => [name, undefined])),
+    KUBECONFIG: join(home, "kubeconfig"),
+    HELM_NO_PLUGINS: "1",
+    HELM_CACHE_HOME: home,
+    HELM_CONFIG_HOME: home,
+    HELM_DATA_HOME: home,
+  };
+}
+
+/** Runs `helm template` on a private copy of the chart. The values, which may be secret, never touch the disk. */
+export async function helmTemplate(run: TemplateRun, signal: AbortSignal): Promise<ProgramResult> {
+  let home: string | undefined;
+  try {
+    home = mkdtempSync(join(tmpdir(), "driftlens-chart-"));
+    const chart = join(home, "chart");
+    for (const [name, content] of run.files) {
+      mkdirSync(dirname(join(chart, name)), { recursive: true });
+      writeFileSync(join(chart, name), content);
+    }
+    const json = toJson(run.values).replace(NOT_FOR_YAML, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
+    const args = ["template", "--include-crds", "--skip-schema-validation", "--values=-", ...run.flags];
+    const options = { signal, cwd: home, env: sealedEnvironment(home), input: `${json}\n` };
+    return await runProgram("helm", [...args, "--", run.release, chart], options);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === undefined) throw error;
+    return { kind: "unavailable", reason: `The chart could not be copied to ${tmpdir()} for Helm (${code}).` };
+  } finally {
+    if (home) rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
