@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { findProgram } from "../../scripts/lab/programs.mjs";
 import { RULES } from "../../server/src/rules/index.ts";
 import { driftlens, folderWith, ROOT } from "../support/cli.ts";
 
@@ -27,8 +28,13 @@ test("only a bug of ours has no example", () => {
 
 test.for(RULES.filter(({ example }) => example))(
   "the example of $code reports it",
-  async ({ code, severity, example }) => {
-    const run = await driftlens(["check", ...(example.args ?? ["."]), "--format", "json"], folderWith(example.files));
+  async ({ code, severity, example }, { skip }) => {
+    const helm = findProgram("helm4");
+    skip(code === "template-failure" && !helm && !process.env.CI, "needs helm4");
+    const env = helm ? { PATH: dirname(helm) + delimiter + process.env.PATH } : {};
+    const run = await driftlens(["check", ...(example.args ?? ["."]), "--format", "json"], folderWith(example.files), {
+      env,
+    });
     const diagnostic = run.json().diagnostics.find((each) => each.code === code);
     expect(diagnostic).toMatchObject({ severity });
     expect(readFileSync(new URL(diagnostic.link), "utf8")).toContain(`# ${code}\n`);

@@ -23,7 +23,7 @@ export class CopiedSecrets {
     for (const root of roots) {
       replaceSecrets(root ?? null, (leaf) => {
         const secret = typeof leaf === "object" ? "" : String(leaf).trim();
- if (secret) for (const text of spellings(secret)) texts.add(text);
+        if (secret) for (const text of spellings(secret)) texts.add(text);
         return leaf;
       });
     }
