@@ -1,5 +1,11 @@
-import type { Location } from "../../model/location.ts";
+import type { Location, Origin } from "../../model/location.ts";
+import { Lines } from "../../syntax/lines.ts";
+import type { Chart, ChartFile } from "../chart.ts";
 import type { Resolution } from "../resolve.ts";
+import { embeddedTemplates } from "./embedded.ts";
+import type { Place, Reader } from "./flow.ts";
+import { HOLE, isPattern, matches } from "./pattern.ts";
+import { followRelease } from "./release.ts";
 
 /** What can be read at and below one place in the root chart's values. */
 export interface Reads {
@@ -23,4 +29,71 @@ const EVERYTHING: Reads = {
   readers: () => [],
 };
 
-export const readsOf: (resolution: Resolution) => Reads = () => EVERYTHING;
+const linesOfFiles = new WeakMap<ChartFile, Lines>();
+
+function locate(reader: Reader, origin: Origin): Location[] {
+  if (!("span" in reader)) return [reader];
+  const { file, path } = reader.home;
+  if (!file) return path ? [origin(path, "value")] : [];
+  const lines = linesOfFiles.get(file) ?? new Lines(file.text() ?? "");
+  linesOfFiles.set(file, lines);
+  return [{ file: file.file, range: lines.rangeOf(reader.span) }];
+}
+
+const computedKeys = new WeakMap<Place, Place[]>();
+
+function childrenFor(place: Place, step: string | number): Place[] {
+  if (typeof step === "number")
+    return [...place.children.values()].filter(({ key }) => key.startsWith(HOLE) || /^\d+$/.test(key));
+  const computed = computedKeys.get(place) ?? [...place.children.values()].filter(({ key }) => isPattern(key));
+  computedKeys.set(place, computed);
+  const named = place.children.get(step);
+  return [...(named ? [named] : []), ...computed.filter(({ key }) => matches(key, step))];
+}
+
+/** One key can be several places: by its name, and through each `range` or computed key that may reach it. */
+class PlaceReads implements Reads {
+  readonly isWhole: boolean;
+  readonly isTested: boolean;
+
+  constructor(
+    private readonly places: readonly Place[],
+    private readonly origin: Origin,
+    isInWhole: boolean,
+  ) {
+    this.isWhole = isInWhole || places.some(({ isWhole }) => isWhole);
+    this.isTested = places.some(({ isTested }) => isTested);
+  }
+
+  names(): Iterable<string> {
+    const children = this.places.flatMap((place) => [...place.children.values()]);
+    return new Set(children.filter(({ isRead, key }) => isRead && !isPattern(key)).map(({ key }) => key));
+  }
+
+  child(step: string | number): Reads | undefined {
+    const places = this.places.flatMap((place) => childrenFor(place, step)).filter(({ isRead }) => isRead);
+    if (places.length > 0) return new PlaceReads(places, this.origin, this.isWhole);
+    return this.isWhole ? EVERYTHING : undefined;
+  }
+
+  readers(): readonly Location[] {
+    const readers = new Map(this.places.flatMap((place) => [...place.readers]));
+    return [...readers.values()].flatMap((reader) => locate(reader, this.origin));
+  }
+}
+
+/** Of the values, only the templates inside them bear on the answer. Each environment may have its own. */
+const followed = new WeakMap<Chart, Map<string, Place | undefined>>();
+const MAX_KEPT = 8;
+
+export function readsOf(resolution: Resolution): Reads {
+  const { chart } = resolution.root;
+  const embedded = embeddedTemplates(resolution);
+  const key = JSON.stringify(embedded);
+  const kept = followed.get(chart) ?? new Map<string, Place | undefined>();
+  const root = kept.has(key) ? kept.get(key) : followRelease(chart, embedded);
+  kept.delete(key);
+  followed.set(chart, kept.set(key, root));
+  for (const oldest of [...kept.keys()].slice(0, -MAX_KEPT)) kept.delete(oldest);
+  return root ? new PlaceReads([root], resolution.origin, false) : EVERYTHING;
+}
