@@ -142,6 +142,8 @@ for (const helm of [3, 4]) {
       const lookup = '{{ $old := lookup "v1" "Secret" .Release.Namespace "app" }}\n';
       const kept = configMap('a: {{ if $old }}{{ index $old.data "a" }}{{ else }}new{{ end }}', "b: same");
       expect(await dataOf(lookup + kept)).toEqual({ a: unknown, b: "same" });
+      const digs = configMap("a: {{ if $old }}{{ $old.spec.x.y.z }}{{ else }}new{{ end }}");
+      expect(await dataOf(lookup + digs)).toEqual({ a: unknown });
       const insists = '{{ if and .Release.IsUpgrade (not $old) }}{{ fail "Give the password" }}{{ end }}\n';
       const upgrade = await rendered(lookup + insists + kept, "", { deployedValues: {} });
       expect(upgrade.resources[0].object.data).toEqual({ a: unknown, b: "same" });

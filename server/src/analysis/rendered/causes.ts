@@ -24,7 +24,9 @@ function isCopy(rendered: Value | undefined, value: Value): boolean {
   if (!isMap(value)) return rendered === value || (value !== null && textOf(rendered) === textOf(value));
   const entries = Object.entries(value);
   if (entries.length === 0) return isEqual(rendered, value);
-  return entries.every(([key, item]) => isCopy(valueAt(rendered, [key]), item));
+  // Charts commonly copy a block without its switch.
+  const copied = entries.length > 1 ? entries.filter(([key]) => key !== "enabled") : entries;
+  return copied.every(([key, item]) => isCopy(valueAt(rendered, [key]), item));
 }
 
 /** How many keys two paths end in alike. Items may have moved in their lists. */
@@ -80,7 +82,7 @@ export class Causes {
     const copy = this.best(copies, [
       (node) => this.sharedBlock(object, present, node),
       (node) => sharedTail(node.path, present),
-      named,
+      (node) => named(node) - node.path.length,
     ]);
     if (copy) return this.request.resolution.origin(copy.path, isMissing ? "key" : side);
     if (copies.length > 0 || side === "key" || isMissing) return undefined;
@@ -104,10 +106,14 @@ export class Causes {
     return this.scalars.filter((node) => {
       const part = textOf(node.value) ?? "";
       if (!holdsWord(text, part)) return false;
-      const isTelling = part.length >= TELLING_LENGTH || (part === text && part.length > 2);
+      const isTelling = part === text ? part.length > 2 : part.length >= TELLING_LENGTH && this.isUsers(node);
       if (isTelling && typeof node.value !== "boolean") return true;
       return [...wordsOf(node.path), ...wordsOf(node.path.slice(0, -1))].some((word) => word && words.includes(word));
     });
+  }
+
+  private isUsers({ path }: Node): boolean {
+    return valueAt(this.request.resolution.userValues, path) !== undefined;
   }
 
   /** How many of the node's parents were copied whole along with it. */
@@ -122,11 +128,10 @@ export class Causes {
 
   /** The one node that is left once each measure has kept its best. What changed, and what the user wrote, come first. */
   private best(nodes: readonly Node[], measures: readonly ((node: Node) => number)[]): Node | undefined {
-    const { deployedValues, resolution } = this.request;
+    const { deployedValues } = this.request;
     const isChanged = ({ path, value }: Node) => Number(!isEqual(valueAt(deployedValues, path), value));
-    const isUsers = ({ path }: Node) => Number(valueAt(resolution.userValues, path) !== undefined);
     let left = nodes;
-    for (const measure of [...measures, isChanged, isUsers]) {
+    for (const measure of [...measures, isChanged, (node: Node) => Number(this.isUsers(node))]) {
       if (left.length < 2) break;
       const scores = left.map(measure);
       const highest = scores.reduce((a, b) => Math.max(a, b));

@@ -14,6 +14,12 @@ function spellings(secret: string): string[] {
   return [secret, ...long, ...escaped, bytes.toString("base64")].map((text) => text.toLowerCase());
 }
 
+function shows(text: string, secret: string): boolean {
+  if (secret.length >= UNMISTAKABLE_LENGTH) return text.includes(secret);
+  // Punctuation alone, such as a path of "/" under a `secret:` block, is in every text.
+  return /^[\W_]+$|^%\w\w$/.test(secret) || secret.length < 3 ? text === secret : holdsWord(text, secret);
+}
+
 /** Recognises the secrets of a release's values in whatever templates made of them. */
 export class CopiedSecrets {
   private readonly texts: readonly string[];
@@ -54,8 +60,6 @@ export class CopiedSecrets {
 
   private shownIn(text: string): string[] {
     const lower = text.toLowerCase();
-    return this.texts.filter((each) =>
-      each.length < UNMISTAKABLE_LENGTH ? holdsWord(lower, each) : lower.includes(each),
-    );
+    return this.texts.filter((each) => shows(lower, each));
   }
 }

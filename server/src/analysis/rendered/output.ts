@@ -2,6 +2,7 @@ import { forEachObject } from "../../model/lists.ts";
 import { getKey, isMap, stringAt, Unknown, type Value, type ValueMap } from "../../model/value.ts";
 import { parseGeneratedFile } from "../../syntax/parse.ts";
 import type { RenderedResource } from "../rendering.ts";
+import { mapLeaves } from "./leaves.ts";
 import { ANY_KEY } from "./suppositions.ts";
 
 export type Printed = Pick<RenderedResource, "object" | "template" | "role">;
@@ -50,6 +51,13 @@ function grouped(resources: readonly Printed[]): Map<string, Printed[]> {
     group.push(resource);
   }
   return groups;
+}
+
+/** Where a `lookup` could not be tried out: what it most often keeps is a Secret's or a ConfigMap's data. */
+export function withUnknownData(resource: Printed, unknown: Unknown): Printed {
+  const object = { ...resource.object };
+  for (const key of ["data", "stringData"]) if (object[key]) object[key] = mapLeaves(object[key], () => unknown);
+  return { ...resource, object };
 }
 
 /** The first rendering, unknown wherever the second disagrees, and the templates whose resources come and go. */

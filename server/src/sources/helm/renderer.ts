@@ -1,7 +1,7 @@
 import { apisAmong, type Influence, type Mentions, mentionsIn, Templates } from "../../analysis/rendered/influences.ts";
 import { type HelmError, readHelmError } from "../../analysis/rendered/helm-error.ts";
 import { forEachNode, mapLeaves } from "../../analysis/rendered/leaves.ts";
-import { agreement, type Output, type Printed, readOutput } from "../../analysis/rendered/output.ts";
+import { agreement, type Output, type Printed, readOutput, withUnknownData } from "../../analysis/rendered/output.ts";
 import {
   foundPartial,
   isServed,
@@ -128,15 +128,12 @@ export class Renderer {
       Array.from(this.influences, (influence) => SOURCES[influence]),
       "or",
     );
+    const unknown = new Unknown(`it rests on ${sources}`);
     for (const cluster of clusters) {
       const second = await this.attempt({ ...base, take: 1, cluster });
       if (second.kind === "unavailable") return second;
       if (second.kind === "failed") continue;
-      const { resources, unsteady } = agreement(
-        first.resources,
-        second.resources,
-        new Unknown(`it rests on ${sources}`),
-      );
+      const { resources, unsteady } = agreement(first.resources, second.resources, unknown);
       for (const name of this.templates.byName.keys()) {
         const isUntried = cluster === base.cluster && this.influences.has("apis") && this.reaches(name, "apis");
         const isCompared = this.unknownKeys.size > 0 && this.templates.reachedFrom(name).some(this.comparesUnknown);
@@ -145,7 +142,9 @@ export class Renderer {
           : (unsteady.has(name) || isUntried || isCompared) && sources;
         if (source) doubts.set(name, `What ${name} renders rests on ${source}.`);
       }
-      return { kind: "rendered", resources, doubts };
+      const isBlind = ({ template }: Printed) => cluster === "bare" && this.reaches(template, "lookup");
+      const certain = resources.map((each) => (isBlind(each) ? withUnknownData(each, unknown) : each));
+      return { kind: "rendered", resources: certain, doubts };
     }
     return { kind: "unavailable", reason: `Whether the chart renders rests on ${sources}.` };
   }
