@@ -1,6 +1,7 @@
 import { type IgnoreRule, withoutIgnored } from "../diff/ignore.ts";
 import type { Change } from "../model/change.ts";
 import { formatPath, type Path, type Step } from "../model/path.ts";
+import type { SecretTest } from "../model/secrecy.ts";
 import { isMap, Unknown, type Value, type ValueMap } from "../model/value.ts";
 import { enumerate } from "../model/wording.ts";
 import type { Schema } from "../schema/schema.ts";
@@ -20,6 +21,7 @@ interface Compared {
   readonly schema?: Schema;
   readonly caveats: readonly string[];
   readonly placeOf: (change: Change) => Pick<PlacedChange, "location" | "isWritten">;
+  readonly isSecretAt?: SecretTest | undefined;
   /** What of an object is worth showing. */
   readonly forShow?: (side: Value) => Value;
 }
@@ -27,11 +29,11 @@ interface Compared {
 /** Where secrets leave the analysis: nothing past this point holds one unless it was asked for. */
 export function comparisonOf(compared: Compared, showSecrets: boolean): Comparison {
   const { deployed, predicted, placeOf, forShow = (side) => side } = compared;
-  const { ignore, schema } = compared;
+  const { ignore, schema, isSecretAt } = compared;
   const kept = deployed ? withoutIgnored(compared.changes, ignore, { deployed, predicted, schema }) : [];
   const changes = kept.map((change) => {
     const placed = { ...change, ...placeOf(change) };
-    return showSecrets ? placed : maskChange(placed, deployed, predicted);
+    return showSecrets ? placed : maskChange(placed, deployed, predicted, isSecretAt);
   });
   return {
     state: deployed === undefined ? "new" : changes.length > 0 ? "changed" : "unchanged",
@@ -40,7 +42,7 @@ export function comparisonOf(compared: Compared, showSecrets: boolean): Comparis
     caveats: compared.caveats,
     sides() {
       const sides = { deployed: deployed && forShow(deployed), predicted: forShow(predicted) };
-      return showSecrets ? sides : maskSides(sides.deployed, sides.predicted);
+      return showSecrets ? sides : maskSides(sides.deployed, sides.predicted, isSecretAt);
     },
   };
 }

@@ -2,6 +2,7 @@ import { withoutBookkeeping } from "../diff/changes.ts";
 import { ignoresAll, rulesFor } from "../diff/ignore.ts";
 import type { Identity } from "../model/identity.ts";
 import type { Location } from "../model/location.ts";
+import type { SecretTest } from "../model/secrecy.ts";
 import { stringAt, type ValueMap } from "../model/value.ts";
 import { unknownState } from "./comparison.ts";
 import type { Knowledge } from "./knowledge.ts";
@@ -13,6 +14,7 @@ export interface Removal {
   readonly location: Location;
   readonly identity: Identity;
   readonly deployed: ValueMap;
+  readonly isSecretAt?: SecretTest;
   /** Why it may stay after all. */
   readonly doubt?: string | undefined;
 }
@@ -22,7 +24,7 @@ export function removedResource(removal: Removal, { ignore, showSecrets }: Knowl
   const { target, location, identity, deployed, doubt } = removal;
   const sides = () => {
     const shown = withoutBookkeeping(deployed);
-    return { deployed: showSecrets ? shown : maskSides(shown, undefined).deployed };
+    return { deployed: showSecrets ? shown : maskSides(shown, undefined, removal.isSecretAt).deployed };
   };
   const comparison: Comparison = doubt
     ? unknownState(doubt)

@@ -61,7 +61,7 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
 
   return {
     findings: findings.map((finding) =>
-      place(knowledge.showSecrets ? finding : maskFinding(finding, object), resource.origin),
+      place(knowledge.showSecrets ? finding : maskFinding(finding, object, resource.isSecretAt), resource.origin),
     ),
     report: {
       target: target.name,
@@ -114,7 +114,17 @@ function compare(resource: Resource, predicted: Predicted, showSecrets: boolean)
   const changes = deployed ? resourceChanges(deployed, prediction, schema, predicted.frozen) : [];
   const forShow = (side: Value) => (isMap(side) ? withoutBookkeeping(side) : side);
   return comparisonOf(
-    { deployed, predicted: prediction.stored, changes, ignore, schema: schema?.root, caveats, placeOf, forShow },
+    {
+      deployed,
+      predicted: prediction.stored,
+      changes,
+      ignore,
+      schema: schema?.root,
+      caveats,
+      placeOf,
+      forShow,
+      isSecretAt: resource.isSecretAt,
+    },
     showSecrets,
   );
 }

@@ -1,5 +1,6 @@
 import type { PlacedFinding } from "../model/finding.ts";
 import type { Location, Origin } from "../model/location.ts";
+import type { SecretTest } from "../model/secrecy.ts";
 import type { ValueMap } from "../model/value.ts";
 import type { Chart, HelmMajor } from "../values/chart.ts";
 import type { ValuesInputs } from "../values/resolve.ts";
@@ -14,6 +15,7 @@ export interface Resource {
   readonly isPartial?: boolean;
   /** What Helm applied last time. It stands in for the deployed object where the state does not have that. */
   readonly recorded?: ValueMap | undefined;
+  readonly isSecretAt?: SecretTest;
   /** Why it cannot be compared with what is deployed. */
   readonly uncertainty?: string;
 }

@@ -2,6 +2,7 @@ import type { PlacedFinding } from "../model/finding.ts";
 import { type Identity, identityKey } from "../model/identity.ts";
 import type { Origin } from "../model/location.ts";
 import { formatPath } from "../model/path.ts";
+import type { SecretTest } from "../model/secrecy.ts";
 import { isOpaque, stringAt, type ValueMap, valueAt } from "../model/value.ts";
 import type { Analysis } from "./analyse.ts";
 import type { RevisionRecord } from "./baseline.ts";
@@ -55,7 +56,8 @@ export function analyseUpgrade(upgrade: Upgrade, outer: Knowledge): Analysis {
     const key = identityKey(identify(object));
     if (role === "resource") dropped.delete(key);
     const origin: Origin = (path, side) => rendered.causeOf(path, side) ?? chart.start;
-    const resource = { object, origin, start: () => chart.start, recorded: recorded.get(key)?.object };
+    const isSecretAt: SecretTest = (path, value) => rendered.isSecretAt(path, value);
+    const resource = { object, origin, isSecretAt, start: () => chart.start, recorded: recorded.get(key)?.object };
     // A hook is deleted and created anew, and is no part of the release.
     const analysis = analyseResource(
       resource,
@@ -94,6 +96,16 @@ function removal(
     (other) => other.object.kind === object.kind && isOpaque(valueAt(other.object, ["metadata", "name"])),
   );
   const doubt = mayBeRenamed ? "The name that it would get is not known." : rendering.doubtOf(template);
-  const report = removedResource({ target: chart.name, location: chart.start, identity, deployed, doubt }, knowledge);
+  const report = removedResource(
+    {
+      target: chart.name,
+      location: chart.start,
+      identity,
+      deployed,
+      doubt,
+      isSecretAt: (path, value) => rendering.resources[0]?.isSecretAt(path, value) ?? true,
+    },
+    knowledge,
+  );
   return [{ ...report, template }];
 }

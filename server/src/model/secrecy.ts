@@ -71,8 +71,11 @@ export function holdsSecret(root: Value | undefined, path: Path, value = valueAt
   return value !== undefined && holds(value, secrecyAt(root, path));
 }
 
+/** Tells of secrets that no key gives away: a password that a template copied into an argument. */
+export type SecretTest = (path: Path, value: Value) => boolean;
+
 /** `root` with every secret leaf replaced. */
-export function replaceSecrets(root: Value, replace: (leaf: Value, path: Path) => Value): Value {
+export function replaceSecrets(root: Value, replace: (leaf: Value, path: Path) => Value, also?: SecretTest): Value {
   const path: Step[] = [];
   const child = (parent: Value, step: Step, item: Value, secrecy: Secrecy): Value => {
     path.push(step);
@@ -82,7 +85,7 @@ export function replaceSecrets(root: Value, replace: (leaf: Value, path: Path) =
   };
   const visit = (value: Value, secrecy: Secrecy): Value => {
     if (Array.isArray(value)) return value.map((item, i) => child(value, i, item, secrecy));
-    if (!isMap(value)) return isSecretLeaf(value, secrecy) ? replace(value, [...path]) : value;
+    if (!isMap(value)) return isSecretLeaf(value, secrecy) || also?.(path, value) ? replace(value, [...path]) : value;
     const copy: ValueMap = {};
     for (const [key, item] of Object.entries(value)) setKey(copy, key, child(value, key, item, secrecy));
     return copy;
