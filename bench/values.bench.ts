@@ -2,17 +2,19 @@ import { startOf } from "../server/src/model/location.ts";
 import type { ValueMap } from "../server/src/model/value.ts";
 import { parseFile } from "../server/src/syntax/parse.ts";
 import { toYaml } from "../server/src/syntax/print.ts";
-import type { Chart } from "../server/src/values/chart.ts";
+import type { Chart, ChartFile } from "../server/src/values/chart.ts";
 import { fileLayer } from "../server/src/values/file-layer.ts";
 import type { Layer } from "../server/src/values/layer.ts";
 import { resolveValues } from "../server/src/values/resolve.ts";
+import { ineffectiveValues } from "../server/src/values/unread/index.ts";
 
 const origin = () => startOf("values.yaml");
 
-function chartWith(values: ValueMap, schema?: string): Chart {
+function chartWith(values: ValueMap, schema?: string, templates: ChartFile[] = []): Chart {
   const file = schema === undefined ? undefined : { name: "values.schema.json", file: "", text: () => schema };
   const defaults = { name: "values.yaml", values, origin };
-  return { name: "app", defaults, schema: file, subcharts: [], problems: [], origin } as unknown as Chart;
+  const parts = { templates, files: [], crds: [], subcharts: [], problems: [] };
+  return { name: "app", defaults, schema: file, origin, ...parts } as unknown as Chart;
 }
 
 function deep(levels: number, leaf: number): ValueMap {
@@ -45,12 +47,30 @@ function resolving(make: (leaf: number) => ValueMap) {
   return () => resolveValues(chart, { files }, 4);
 }
 
-/** Parses, resolves and validates a file of about 6,000 lines, one of which is wrong. */
+/** Reads each of a part's 100 leaves by name: half of them directly, and half through a named template. */
+function templateFor(part: string): ChartFile {
+  const keys = Object.keys(wide(1, 0));
+  const leaves = (prefix: string) => keys.map((key) => `${key}: {{ ${prefix}.${key} | quote }}\n`).join("");
+  const uses = keys.map((key, i) =>
+    i % 2 === 0 ? leaves(`.Values.${part}.${key}`) : `{{ include "${part}" .Values.${part}.${key} }}\n`,
+  );
+  const text = `{{ define "${part}" }}${leaves("")}{{ end }}${uses.join("")}`;
+  return { name: `templates/${part}.yaml`, file: `/app/templates/${part}.yaml`, text: () => text };
+}
+
+/** Parses, resolves and checks a file of about 6,000 lines, with one value of the wrong type and one misspelt key. */
 function editing() {
   const values = Object.fromEntries(Array.from({ length: 54 }, (_, i) => [`part${i}`, wide(2, 1)]));
   const schema = JSON.stringify({ additionalProperties: { $ref: "#" }, type: ["object", "integer"] });
-  const [chart, text] = [chartWith(values, schema), toYaml(values)];
-  return () => resolveValues(chart, { files: [fileLayer(parseFile("prod.yaml", `${text}edited: x\n`), 4)] }, 4);
+  const [chart, text] = [chartWith(values, schema, Object.keys(values).map(templateFor)), toYaml(values)];
+  let edits = 0;
+  return () => {
+    const edited = `${text.replace("key0: 1", "key0: x")}    kye9: ${edits++}\n`;
+    const inputs = { files: [fileLayer(parseFile("prod.yaml", edited), 4)] };
+    const resolution = resolveValues(chart, inputs, 4);
+    const codes = [...resolution.problems, ...ineffectiveValues({ chart, inputs }, resolution)].map(({ code }) => code);
+    if (codes.join() !== "values-schema,unread-value") throw new Error(`Unexpected findings: ${codes.join()}`);
+  };
 }
 
 export default function run() {
@@ -68,6 +88,6 @@ export default function run() {
     { work: "resolve three layers, 200 levels deep", measured: nested, unit: "ms", target: 500 },
     { work: "resolve three layers of 100,000 leaves", measured: large, unit: "ms", target: 500 },
     { work: "the same, against 10,000 leaves", measured: large / small, unit: "times", target: 12 },
-    { work: "parse, resolve and validate 6,000 lines of values", measured: edit, unit: "ms", target: 50 },
+    { work: "parse, resolve and check 6,000 lines of values", measured: edit, unit: "ms", target: 50 },
   ];
 }
