@@ -22,7 +22,7 @@ export function release(files, args = [], helm = 4) {
   const resolution = load.kind === "loaded" ? resolveValues(load.chart, inputs, helm) : load;
   const at = ({ file, range }) => `${file.replace(`${folder}/`, "")}:${range.start.line + 1}`;
   const said = resolution.problems.map(({ location, code, message }) => `${at(location)} ${code} ${message}`);
-  return { ...resolution, folder, chart: load.chart, at, said };
+  return { ...resolution, folder, chart: load.chart, inputs, at, said };
 }
 
 /** A layer that has no file. */

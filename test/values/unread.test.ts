@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { ineffectiveValues } from "../../server/src/values/unread/index.ts";
 import { driftlens, folderWith } from "../support/cli.ts";
-import { chartYaml } from "./release.ts";
+import { chartYaml, release } from "./release.ts";
 
 const CHART = {
   "chart/Chart.yaml": chartYaml("app", "dependencies:\n- {name: db, version: 1.0.0, alias: pg}\n"),
@@ -16,17 +17,24 @@ const CHART = {
 
 async function run(files, args) {
   const { json } = await driftlens(["check", ...args, "--format", "json"], folderWith({ ...CHART, ...files }));
-  return json().diagnostics.map(({ severity, code, file, message }) => `${file} ${severity} ${code}: ${message}`);
+  const diagnostics = json().diagnostics.filter(({ code }) => code !== "not-rendered");
+  return diagnostics.map(({ severity, code, file, message }) => `${file} ${severity} ${code}: ${message}`);
 }
-const check = (text, ...args) => run({ "prod.yaml": text }, ["--chart", "chart", "prod.yaml", ...args]);
+
+function findings(text, ...args) {
+  const resolved = release({ ...CHART, "prod.yaml": text }, ["-f", "prod.yaml", ...args]);
+  return ineffectiveValues(resolved, resolved);
+}
+const check = (...args) =>
+  findings(...args).map(({ location, code, message }) => `${location.file} ${code}: ${message}`);
 const only = (text) => [expect.stringContaining(text)];
 
 test.for([
-  ["replicsa: 2", 'warning unread-value: No template reads "replicsa", so it has no effect. Did you mean "replicas"?'],
+  ["replicsa: 2", 'unread-value: No template reads "replicsa", so it has no effect. Did you mean "replicas"?'],
   ["imgae: {tag: a, more: b}", 'Did you mean "image"?'],
   ["replicas: 2\nReplicas: 2", '"replicas", which is also set?'],
   ["hosts:\n- name: a\n- nmae: b", '"hosts[1].nmae", so it has no effect. Did you mean "name"?'],
-  ["legacy: true", 'warning unread-value: No template reads "legacy"'],
+  ["legacy: true", 'unread-value: No template reads "legacy"'],
   ["pg:\nauth:\n  user: b", 'Did you mean to indent this under "pg:"?'],
   ["resources:\nrequests:\n  cpu: 2", 'Did you mean to indent this under "resources:"?'],
   ["limits:\n  cpu: 2", 'Did you mean to indent this under "resources:"?'],
@@ -37,13 +45,10 @@ test.for([
   ["app: {replicas: 2}", "leave this level out?"],
   ["x-unused: &a {zone: a}", 'No template reads "x-unused"'],
   ["api: &a {zone: a, other: b}\nweb: *a", 'No template reads "api.other"'],
-  ["resources:\n  # limits: {}", 'warning bare-key: "resources:" has nothing under it'],
-  [
-    "resources: {limits: {}}",
-    'info empty-override: {} clears nothing: Helm merges maps, so "resources.limits" keeps "cpu"',
-  ],
-])("%j gives one finding", async ([text, expected]) => {
-  expect(await check(`${text}\n`)).toEqual(only(expected));
+  ["resources:\n  # limits: {}", 'bare-key: "resources:" has nothing under it'],
+  ["resources: {limits: {}}", 'empty-override: {} clears nothing: Helm merges maps, so "resources.limits" keeps "cpu"'],
+])("%j gives one finding", ([text, expected]) => {
+  expect(check(`${text}\n`)).toEqual(only(expected));
 });
 
 test.for([
@@ -57,14 +62,24 @@ test.for([
   "tls:",
   "tls: {}",
   "pg: {}",
-])("%j gives none", async (text) => {
-  expect(await check(`${text}\n`)).toEqual([]);
+])("%j gives none", (text) => {
+  expect(check(`${text}\n`)).toEqual([]);
+});
+
+test.for([
+  ["replicsa: 2", { kind: "rename", to: "replicas" }],
+  ["db: {port: 2}", { kind: "rename", to: "pg" }],
+  ["pg:\nauth: {user: b}", { kind: "move", under: ["pg"] }],
+  ["image: {replicas: 2}", { kind: "move", under: [] }],
+  ["resources: {}", { kind: "replace", with: null }],
+  ["replicas: 2\nReplicas: 3", undefined],
+  ["zone: a", undefined],
+])("%j has a fix only where one is clear and loses nothing", ([text, fix]) => {
+  expect(findings(text).map((finding) => finding.fix)).toEqual([fix]);
 });
 
 test("flags are checked, and each layer against those before it", async () => {
-  expect(await check("{}", "--set", "image.tga=a")).toEqual(
-    only('--set warning unread-value: No template reads "image.tga"'),
-  );
+  expect(check("{}", "--set", "image.tga=a")).toEqual(only('--set unread-value: No template reads "image.tga"'));
   const files = { "a.yaml": "api: {zone: a}\n", "b.yaml": "api:\n" };
   expect(await run(files, ["--chart", "chart", "a.yaml", "b.yaml"])).toEqual(
     only('an earlier layer sets there: "zone"'),

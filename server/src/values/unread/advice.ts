@@ -37,9 +37,9 @@ export function adviceOn(path: Path, layer: Layer, subject: Subject, homes: Home
     (isKnownUnderBare ? moveTo([bare], stray) : undefined) ??
     (isSlip ? rename : undefined) ??
     moveTo(homes.of(stray.parent, stray.key, valueAt(layer.values, path)), stray) ??
+    unwrapAdvice(stray, subject) ??
     rename ??
     (bare && moveTo([bare], stray)) ??
-    unwrapAdvice(stray, subject) ??
     REMOVE
   );
 }
