@@ -71,9 +71,13 @@ export class Calls implements Callees {
     if (typeof known === "object") return known;
     outputs.set(key, known ? "reentered" : "running");
     if (known) return UNKNOWN;
+    // The output is remembered for other callers, which may not have made the same checks.
+    const { scalars } = heap;
+    heap.scalars = NOTHING;
     stack.push({ template, dot });
     const printed = new Frame(this, template.home, key, dot, inserted).run(template.body);
     stack.pop();
+    heap.scalars = scalars;
     const output = outputs.get(key) === "reentered" ? heap.consume(printed) : printed;
     outputs.set(key, output);
     return output;

@@ -36,6 +36,7 @@ export interface Place extends Changeable {
   /** May be a pattern. */
   readonly key: string;
   readonly children: Map<string, Place>;
+  /** The children that were changed, or lead to a place that was. */
   readonly changedBelow: Set<Place>;
   readonly readers: Map<object, Reader>;
   isRead: boolean;
@@ -99,7 +100,10 @@ export function union(a: Flow, b: Flow): Flow {
 }
 
 export function unionAll(flows: readonly Flow[]): Flow {
-  return flows.length > 4 ? [...new Set(flows.flat())] : flows.reduce(union, NOTHING);
+  if (flows.length <= 3) return flows.reduce(union, NOTHING);
+  const all = new Set<Source>();
+  for (const flow of flows) for (const source of flow) all.add(source);
+  return [...all];
 }
 
 export function identify(flow: Flow): string {

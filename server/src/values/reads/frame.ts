@@ -5,6 +5,7 @@ import type { Heap } from "./heap.ts";
 import { callMethod, METHODS } from "./methods.ts";
 import { isPattern } from "./pattern.ts";
 import { append } from "./strings.ts";
+import { scalarCheckedBy } from "./type-checks.ts";
 
 export interface Callees {
   readonly heap: Heap;
@@ -85,15 +86,25 @@ export class Frame {
     if (value.length === 0) this.block(otherwise, dot);
     else {
       const hasRun = kind === "range" ? this.range(subject, value, body) : false;
-      if (kind !== "range") this.block(body, kind === "with" ? value : dot);
+      if (kind === "with") this.block(body, value);
+      if (kind === "if") this.guarded(scalarCheckedBy(subject, true), body, dot);
       if (!hasRun || otherwise.length > 0) {
         const after = this.flows;
         this.flows = before;
-        this.block(otherwise, dot);
+        this.guarded(kind === "if" ? scalarCheckedBy(subject, false) : undefined, otherwise, dot);
         this.join(after);
       }
     }
     this.leave(outer);
+  }
+
+  private guarded(scalar: Expression | undefined, body: readonly Statement[], dot: Flow): void {
+    const { scalars } = this.heap;
+    const checked = scalar ? this.evaluate(scalar, dot) : NOTHING;
+    // Of several, it is not known which one was checked.
+    if (checked.length === 1) this.heap.scalars = union(scalars, checked);
+    this.block(body, dot);
+    this.heap.scalars = scalars;
   }
 
   /** Says whether the body is certain to run. */

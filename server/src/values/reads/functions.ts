@@ -184,7 +184,7 @@ const MODELS: Readonly<Record<string, Model>> = {
   replace: onStrings((old, fresh, text) => text.split(old).join(fresh)),
   trimPrefix: onStrings((prefix, text) => (text.startsWith(prefix) ? text.slice(prefix.length) : text)),
   trimSuffix: onStrings((suffix, text) => (text.endsWith(suffix) ? text.slice(0, text.length - suffix.length) : text)),
-  splitList: onStrings((separator, text) => text.split(separator)),
+  "split splitList": onStrings((separator, text) => text.split(separator)),
 };
 
 const BY_NAME = new Map(

@@ -27,6 +27,8 @@ function markRead(place: Place): void {
 export class Heap extends Store {
   /** Something changed after it had been looked at, so the pass has to be repeated. */
   isStale = false;
+  /** Places that an enclosing `if` has found to hold a scalar, so that printing one reads no keys. */
+  scalars: Flow = NOTHING;
   private passes = 0;
   private readonly embeddedAt = new Map<Place, readonly EmbeddedTemplate[]>();
 
@@ -48,8 +50,9 @@ export class Heap extends Store {
     const look = (source: Source, wanted: string): void => {
       this.spend(1);
       if (source.kind === "list") {
+        // `split` numbers its parts `_0`, `_1`…
         const isOne = source.isExact && !isPattern(wanted);
-        found.push(isOne ? (source.items[Number(wanted)] ?? NOTHING) : unionAll(source.items));
+        found.push(isOne ? (source.items[Number(wanted.replace(/^_/, ""))] ?? NOTHING) : unionAll(source.items));
       } else if (source.kind === "files") {
         found.push(this.contents(source.files.filter(({ name }) => matches(wanted, name))));
       } else if (source.kind === "script") found.push([source]);
@@ -66,6 +69,7 @@ export class Heap extends Store {
       }
     };
     for (const source of flow) look(source, key);
+    for (const each of found) this.spend(each.length >> 3);
     return unionAll(found);
   }
 
@@ -114,8 +118,12 @@ export class Heap extends Store {
   }
 
   /** `set`; without a key, `merge`. */
-  change(targets: Flow, key: string | undefined, value: Flow): void {
+  change(targets: Flow, key: string | undefined, given: Flow): void {
+    // A place may hold any scalar as it is.
+    const notPlain = given.filter((source) => source.kind !== "text" || source.text.includes("{{"));
     for (const target of targets) {
+      const value = target.kind === "place" ? notPlain : given;
+      this.spend(1 + (value.length >> 3));
       if (target.kind === "text" && isPattern(target.text)) this.consume(value);
       if (target.kind !== "place" && target.kind !== "dict") continue;
       const before = key === undefined ? target.bases : (target.entries.get(key) ?? NOTHING);
@@ -131,12 +139,21 @@ export class Heap extends Store {
     }
   }
 
+  /** What was added to a place through a `range` may be read by name, or the other way round. That is not followed. */
+  readAliasedChanges(parent = this.root, isAliased = false): void {
+    if (isAliased) this.consume(unionAll([parent.bases, ...parent.entries.values()]));
+    for (const changed of parent.changedBelow) {
+      const isAlias = (other: Place) => other !== changed && other.isRead && mayEqual(other.key, changed.key);
+      this.readAliasedChanges(changed, isAliased || [...parent.children.values()].some(isAlias));
+    }
+  }
+
   private noteChange(target: Place | Dict, key: string | undefined): void {
     for (const asked of target.asked) this.isStale ||= key === undefined || mayEqual(asked, key);
     if (target.kind === "dict") return;
-    for (let above = target.parent; above; above = above.parent) {
-      above.changedBelow.add(target);
-      this.isStale ||= above.asked.has(EVERYTHING_BELOW);
+    for (let at = target; at.parent; at = at.parent) {
+      at.parent.changedBelow.add(at);
+      this.isStale ||= at.parent.asked.has(EVERYTHING_BELOW);
     }
   }
 
@@ -172,7 +189,7 @@ export class Heap extends Store {
         for (const each of this.embeddedBelow(source))
           scripts.push(this.script(`v${this.idOf(each)}`, each, () => each.text));
         if (reads) markRead(source);
-        source.isWhole ||= reads;
+        source.isWhole ||= reads && !this.scalars.includes(source);
       }
     }
     this.spend(all.size + scripts.length);

@@ -40,6 +40,8 @@ function locate(reader: Reader, origin: Origin): Location[] {
   return [{ file: file.file, range: lines.rangeOf(reader.span) }];
 }
 
+const hasReadChild = (place: Place) => [...place.children.values()].some(({ isRead }) => isRead);
+
 const computedKeys = new WeakMap<Place, Place[]>();
 
 function childrenFor(place: Place, step: string | number): Place[] {
@@ -67,10 +69,12 @@ class PlaceReads implements Reads {
 
   names(): Iterable<string> {
     const children = this.places.flatMap((place) => [...place.children.values()]);
-    return new Set(children.filter(({ isRead, key }) => isRead && !isPattern(key)).map(({ key }) => key));
+    return new Set(children.filter(({ isRead, key }) => isRead && key !== "" && !isPattern(key)).map(({ key }) => key));
   }
 
   child(step: string | number): Reads | undefined {
+    // After `tpl` and `fromYaml`, a key that is a template may have any name.
+    if (typeof step === "string" && step.includes("{{") && this.places.some(hasReadChild)) return EVERYTHING;
     const places = this.places.flatMap((place) => childrenFor(place, step)).filter(({ isRead }) => isRead);
     if (places.length > 0) return new PlaceReads(places, this.origin, this.isWhole);
     return this.isWhole ? EVERYTHING : undefined;

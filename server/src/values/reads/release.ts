@@ -30,6 +30,7 @@ class Release {
       calls.startPass();
       for (const read of this.ownReads) read();
       for (const { template, context } of this.rendered) heap.consume(calls.run(template, context));
+      heap.readAliasedChanges();
       if (!heap.isStale) return true;
     }
     return false;
