@@ -127,12 +127,12 @@ function happened(before, after) {
   const byName = (objects) =>
     new Map(objects.filter(({ kind }) => kind !== "Secret").map((each) => [each.metadata.name, each]));
   const [old, now] = [byName(before), byName(after)];
-  const lines = [...old.keys()].filter((name) => !now.has(name)).map((name) => `${name} removed`);
+  const lines = [...old.keys()].filter((name) => !now.has(name)).map((name) => `${String(name)} removed`);
   for (const [name, object] of now) {
-    if (!old.has(name)) lines.push(`${name} new`);
+    if (!old.has(name)) lines.push(`${String(name)} new`);
     const sides = [old.get(name) ?? object, object].map(withoutBookkeeping);
     for (const { op, path } of compareValues(...sides, builtInKind(object.apiVersion, object.kind).root)) {
-      lines.push(`${name} ${op} ${formatPath(path)}`);
+      lines.push(`${String(name)} ${op} ${formatPath(path)}`);
     }
   }
   return lines.sort();
