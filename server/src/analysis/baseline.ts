@@ -40,7 +40,15 @@ export interface Release {
   readonly revisions: readonly Revision[];
 }
 
-/** What is deployed. */
+export interface Query {
+  readonly group: string;
+  readonly kind: string;
+  /** By default, all. */
+  readonly namespace?: string;
+  readonly labels?: Readonly<Record<string, string>>;
+}
+
+/** What is deployed. No method waits: a cluster answers `unavailable` until it has been asked (see `Jobs`). */
 export interface Baseline {
   readonly name: string;
   readonly takenAt?: Date;
@@ -48,8 +56,15 @@ export interface Baseline {
   readonly minor?: number;
   /** It was asked for each object, so one that it lacks is gone. A file may just not list that kind. */
   readonly isComplete?: boolean;
+  /** It is a cluster, whose clock is the real one. */
+  readonly isLive?: boolean;
   lookup(identity: Identity): Lookup<ValueMap>;
-  /** Every object of a kind, in any namespace. */
+  list(query: Query): Lookup<readonly ValueMap[]>;
+  /** The objects of a kind that are at hand, in any namespace. A cluster is not asked. */
   objectsOf(group: string, kind: string): Iterable<ValueMap>;
-  releases(): Lookup<readonly Release[]>;
+  /** Every object, of a baseline that has an end. */
+  everything?(): Iterable<ValueMap>;
+  crdOf(group: string, kind: string): ValueMap | undefined;
+  /** `wanted` narrows what a cluster is asked for. The answer may hold other releases too. */
+  releases(wanted: { readonly name?: string; readonly namespace?: string }): Lookup<readonly Release[]>;
 }

@@ -10,7 +10,7 @@ export interface DeployedRelease {
 
 /** The revision that is really running, which is not always the newest. */
 export function findRelease(target: ChartTarget, baseline: Baseline): Lookup<DeployedRelease> {
-  const all = baseline.releases();
+  const all = baseline.releases({ name: target.release, namespace: target.namespace });
   if (all.kind !== "found") return all;
   const installed = all.found.filter(({ name, namespace, revisions: [newest] }) => {
     return (

@@ -20,8 +20,14 @@ export class ObjectStore {
     return this.byKind.get(kind)?.get(group)?.get(namespace)?.get(name);
   }
 
-  *objectsOf(group: string, kind: string): Generator<ValueMap> {
-    for (const names of this.byKind.get(kind)?.get(group)?.values() ?? []) yield* names.values();
+  *objectsOf(group: string, kind: string, namespace?: string): Generator<ValueMap> {
+    const namespaces = this.byKind.get(kind)?.get(group);
+    if (namespace !== undefined) yield* namespaces?.get(namespace)?.values() ?? [];
+    else for (const names of namespaces?.values() ?? []) yield* names.values();
+  }
+
+  *everything(): Generator<ValueMap> {
+    for (const [kind, groups] of this.byKind) for (const group of groups.keys()) yield* this.objectsOf(group, kind);
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Baseline } from "../analysis/baseline.ts";
 import type { Knowledge } from "../analysis/knowledge.ts";
+import { groupOf } from "../model/identity.ts";
 import { LIMITS } from "../model/limits.ts";
 import { forEachObject } from "../model/lists.ts";
 import type { Value, ValueMap } from "../model/value.ts";
@@ -17,8 +18,8 @@ const CRD = "CustomResourceDefinition";
 const MOST_ENTRIES_SEARCHED = 200_000;
 
 /** Asks each catalog in turn, and makes one only when those before it had no schema. */
-export function firstKnowing(makers: readonly (() => Catalog)[], minor?: number): Knowledge["schemas"] {
-  const catalogs: Catalog[] = [];
+export function firstKnowing(makers: readonly (() => Pick<Catalog, "find">)[], minor?: number): Knowledge["schemas"] {
+  const catalogs: Pick<Catalog, "find">[] = [];
   return {
     find(apiVersion, kind) {
       let answer: KindLookup = { kind: "none" };
@@ -32,8 +33,22 @@ export function firstKnowing(makers: readonly (() => Catalog)[], minor?: number)
   };
 }
 
-export function deployedCatalog(baseline: Baseline | undefined): Catalog {
-  return catalogOf(baseline?.objectsOf("apiextensions.k8s.io", CRD) ?? []);
+const deployedCatalogs = new WeakMap<ValueMap, Catalog>();
+
+/** The CRDs that are deployed. Only those of the kinds that are met are asked for. */
+export function deployedCatalog(baseline: Baseline | undefined): Pick<Catalog, "find"> {
+  const crds = new Map<string, ValueMap | undefined>();
+  return {
+    find(apiVersion, kind, minor) {
+      const key = `${groupOf(apiVersion)}/${kind}`;
+      const crd = crds.get(key) ?? baseline?.crdOf(groupOf(apiVersion), kind);
+      if (!crd) return { kind: "none" };
+      const catalog = deployedCatalogs.get(crd) ?? catalogOf([crd]);
+      crds.set(key, crd);
+      deployedCatalogs.set(crd, catalog);
+      return catalog.find(apiVersion, kind, minor);
+    },
+  };
 }
 
 /** The CRDs in the files and folders that the user named. */
