@@ -54,8 +54,6 @@ test.for([
 test.for([
   "resources: {anything: {at: all}}",
   "tls: {anything: 1}",
-  "x-shared: &a {zone: a}\napi: {<<: *a}",
-  "x-zone: &z a\napi: {zone: *z}",
   "api: &a {zone: a, path: b}\nweb: {<<: *a}",
   "resources: null",
   "resources: ~",
@@ -112,3 +110,10 @@ test("the values of a dependency that is not downloaded are left alone", async (
   const files = { "chart/Chart.yaml": chart, "prod.yaml": "kv: {size: 1}\nglobal: {zone: a}\n" };
   expect(await run(files, ["--chart", "chart", "prod.yaml"])).toEqual(only("info invalid-chart"));
 });
+
+test.for(["x-shared: &a {zone: a}\napi: {<<: *a}", "x-zone: &z a\napi: {zone: *z}"])(
+  "%j is only told to work through its anchor",
+  (text) => {
+    expect(check(`${text}\n`)).toEqual([expect.stringContaining("only through its anchors")]);
+  },
+);

@@ -13,7 +13,9 @@ export interface Analysis {
   readonly resources: readonly ResourceReport[];
 }
 
-export function analyseTarget(target: Target | ChartTarget, knowledge: Knowledge): Analysis {
+export function analyseTarget(target: Target | ChartTarget, shared: Knowledge): Analysis {
+  const baseline = shared.baseline?.forTarget?.(target.name);
+  const knowledge = baseline ? { ...shared, baseline } : shared;
   if (!("chart" in target)) return analyseResources(target, knowledge);
   try {
     return analyseRelease(target, knowledge);

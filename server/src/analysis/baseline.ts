@@ -16,6 +16,12 @@ export interface Revision {
   read(): Lookup<RevisionRecord>;
 }
 
+export interface RecordedResource {
+  readonly object: ValueMap;
+  /** Without the root chart's name. */
+  readonly template: string;
+}
+
 export interface RevisionRecord {
   readonly chartName: string;
   readonly chartVersion: string;
@@ -31,6 +37,8 @@ export interface RevisionRecord {
   readonly applyMode: "client" | "server";
   readonly description: string;
   readonly deployedAt?: string;
+  /** For a revision made from a chart's files: what its templates saw and, if they could be rendered, made. */
+  readonly exactly?: { readonly values: ValueMap; readonly resources: readonly RecordedResource[] | undefined };
 }
 
 export interface Release {
@@ -58,6 +66,12 @@ export interface Baseline {
   readonly isComplete?: boolean;
   /** It is a cluster, whose clock is the real one. */
   readonly isLive?: boolean;
+  /** It is what files said, not what a server stored, so it has no status. */
+  readonly isDeclared?: boolean;
+  /** The baseline as one target sees it, where that differs. */
+  forTarget?(name: string): Baseline;
+  /** The manifest that made an object, where the object itself does not record it. */
+  manifestOf?(identity: Identity): ValueMap | undefined;
   lookup(identity: Identity): Lookup<ValueMap>;
   list(query: Query): Lookup<readonly ValueMap[]>;
   /** The objects of a kind that are at hand, in any namespace. A cluster is not asked. */

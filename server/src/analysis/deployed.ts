@@ -13,7 +13,11 @@ export function schemaOf(object: ValueMap, { schemas }: Knowledge): KindSchema |
 }
 
 /** The identity that the deploy would give `object`. Without a schema, it is taken to be namespaced. */
-export function identityIn(target: Target, object: ValueMap, schema: KindSchema | undefined): Identity {
+export function identityIn(
+  target: Pick<Target, "namespace">,
+  object: ValueMap,
+  schema: KindSchema | undefined,
+): Identity {
   const written = identityOf(object);
   if (schema?.isNamespaced === false) return { ...written, namespace: "" };
   return written.namespace ? written : { ...written, namespace: target.namespace ?? "default" };

@@ -1,19 +1,13 @@
 import { forEachObject } from "../model/lists.ts";
-import { stringAt, type ValueMap } from "../model/value.ts";
+import { stringAt } from "../model/value.ts";
 import { parseGeneratedFile } from "../syntax/parse.ts";
-import type { RevisionRecord } from "./baseline.ts";
-
-export interface RecordedResource {
-  readonly object: ValueMap;
-  /** Without the root chart's name. */
-  readonly template: string;
-}
+import type { RecordedResource, RevisionRecord } from "./baseline.ts";
 
 const known = new WeakMap<RevisionRecord, readonly RecordedResource[]>();
 
 /** What Helm applied in a revision. Hooks are not among it. */
 export function recordedResources(record: RevisionRecord): readonly RecordedResource[] {
-  const cached = known.get(record);
+  const cached = record.exactly?.resources ?? known.get(record);
   if (cached) return cached;
   const resources: RecordedResource[] = [];
   for (const { value, span } of parseGeneratedFile("manifest.yaml", record.manifest).documents) {

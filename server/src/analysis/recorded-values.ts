@@ -13,6 +13,7 @@ export function recordedLayer(values: ValueMap, chart: Chart): Layer {
  * A record holds no subcharts, only their defaults baked into the root's, so stand-ins are made from those.
  */
 export function recordedValues(record: RevisionRecord, current: Chart): ValueMap {
+  if (record.exactly) return record.exactly.values;
   const last = resolved.get(record);
   if (last?.chart === current) return last.values;
   const values = resolveRecord(record, current);

@@ -34,7 +34,8 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
   const deployed = lookup?.kind === "found" ? lookup.found : undefined;
   const manifest = deployed ? withLiteralVariables(object, deployed) : object;
   const { applyMode: mode, fieldManager } = target;
-  const prediction = predictApply({ manifest, deployed, schema, mode, fieldManager, previous: resource.recorded });
+  const previous = resource.recorded ?? (deployed && baseline?.manifestOf?.(identity));
+  const prediction = predictApply({ manifest, deployed, schema, mode, fieldManager, previous });
 
   const findings: Refusal[] = known.kind === "refused" ? [withRename(known.finding, object, known.successor)] : [];
   const { stored, manifestPath } = prediction;

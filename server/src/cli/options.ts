@@ -59,7 +59,7 @@ export interface CheckOptions extends ValuesOptions {
 export function addCheckOptions(command: Command): Command {
   command
     .option("--schema <path>", "CRDs, as a file or folder (repeatable)", collect)
-    .option("--state <source>", "deployed state, as a file or folder (repeatable)", collect)
+    .option("--state <source>", "deployed state: a file, a folder or git:REF (repeatable)", collect)
     .option(
       "--kubernetes-version <version>",
       `the server to check against (default: 1.${NEWEST_MINOR})`,

@@ -16,6 +16,7 @@ import { parseKubernetesVersion, USABLE_VERSION } from "../schema/versions.ts";
 import { describeFailure } from "../sources/file-tree.ts";
 import { isWithin, realPath } from "../sources/walk.ts";
 import type { Files } from "./files.ts";
+import { GIT_PREFIX } from "./revision.ts";
 
 export const CONFIG_FILE = ".driftlens.yaml";
 
@@ -69,7 +70,7 @@ class ConfigReader {
   read(): Config {
     return {
       schemas: this.each(["schemas"], (text, at) => this.file(text, at)),
-      state: this.each(["state"], (text, at) => this.file(text, at)),
+      state: this.each(["state"], (text, at) => (text.startsWith(GIT_PREFIX) ? text : this.file(text, at))),
       namespace: stringAt(this.settings, "namespace"),
       kubernetesMinor: this.kubernetesMinor(),
       ignore: listAt(this.settings, "ignore").map((entry, i) => this.ignoreRule(entry, ["ignore", i])),

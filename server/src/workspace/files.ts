@@ -18,7 +18,10 @@ export class FileStore {
   readonly files: Files = new Files(this, undefined);
 
   /** A store that serves one run never polls, and so keeps no stamps. */
-  constructor(private readonly isForOneRun: boolean) {}
+  constructor(
+    private readonly isForOneRun: boolean,
+    readonly tree: FileTree = disk,
+  ) {}
 
   /** Makes `asker` depend on `path`: its content, its kind, and for a folder its entries. */
   track(path: string, asker: Answer | undefined): void {
@@ -69,7 +72,7 @@ export class Files implements FileTree {
 
   kindOf(path: string): "file" | "folder" | undefined {
     this.store.track(path, this.asker);
-    return this.store.openTexts.has(path) ? "file" : disk.kindOf(path);
+    return this.store.openTexts.has(path) ? "file" : this.store.tree.kindOf(path);
   }
 
   list(folder: string): FileRead<readonly FolderEntry[]> {
@@ -77,11 +80,11 @@ export class Files implements FileTree {
   }
 
   readBytes(path: string, limit?: number): FileRead<Uint8Array> {
-    return this.read(path, (text) => Buffer.from(text)) ?? disk.readBytes(path, limit);
+    return this.read(path, (text) => Buffer.from(text)) ?? this.store.tree.readBytes(path, limit);
   }
 
   readText(path: string, limit?: number): FileRead<string> {
-    return this.read(path, (text) => text) ?? disk.readText(path, limit);
+    return this.read(path, (text) => text) ?? this.store.tree.readText(path, limit);
   }
 
   parse(path: string): FileRead<ParsedFile> {
@@ -96,7 +99,7 @@ export class Files implements FileTree {
 
   private static readonly listing: Question<FileRead<readonly FolderEntry[]>> = (files, folder) => {
     files.store.track(folder, files.asker);
-    return disk.list(folder);
+    return files.store.tree.list(folder);
   };
 
   private static readonly parsing: Question<FileRead<ParsedFile>> = (files, path) => {

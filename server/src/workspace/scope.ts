@@ -19,7 +19,7 @@ export interface Scope {
   /** Only in a trusted workspace may a job run a program or open a connection. */
   readonly isTrusted: boolean;
   /** Not to be asked within a `Question`, whose answer would outlive the wait. */
-  readonly jobs: Jobs;
+  readonly jobs: Pick<Jobs, "ask">;
   /** Whose merge rules apply. Asking may run `helm`, so only charts ask. */
   helm(): HelmMajor;
 }

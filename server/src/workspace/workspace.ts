@@ -15,6 +15,7 @@ import { FileStore, type Question } from "./files.ts";
 import { Jobs } from "./jobs.ts";
 import { displayPath, filesAt } from "./paths.ts";
 import { render } from "./rendering.ts";
+import { baselineAt, revisionOf } from "./revision.ts";
 import { deployedCatalog, firstKnowing, namedCatalog, workspaceCatalog } from "./schemas.ts";
 import type { Scope } from "./scope.ts";
 import { type Settings, withConfig } from "./settings.ts";
@@ -103,7 +104,7 @@ export class Workspace {
     const state = (this.scope.settings.state ?? []).map((source) => resolve(this.root, source));
     const walks = paths.map((path): Walk => {
       if (this.store.openTexts.has(path)) return { files: [path], skipped: [] };
-      const { files, skipped } = filesAt(this.store.files, this.root, path);
+      const { files, skipped } = this.filesNowOrThen(path);
       const inside = state.filter((source) => !isWithin(source, resolve(this.root, path)));
       return { files: files.filter((file) => !inside.some((source) => isWithin(source, file))), skipped };
     });
@@ -113,31 +114,52 @@ export class Workspace {
     };
   }
 
+  /** Against a git revision, a file that was deleted since counts too. */
+  private filesNowOrThen(path: string): Walk {
+    const trees = [this.store.files, revisionOf(this.scope)?.scope.files];
+    const holding = trees.filter((tree) => tree !== undefined).filter((tree) => tree.kindOf(resolve(this.root, path)));
+    const walks = (holding.length > 0 ? holding : [this.store.files]).map((tree) => filesAt(tree, this.root, path));
+    return { files: walks.flatMap(({ files }) => files), skipped: walks[0]?.skipped ?? [] };
+  }
+
   async check(files: readonly string[], signal?: AbortSignal): Promise<Report> {
-    return this.report(files, () => targetsOf(this.scope, files), signal);
+    const hasRevision = revisionOf(this.scope) !== undefined;
+    return this.report(files, (scope) => targetsOf(scope, hasRevision ? existing(scope, files) : files), signal);
   }
 
   /** For values files that are said to be all of a chart's layers. */
   async checkChart(inputs: ChartInputs): Promise<Report> {
-    return this.report(inputs.files, () => [chartTarget(this.scope, inputs, "whole")]);
+    return this.report(inputs.files, (scope) => {
+      if (scope.files === this.store.files) return [chartTarget(scope, inputs, "whole")];
+      const files = existing(scope, inputs.files);
+      const name = displayPath(this.root, inputs.files.at(-1) ?? inputs.chart);
+      return scope.files.kindOf(inputs.chart) ? [{ ...chartTarget(scope, { ...inputs, files }, "whole"), name }] : [];
+    });
   }
 
   /** One run waits for its jobs. An editor gets what is known now, and hears of the rest through `onChange`. */
   private async report(
     files: readonly string[],
-    produce: () => readonly (Target | ChartTarget)[],
+    produce: (scope: Scope) => readonly (Target | ChartTarget)[],
     signal?: AbortSignal,
   ): Promise<Report> {
-    const [targets = []] = await this.settled([produce]);
-    const knowledge = this.knowledgeFor(targets);
+    const [targets = []] = await this.settled([() => produce(this.scope)]);
+    const present = this.knowledgeFor(targets);
+    const revision = revisionOf(this.scope);
+    const [past] = revision ? await this.settled([() => baselineAt(revision, produce(revision.scope), present)]) : [];
+    const knowledge = past ? { ...present, baseline: past } : present;
     const analyses = await this.settled(
       targets.map((target) => () => {
         signal?.throwIfAborted();
         return analyseTarget(target, knowledge);
       }),
     );
-    const config: Analysis = { findings: this.scope.config.problems, resources: [] };
-    return reportOf(files, [config, ...analyses], knowledge);
+    const reported = analyses.flatMap(({ resources }) => resources);
+    const rest: Analysis = {
+      findings: this.scope.config.problems,
+      resources: past?.removals(targets, reported, knowledge) ?? [],
+    };
+    return reportOf(files, [...analyses, rest], knowledge);
   }
 
   /** Does each piece of work, and again those that lacked a job's result, until none does. */
@@ -156,7 +178,10 @@ export class Workspace {
   private knowledgeFor(targets: readonly (Target | ChartTarget)[]): Knowledge {
     const { scope } = this;
     const { files, settings, config } = scope;
-    const baseline = settings.state?.length ? files.ask(this.baseline, JSON.stringify(settings.state)) : undefined;
+    const baseline =
+      settings.state?.length && !revisionOf(scope)
+        ? files.ask(this.baseline, JSON.stringify(settings.state))
+        : undefined;
     const named = files.ask(this.namedSchemas, JSON.stringify(settings.schemas ?? []));
     const minor = settings.kubernetesMinor ?? baseline?.minor;
     const schemas = firstKnowing(
@@ -186,4 +211,8 @@ export class Workspace {
 
   private readonly namedSchemas: Question<Catalog> = (files, sources) =>
     namedCatalog(files, this.root, JSON.parse(sources) as string[]);
+}
+
+function existing({ files }: Scope, paths: readonly string[]): string[] {
+  return paths.filter((path) => files.kindOf(path));
 }

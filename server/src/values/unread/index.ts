@@ -41,6 +41,10 @@ export function ineffectiveValues(checked: CheckedValues, resolution: Resolution
 
 function unreadKeys(paths: readonly Path[], layer: Layer, subject: Subject, homes: Homes): Finding[] {
   return paths.map((path, i) => {
+    if (layer.spelling?.lendsAnchor(path)) {
+      const message = `No template reads "${formatPath(path)}". It has an effect only through its anchors.`;
+      return { code: "unread-value", severity: "info", message, path, side: "key" };
+    }
     const { text, fix } = i < MOST_ADVISED ? adviceOn(path, layer, subject, homes) : REMOVE;
     const name = path.length === 1 ? String(path[0]) : formatPath(path);
     const message = `No template reads "${name}", so it has no effect. ${text}`;

@@ -91,6 +91,6 @@ function withoutShared(unread: readonly Path[], layer: Layer, root: Reads): read
     const place = placeOf(path);
     const isNew = !settled.has(place);
     settled.add(place);
-    return isNew && !spelling.lendsAnchor(path);
+    return isNew;
   });
 }

@@ -1,0 +1,101 @@
+import type { PlacedFinding } from "../model/finding.ts";
+import { type Identity, identityKey } from "../model/identity.ts";
+import { type Location, startOf } from "../model/location.ts";
+import type { ValueMap } from "../model/value.ts";
+import { storedForm } from "../schema/stored/index.ts";
+import { resolveValues } from "../values/resolve.ts";
+import type { Release, RevisionRecord } from "./baseline.ts";
+import { identityIn, schemaOf } from "./deployed.ts";
+import { rate } from "./diagnostics.ts";
+import { type Knowledge, withCrds } from "./knowledge.ts";
+import type { ChartTarget, Target } from "./target.ts";
+
+/** An object as an earlier version of the files had it. */
+export interface Declared {
+  readonly identity: Identity;
+  readonly manifest: ValueMap;
+  /** What the server would have made of it. */
+  readonly stored: ValueMap;
+  readonly location: Location;
+}
+
+/** All that one target of an earlier version deployed. */
+export interface Declaration {
+  readonly target: string;
+  /** By `identityKey`. */
+  readonly objects: ReadonlyMap<string, Declared>;
+  readonly release?: Release;
+  /** Why it may have held more. */
+  readonly doubt?: string;
+}
+
+export function hasError(findings: readonly PlacedFinding[]): boolean {
+  return findings.some((finding) => rate(finding).severity === "error");
+}
+
+export function declarationOf(target: Target | ChartTarget, knowledge: Knowledge): Declaration {
+  if ("chart" in target) return releaseOf(target, knowledge);
+  const whole = target.resources.filter(({ uncertainty }) => !uncertainty);
+  const objects = whole.map((resource) =>
+    declared(resource.object, () => startOf(resource.start().file), target, knowledge),
+  );
+  const doubt = hasError(target.problems) ? `At that revision, ${target.name} could not be read.` : undefined;
+  return { target: target.name, objects: byIdentity(objects), doubt };
+}
+
+function declared(
+  manifest: ValueMap,
+  place: () => Location,
+  target: Pick<Target, "namespace">,
+  knowledge: Knowledge,
+): Declared {
+  const schema = schemaOf(manifest, knowledge);
+  let stored: ValueMap | undefined;
+  return {
+    identity: identityIn(target, manifest, schema),
+    manifest,
+    get stored() {
+      return (stored ??= schema ? storedForm(manifest, schema, undefined) : manifest);
+    },
+    get location() {
+      return place();
+    },
+  };
+}
+
+function byIdentity(objects: readonly Declared[]): Map<string, Declared> {
+  return new Map(objects.map((each) => [identityKey(each.identity), each]));
+}
+
+function releaseOf(target: ChartTarget, outer: Knowledge): Declaration {
+  const { chart, helm, namespace = "default", release: name = chart.name } = target;
+  if (target.layers === "test") return { target: target.name, objects: new Map() };
+  const resolution = resolveValues(chart, { ...target.inputs, skipSchemaValidation: true }, helm);
+  const { values, userValues } = resolution;
+  const rendering = hasError(resolution.problems)
+    ? undefined
+    : outer.render({ target, resolution, release: name, namespace, deployedValues: values });
+  const rendered = rendering?.kind === "rendered" ? rendering.resources : undefined;
+  const resources = rendered?.filter(({ role }) => role === "resource");
+  const knowledge = withCrds(outer, rendered?.map(({ object }) => object) ?? []);
+  const record: RevisionRecord = {
+    chartName: chart.name,
+    chartVersion: chart.version,
+    chartValues: {},
+    subcharts: [],
+    config: userValues,
+    manifest: "",
+    helm,
+    applyMode: "client",
+    description: "",
+    exactly: { values, resources },
+  };
+  const revision = { number: 1, status: "deployed", read: () => ({ kind: "found", found: record }) as const };
+  const objects = (resources ?? []).map(({ object }) => declared(object, () => target.start, { namespace }, knowledge));
+  return {
+    target: target.name,
+    objects: byIdentity(objects),
+    release: { name, namespace, revisions: [revision] },
+    doubt: resources ? undefined : "At that revision, the chart could not be rendered.",
+  };
+}
