@@ -1,0 +1,114 @@
+import { isMap, listAt, stringAt, type Value, type ValueMap } from "../../model/value.ts";
+import { apiPath, type Discovery, type ServedKind } from "./discovery.ts";
+import type { Refusal, Server } from "./server.ts";
+
+/** Some objects of one kind: what one request, or one watch, is about. */
+export interface Selection {
+  readonly group: string;
+  readonly kind: string;
+  /** The version to read them in, where the server has it. */
+  readonly version?: string;
+  /** Empty for cluster-scoped objects; by default, all. */
+  readonly namespace?: string;
+  readonly name?: string;
+  readonly labelSelector?: string;
+  /** Not the objects of the kind, but its CRD. */
+  readonly isDefinition?: boolean;
+}
+
+export function keyOf({ group, kind, version, namespace, name, labelSelector, isDefinition }: Selection): string {
+  return JSON.stringify([group, kind, version, namespace, name, labelSelector, isDefinition]);
+}
+
+const PAGE_SIZE = 500;
+
+/** A selection on the server that holds it. */
+export class Address {
+  private readonly collection: string;
+
+  constructor(
+    private readonly served: ServedKind,
+    private readonly selection: Pick<Selection, "namespace" | "name" | "labelSelector">,
+  ) {
+    const within = selection.namespace ? `/namespaces/${segment(selection.namespace)}` : "";
+    this.collection = `${apiPath(served.apiVersion)}${within}/${served.plural}`;
+  }
+
+  /** "list secrets in the namespace shop" */
+  describe(verb: string): string {
+    const { namespace } = this.selection;
+    const where = namespace ? ` in the namespace ${namespace}` : this.served.isNamespaced ? " in all namespaces" : "";
+    return `${verb} ${this.served.plural}${where}`;
+  }
+
+  /** The path of a list or a watch. */
+  pathWith(parameters: Record<string, string>): string {
+    const { name, labelSelector } = this.selection;
+    const query = new URLSearchParams(parameters);
+    if (name !== undefined) query.set("fieldSelector", `metadata.name=${name.replace(/[\\,=]/g, "\\$&")}`);
+    if (labelSelector) query.set("labelSelector", labelSelector);
+    return `${this.collection}?${query}`;
+  }
+
+  /** One object is fetched with a get, unless a watch is to follow: only a list says where to start that. */
+  async read(server: Server, isToBeWatched: boolean, signal: AbortSignal): Promise<Listing | Refusal> {
+    const { name } = this.selection;
+    if (name === undefined || isToBeWatched) {
+      const listing = await this.list(server, signal);
+      if (name === undefined || listing.kind === "listed" || ![403, 405].includes(listing.status ?? 0)) return listing;
+    }
+    const reply = await server.get(`${this.collection}/${segment(name)}`, this.describe("get"), signal);
+    if (reply.kind === "read") return { kind: "listed", objects: this.typed([reply.body]) };
+    return reply.status === 404 ? { kind: "listed", objects: [] } : reply;
+  }
+
+  private async list(server: Server, signal: AbortSignal, pageSize = PAGE_SIZE): Promise<Listing | Refusal> {
+    const objects: ValueMap[] = [];
+    for (let next = ""; ; ) {
+      const path = this.pathWith({ limit: `${pageSize}`, ...(next && { continue: next }) });
+      const reply = await server.get(path, this.describe("list"), signal);
+      // The pages expired under us. Without a limit there are none to expire.
+      if (reply.kind === "refused") return reply.status === 410 && next && pageSize ? this.list(server, signal, 0) : reply;
+      for (const object of this.typed(listAt(reply.body, "items"))) objects.push(object);
+      next = stringAt(reply.body, "metadata", "continue") ?? "";
+      if (!next) return { kind: "listed", objects, version: stringAt(reply.body, "metadata", "resourceVersion") };
+    }
+  }
+
+  /** The items of a list of a built-in kind don't say what they are. */
+  private typed(items: readonly Value[]): ValueMap[] {
+    const { apiVersion, kind } = this.served;
+    return items.filter(isMap).map((item) => (item.kind === undefined ? { apiVersion, kind, ...item } : item));
+  }
+}
+
+export interface Listing {
+  readonly kind: "listed";
+  readonly objects: readonly ValueMap[];
+  /** The resource version from which a watch can go on. */
+  readonly version?: string;
+}
+
+const DEFINITIONS: ServedKind = {
+  apiVersion: "apiextensions.k8s.io/v1",
+  kind: "CustomResourceDefinition",
+  plural: "customresourcedefinitions",
+  isNamespaced: false,
+};
+
+/** Undefined where the server, as it is now, can hold no such object. */
+export async function addressOf(selection: Selection, discovery: Discovery): Promise<Address | Refusal | undefined> {
+  const { group, kind, version, namespace, name } = selection;
+  const found = await discovery.find(group, kind, version);
+  if (found.kind !== "served") return found.kind === "none" ? undefined : found;
+  const { served } = found;
+  if (selection.isDefinition) return new Address(DEFINITIONS, { name: `${served.plural}.${group}` });
+  if (namespace !== undefined && served.isNamespaced !== (namespace !== "")) return undefined;
+  if (name === "" || [name, namespace].some((text) => /^\.\.?$|[/%]/.test(text ?? ""))) return undefined;
+  return new Address(served, selection);
+}
+
+/** Through bytes, since half a surrogate pair cannot be encoded. */
+function segment(text: string): string {
+  return encodeURIComponent(Buffer.from(text).toString());
+}

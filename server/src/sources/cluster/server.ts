@@ -1,0 +1,106 @@
+import { stringAt, type Value } from "../../model/value.ts";
+import type { Answer, ClusterApi, NoAnswer } from "./api.ts";
+
+/** Why a request brought nothing. `status` is absent where no answer came. */
+export interface Refusal {
+  readonly kind: "refused";
+  readonly status?: number;
+  readonly reason: string;
+}
+
+export type Reply = { readonly kind: "read"; readonly body: Value } | Refusal;
+
+const REQUESTS_AT_ONCE = 16;
+
+/** One API server: the first contact with it, and a queue for what it is asked. */
+export class Server {
+  /** It is Kubernetes 1.`minor`. */
+  minor: number | undefined;
+  private api: ClusterApi | undefined;
+  private contact: Promise<Refusal | undefined> | undefined;
+  private readonly closed = new AbortController();
+  private readonly queue: ((silence?: Refusal) => void)[] = [];
+  private free = REQUESTS_AT_ONCE;
+
+  constructor(private readonly connect: () => ClusterApi | { readonly problem: string }) {}
+
+  get context(): Pick<ClusterApi, "name" | "namespace"> | undefined {
+    return this.api;
+  }
+
+  /** Why it cannot be used, if so. After a failure the next call starts over, from the kubeconfig. */
+  reach(): Promise<Refusal | undefined> {
+    this.contact ??= this.greet().then((refusal) => {
+      if (refusal) this.contact = undefined;
+      return refusal;
+    });
+    return this.contact;
+  }
+
+  /** `what` is for messages: "list secrets in shop". */
+  async get(path: string, what: string, signal?: AbortSignal): Promise<Reply> {
+    const obstacle = (await this.reach()) ?? (await this.turn());
+    if (obstacle) return obstacle;
+    const answer = await (this.api as ClusterApi).get(path, signal ?? this.closed.signal);
+    const reply = replyOf(answer, what);
+    // A server that has gone silent costs one deadline, not one for each request that waits.
+    if (reply.kind === "refused" && answer.kind === "failed" && !signal?.aborted) {
+      for (const waiting of this.queue.splice(0)) waiting(reply);
+    }
+    const next = this.queue.shift();
+    if (next) next();
+    else this.free++;
+    return reply;
+  }
+
+  /** Resolves when the watch ends, with the reason unless it ended in good order. */
+  async watch(path: string, what: string, onEvent: (event: Value) => void, signal: AbortSignal) {
+    const obstacle = await this.reach();
+    if (obstacle) return obstacle;
+    const answer = await (this.api as ClusterApi).watch(path, onEvent, signal);
+    return answer.kind === "answered" && answer.status === 200 ? undefined : refusalOf(answer, what);
+  }
+
+  close(): void {
+    this.closed.abort();
+    this.api?.close();
+  }
+
+  private turn(): Promise<Refusal | undefined> | undefined {
+    if (this.free === 0) return new Promise((resolve) => this.queue.push(resolve));
+    this.free--;
+    return undefined;
+  }
+
+  private async greet(): Promise<Refusal | undefined> {
+    if (this.closed.signal.aborted) return { kind: "refused", reason: "The connection is closed." };
+    const api = this.connect();
+    if ("problem" in api) return { kind: "refused", reason: api.problem };
+    this.api?.close();
+    this.api = api;
+    const reply = replyOf(await api.get("/version", this.closed.signal), "read its version");
+    if (reply.kind === "refused") return reply.status === 403 ? undefined : reply;
+    const minor = /^v?1\.(\d+)/.exec(stringAt(reply.body, "gitVersion") ?? "")?.[1];
+    if (minor === undefined) {
+      return { kind: "refused", reason: `The server of the context "${api.name}" is not a Kubernetes API server.` };
+    }
+    this.minor = Number(minor);
+    return undefined;
+  }
+}
+
+function replyOf(answer: Answer | NoAnswer, what: string): Reply {
+  const isRead = answer.kind === "answered" && answer.status === 200;
+  return isRead && answer.body !== undefined ? { kind: "read", body: answer.body } : refusalOf(answer, what);
+}
+
+export function refusalOf(answer: Answer | NoAnswer, what: string): Refusal {
+  if (answer.kind === "failed") return { kind: "refused", reason: answer.reason };
+  const { status, body } = answer;
+  const refused = (reason: string): Refusal => ({ kind: "refused", status, reason });
+  if (status === 401) return refused("The cluster does not accept the context's credentials. Log in again.");
+  if (status === 403) return refused(`Forbidden: you may not ${what}.`);
+  const cause = status === 200 ? "something that is not JSON" : `HTTP ${status}`;
+  const message = stringAt(body, "message")?.slice(0, 200).replace(/\.$/, "");
+  return refused(`Asked to ${what}, the cluster answered with ${cause}${message ? `: ${message}` : ""}.`);
+}
