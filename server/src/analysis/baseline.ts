@@ -72,7 +72,10 @@ export interface Baseline {
   forTarget?(name: string): Baseline;
   /** The manifest that made an object, where the object itself does not record it. */
   manifestOf?(identity: Identity): ValueMap | undefined;
-  lookup(identity: Identity): Lookup<ValueMap>;
+  /** Its context's namespace: where what names none is deployed, unless the user says otherwise. */
+  readonly namespace?: string;
+  /** A cluster converts the object to `version` (`v1`, without the group), if it serves that. */
+  lookup(identity: Identity, version?: string): Lookup<ValueMap>;
   list(query: Query): Lookup<readonly ValueMap[]>;
   /** The objects of a kind that are at hand, in any namespace. A cluster is not asked. */
   objectsOf(group: string, kind: string): Iterable<ValueMap>;

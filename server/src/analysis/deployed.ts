@@ -1,4 +1,4 @@
-import { type Identity, identityOf } from "../model/identity.ts";
+import { type Identity, identityOf, versionOf } from "../model/identity.ts";
 import { isOpaque, stringAt, type ValueMap, valueAt } from "../model/value.ts";
 import { enumerate } from "../model/wording.ts";
 import type { KindSchema } from "../schema/schema.ts";
@@ -35,8 +35,9 @@ export function findDeployed(
       return { kind: "unavailable", reason: `Its ${field} is not known until it is deployed.` };
     }
   }
-  let lookup = baseline.lookup(identity);
-  if (lookup.kind === "notDeployed" && !schema) lookup = baseline.lookup({ ...identity, namespace: "" });
+  const version = versionOf(stringAt(object, "apiVersion") ?? "");
+  let lookup = baseline.lookup(identity, version);
+  if (lookup.kind === "notDeployed" && !schema) lookup = baseline.lookup({ ...identity, namespace: "" }, version);
   if (!recorded || lookup.kind === "found" || (lookup.kind === "notDeployed" && baseline.isComplete)) return lookup;
   return { kind: "found", found: schema ? storedForm(recorded, schema, undefined) : recorded };
 }

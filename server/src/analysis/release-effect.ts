@@ -24,7 +24,7 @@ interface RenderingAnalysis extends Analysis {
 export function analyseRendering({ target, resolution, found }: Resolved, knowledge: Knowledge): RenderingAnalysis {
   if (target.chart.isLibrary) return { findings: [], resources: [] };
   const name = found?.release.name ?? target.release;
-  const namespace = found?.release.namespace ?? target.namespace ?? "default";
+  const namespace = found?.release.namespace ?? target.namespace ?? knowledge.baseline?.namespace ?? "default";
   const isComplete = target.layers === "whole" || target.layers === "test" || (!!found && target.layers === "defaults");
   const deployedValues = found && recordedValues(found.record, target.chart);
   const rendering = knowledge.render({

@@ -15,14 +15,20 @@ const FORMATS = { text: textFormat, json: jsonFormat };
 /** `check` and `diff`, which differ in what they require and in what makes them fail. Returns the exit status. */
 export async function runCheck(job: "check" | "diff", paths: string[], options: CheckOptions): Promise<number> {
   const { schema: schemas, state, namespace, apply, fieldManager, release, helm, showSecrets } = options;
-  const kubernetesMinor = options.kubernetesVersion;
+  const { context, kubeconfig, kubernetesVersion: kubernetesMinor } = options;
   const settings = { schemas, state, namespace, apply, fieldManager, release, helm, showSecrets, kubernetesMinor };
-  const workspace = new Workspace({ root: process.cwd(), settings, isForOneRun: true });
+  const workspace = new Workspace({
+    root: process.cwd(),
+    settings: { ...settings, context, kubeconfig },
+    isForOneRun: true,
+  });
   if ([...paths, ...valuesFiles(options)].includes(STDIN)) workspace.setOpenText(STDIN, await readStdin());
 
   const report = await checkPaths(workspace, paths, options);
   if (job === "diff" && !report.baseline && workspace.scope.config.problems.length === 0) {
-    throw new JobError("There is nothing to compare with. Name the deployed state with --state FILE.");
+    throw new JobError(
+      "There is nothing to compare with. Name the deployed state with --state FILE or --context NAME.",
+    );
   }
   process.stdout.write(FORMATS[options.format](report, viewOf(workspace, process.stdout)));
   return summarise(report).errors > 0 || (job === "diff" && hasPendingChanges(report)) ? 1 : 0;

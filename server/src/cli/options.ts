@@ -45,6 +45,8 @@ export function addValuesOptions(command: Command): Command {
 export interface CheckOptions extends ValuesOptions {
   readonly schema?: string[];
   readonly state?: string[];
+  readonly context?: string;
+  readonly kubeconfig?: string;
   readonly namespace?: string;
   /** Its minor. */
   readonly kubernetesVersion?: number;
@@ -60,12 +62,14 @@ export function addCheckOptions(command: Command): Command {
   command
     .option("--schema <path>", "CRDs, as a file or folder (repeatable)", collect)
     .option("--state <source>", "deployed state: a file, a folder or git:REF (repeatable)", collect)
+    .option("--context <name>", "deployed state and schemas from this kubeconfig context's cluster")
+    .option("--kubeconfig <file>", "the same, from this file (default context: its current one)")
     .option(
       "--kubernetes-version <version>",
-      `the server to check against (default: 1.${NEWEST_MINOR})`,
+      `the server to check against (default: the cluster's, else 1.${NEWEST_MINOR})`,
       kubernetesMinor,
     )
-    .option("-n, --namespace <name>", "for manifests that name none (default: default)")
+    .option("-n, --namespace <name>", "for manifests that name none (default: the context's, else default)")
     .addOption(
       new Option("--apply <mode>", "how manifests are applied (default: inferred)").choices(["client", "server"]),
     )

@@ -24,6 +24,8 @@ export function readSettings(section: ValueMap, complain: (message: string) => v
   return {
     schemas: read("schemas", "a list of paths", asList),
     state: read("state", "a list of paths", asList),
+    context: read("context", "a string", asString),
+    kubeconfig: read("kubeconfig", "a path", asString),
     namespace: read("namespace", "a string", asString),
     kubernetesMinor: read("kubernetesVersion", USABLE_VERSION, parseKubernetesVersion),
     apply: read("apply", '"client" or "server"', (value) => (["client", "server"] as const).find((x) => x === value)),

@@ -28,6 +28,7 @@ const KEPT_IN_A_SLOT = 4;
 export class Jobs {
   private readonly slots = new Map<string, Map<string, Entry>>();
   private readonly running = new Map<Entry, Promise<void>>();
+  private readonly awaited = new WeakSet<Promise<void>>();
   private readonly queue: (() => void)[] = [];
   private free = Math.max(2, Math.min(8, availableParallelism()));
   /** How often a result was asked for in vain. Work that moved this must be done again. */
@@ -43,6 +44,20 @@ export class Jobs {
     if (entry.outcome && "error" in entry.outcome) throw entry.outcome.error;
     if (!entry.outcome) this.misses++;
     return entry.outcome?.result as Result | undefined;
+  }
+
+  /** Counts a miss on work that runs elsewhere, and is not idle until that has `ended`. */
+  lack(title: string, ended: Promise<void>): void {
+    this.misses++;
+    if (this.awaited.has(ended)) return;
+    this.awaited.add(ended);
+    const entry: Entry = { title, cancel: new AbortController() };
+    const forget = () => {
+      this.running.delete(entry);
+      this.onProgress(!entry.cancel.signal.aborted);
+    };
+    this.running.set(entry, ended.finally(forget));
+    this.onProgress(false);
   }
 
   get titles(): string[] {

@@ -6,6 +6,9 @@ export interface Settings {
   readonly schemas?: readonly string[];
   /** Sources of deployed state. */
   readonly state?: readonly string[];
+  /** With either of these, the deployed state is that cluster's. */
+  readonly context?: string;
+  readonly kubeconfig?: string;
   readonly namespace?: string;
   /** The server is Kubernetes 1.`kubernetesMinor`. */
   readonly kubernetesMinor?: number;
@@ -18,12 +21,16 @@ export interface Settings {
   readonly showSecrets?: boolean;
 }
 
+export function namesCluster({ context, kubeconfig }: Settings): boolean {
+  return context !== undefined || kubeconfig !== undefined;
+}
+
 /** What the user says wins over what the repository says. */
 export function withConfig(settings: Settings, config: Config): Settings {
   return {
     ...settings,
     schemas: [...config.schemas, ...(settings.schemas ?? [])],
-    state: settings.state?.length ? settings.state : config.state,
+    state: settings.state?.length || namesCluster(settings) ? settings.state : config.state,
     namespace: settings.namespace ?? config.namespace,
     kubernetesMinor: settings.kubernetesMinor ?? config.kubernetesMinor,
   };

@@ -10,15 +10,17 @@ import { installedHelmMajor } from "../sources/helm-version.ts";
 import { isWithin, type Walk } from "../sources/walk.ts";
 import type { ParsedFile } from "../syntax/document.ts";
 import { type ChartInputs, chartTarget } from "./chart-target.ts";
+import type { Cluster } from "./cluster.ts";
 import { configIn } from "./config.ts";
 import { FileStore, type Question } from "./files.ts";
+import { JobError } from "./job-error.ts";
 import { Jobs } from "./jobs.ts";
 import { displayPath, filesAt } from "./paths.ts";
 import { render } from "./rendering.ts";
 import { baselineAt, revisionOf } from "./revision.ts";
 import { deployedCatalog, firstKnowing, namedCatalog, workspaceCatalog } from "./schemas.ts";
 import type { Scope } from "./scope.ts";
-import { type Settings, withConfig } from "./settings.ts";
+import { namesCluster, type Settings, withConfig } from "./settings.ts";
 import { loadState } from "./state.ts";
 import { targetsOf } from "./targets.ts";
 
@@ -40,8 +42,9 @@ export class Workspace {
   private readonly store: FileStore;
   private readonly listeners = new Set<() => void>();
   private readonly jobs = new Jobs((hasResult) => {
-    if (hasResult) for (const listener of this.listeners) listener();
+    if (hasResult) this.announceChange();
   });
+  private cluster: Promise<Cluster> | undefined;
 
   constructor({ root, settings, isTrusted = true, isForOneRun = false }: WorkspaceOptions) {
     this.root = root;
@@ -63,6 +66,7 @@ export class Workspace {
   /** Unsaved text, or undefined once the file is closed. What has no path may have any relative name. */
   setOpenText(file: string, text: string | undefined): void {
     this.store.setOpenText(file, text);
+    if (text === undefined) void this.cluster?.then((cluster) => cluster.release(file));
   }
 
   noticeDiskChange(file: string): void {
@@ -82,6 +86,7 @@ export class Workspace {
   dispose(): void {
     this.listeners.clear();
     this.jobs.dispose();
+    void this.cluster?.then((cluster) => cluster.dispose());
   }
 
   nameOf(file: string): string {
@@ -122,9 +127,10 @@ export class Workspace {
     return { files: walks.flatMap(({ files }) => files), skipped: walks[0]?.skipped ?? [] };
   }
 
-  async check(files: readonly string[], signal?: AbortSignal): Promise<Report> {
+  /** With `waits`, any workspace answers as one run does: in full, or not at all if the cluster cannot be reached. */
+  async check(files: readonly string[], signal?: AbortSignal, { waits = this.isForOneRun } = {}): Promise<Report> {
     const hasRevision = revisionOf(this.scope) !== undefined;
-    return this.report(files, (scope) => targetsOf(scope, hasRevision ? existing(scope, files) : files), signal);
+    return this.report(files, (scope) => targetsOf(scope, hasRevision ? existing(scope, files) : files), signal, waits);
   }
 
   /** For values files that are said to be all of a chart's layers. */
@@ -142,17 +148,43 @@ export class Workspace {
     files: readonly string[],
     produce: (scope: Scope) => readonly (Target | ChartTarget)[],
     signal?: AbortSignal,
+    waits = this.isForOneRun,
   ): Promise<Report> {
-    const [targets = []] = await this.settled([() => produce(this.scope)]);
-    const present = this.knowledgeFor(targets);
+    const { scope, jobs } = this;
+    if (!namesCluster(scope.settings)) return this.reportAgainst(undefined, files, produce, signal, waits);
+    if (scope.settings.state?.length)
+      throw new JobError("Both a cluster and other state are named as what is deployed. Name only one.");
+    this.cluster ??= import("./cluster.ts").then(
+      ({ Cluster }) =>
+        new Cluster(scope, jobs, { isFollowed: !this.isForOneRun, onChange: () => this.announceChange() }),
+    );
+    return (await this.cluster).use(files, waits, (live) => this.reportAgainst(live, files, produce, signal, waits));
+  }
+
+  private announceChange(): void {
+    for (const listener of this.listeners) listener();
+  }
+
+  private async reportAgainst(
+    live: Baseline | undefined,
+    files: readonly string[],
+    produce: (scope: Scope) => readonly (Target | ChartTarget)[],
+    signal: AbortSignal | undefined,
+    waits: boolean,
+  ): Promise<Report> {
+    const [targets = []] = await this.settled([() => produce(this.scope)], waits);
+    const present = this.knowledgeFor(targets, live);
     const revision = revisionOf(this.scope);
-    const [past] = revision ? await this.settled([() => baselineAt(revision, produce(revision.scope), present)]) : [];
+    const [past] = revision
+      ? await this.settled([() => baselineAt(revision, produce(revision.scope), present)], waits)
+      : [];
     const knowledge = past ? { ...present, baseline: past } : present;
     const analyses = await this.settled(
       targets.map((target) => () => {
         signal?.throwIfAborted();
-        return analyseTarget(target, knowledge);
+        return analyseTarget(inNamespaceOf(live, target), knowledge);
       }),
+      waits,
     );
     const reported = analyses.flatMap(({ resources }) => resources);
     const rest: Analysis = {
@@ -163,7 +195,7 @@ export class Workspace {
   }
 
   /** Does each piece of work, and again those that lacked a job's result, until none does. */
-  private async settled<Result>(works: readonly (() => Result)[]): Promise<Result[]> {
+  private async settled<Result>(works: readonly (() => Result)[], waits = this.isForOneRun): Promise<Result[]> {
     const results: Result[] = [];
     for (let open = [...works.entries()]; ; await this.jobs.idle()) {
       open = open.filter(([i, work]) => {
@@ -171,17 +203,15 @@ export class Workspace {
         results[i] = work();
         return this.jobs.misses > misses;
       });
-      if (open.length === 0 || !this.isForOneRun) return results;
+      if (open.length === 0 || !waits) return results;
     }
   }
 
-  private knowledgeFor(targets: readonly (Target | ChartTarget)[]): Knowledge {
+  private knowledgeFor(targets: readonly (Target | ChartTarget)[], live?: Baseline): Knowledge {
     const { scope } = this;
     const { files, settings, config } = scope;
     const baseline =
-      settings.state?.length && !revisionOf(scope)
-        ? files.ask(this.baseline, JSON.stringify(settings.state))
-        : undefined;
+      settings.state?.length && !revisionOf(scope) ? files.ask(this.baseline, JSON.stringify(settings.state)) : live;
     const named = files.ask(this.namedSchemas, JSON.stringify(settings.schemas ?? []));
     const minor = settings.kubernetesMinor ?? baseline?.minor;
     const schemas = firstKnowing(
@@ -215,4 +245,10 @@ export class Workspace {
 
 function existing({ files }: Scope, paths: readonly string[]): string[] {
   return paths.filter((path) => files.kindOf(path));
+}
+
+/** A chart keeps its namespace open, since its release is looked for in all of them. */
+function inNamespaceOf(baseline: Baseline | undefined, target: Target | ChartTarget): Target | ChartTarget {
+  if ("chart" in target || target.namespace || !baseline?.namespace) return target;
+  return { ...target, namespace: baseline.namespace };
 }

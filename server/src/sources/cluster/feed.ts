@@ -138,7 +138,12 @@ export class Feed {
         this.changed();
       };
       const timeoutSeconds = `${Math.round(jittered(WATCH_SECONDS))}`;
-      const path = address.pathWith({ watch: "1", allowWatchBookmarks: "true", resourceVersion: version, timeoutSeconds });
+      const path = address.pathWith({
+        watch: "1",
+        allowWatchBookmarks: "true",
+        resourceVersion: version,
+        timeoutSeconds,
+      });
       const startedAt = Date.now();
       const ending = await this.host.server.watch(path, what, onEvent, this.stopped.signal);
       const refusal = error ?? ending;

@@ -90,7 +90,7 @@ export class Feeds {
 
   private async start(gathered: Set<Feed>): Promise<void> {
     if (this.isClosed) return;
-    for (const whole of this.mergeIntoLists()) this.gather(whole);
+    for (const whole of this.mergeIntoLists()) void this.gather(whole);
     this.gathering = undefined;
     const wanted = [...gathered].filter((feed) => this.feeds.get(keyOf(feed.selection)) === feed);
     await Promise.all(wanted.map((feed) => feed.start()));

@@ -73,7 +73,9 @@ export class LiveBaseline implements Baseline {
     const found = releasesIn([secrets, configMaps].flatMap((feed) => (gapIn(feed) ? [] : [...feed.objects])));
     // Helm keeps records in one place, so a forbidden one doesn't matter once the other has the answer.
     const isSettled = found.length > 0 && (name !== undefined || !gapIn(secrets));
-    const gaps = [secrets, configMaps].map((feed) => (isSettled && feed.refusal?.status === 403 ? undefined : gapIn(feed)));
+    const gaps = [secrets, configMaps].map((feed) =>
+      isSettled && feed.refusal?.status === 403 ? undefined : gapIn(feed),
+    );
     return gaps.find((gap) => gap) ?? { kind: "found", found };
   }
 

@@ -47,7 +47,7 @@ export class Address {
     const query = new URLSearchParams(parameters);
     if (name !== undefined) query.set("fieldSelector", `metadata.name=${name.replace(/[\\,=]/g, "\\$&")}`);
     if (labelSelector) query.set("labelSelector", labelSelector);
-    return `${this.collection}?${query}`;
+    return `${this.collection}?${query.toString()}`;
   }
 
   /** One object is fetched with a get, unless a watch is to follow: only a list says where to start that. */
@@ -68,7 +68,8 @@ export class Address {
       const path = this.pathWith({ limit: `${pageSize}`, ...(next && { continue: next }) });
       const reply = await server.get(path, this.describe("list"), signal);
       // The pages expired under us. Without a limit there are none to expire.
-      if (reply.kind === "refused") return reply.status === 410 && next && pageSize ? this.list(server, signal, 0) : reply;
+      if (reply.kind === "refused")
+        return reply.status === 410 && next && pageSize ? this.list(server, signal, 0) : reply;
       for (const object of this.typed(listAt(reply.body, "items"))) objects.push(object);
       next = stringAt(reply.body, "metadata", "continue") ?? "";
       if (!next) return { kind: "listed", objects, version: stringAt(reply.body, "metadata", "resourceVersion") };
