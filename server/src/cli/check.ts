@@ -1,5 +1,6 @@
 import type { Report } from "../analysis/report.ts";
 import { hasPendingChanges, summarise } from "../analysis/summary.ts";
+import { CONFIG_FILE } from "../workspace/config.ts";
 import { JobError } from "../workspace/job-error.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { chartInputs, hasValuesFlags, valuesFiles } from "./chart-inputs.ts";
@@ -23,6 +24,12 @@ export async function runCheck(job: "check" | "diff", paths: string[], options: 
     isForOneRun: true,
   });
   if ([...paths, ...valuesFiles(options)].includes(STDIN)) workspace.setOpenText(STDIN, await readStdin());
+
+  const suggested = workspace.suggestedContext;
+  if (suggested !== undefined) {
+    const note = `${CONFIG_FILE} suggests comparing with a cluster. To do so, add --context ${JSON.stringify(suggested)}.`;
+    process.stderr.write(`driftlens: ${inert(note)}\n`);
+  }
 
   const report = await checkPaths(workspace, paths, options);
   if (job === "diff" && !report.baseline && workspace.scope.config.problems.length === 0) {

@@ -4,6 +4,8 @@ import {
   type InitializeParams,
   MessageType,
   ShowMessageNotification,
+  ShowMessageRequest,
+  type ShowMessageRequestParams,
 } from "vscode-languageserver/node";
 import { oneLine } from "../features/escape.ts";
 import type { ClientOptions } from "./extension-protocol.ts";
@@ -33,9 +35,18 @@ export class Editor {
 
   /** A notification, since Helix refuses the request that `window.showWarningMessage` sends. */
   tell(text: string, type: MessageType = MessageType.Warning): void {
-    // VS Code turns `[text](command:…)` in a message into a link.
-    const message = `driftlens: ${oneLine(text).replaceAll("](", "] (")}`;
+    const message = messageOf(text);
     void this.attempt(this.connection.sendNotification(ShowMessageNotification.type, { type, message }));
+  }
+
+  /** Whether the user chose `action`. */
+  async confirm(text: string, action: string): Promise<boolean> {
+    const params: ShowMessageRequestParams = {
+      type: MessageType.Info,
+      message: messageOf(text),
+      actions: [{ title: action }, { title: "Not now" }],
+    };
+    return (await this.attempt(this.connection.sendRequest(ShowMessageRequest.type, params)))?.title === action;
   }
 
   /** Without the error's own message, which may quote a secret. */
@@ -43,4 +54,9 @@ export class Editor {
     const { name, stack = "" } = error instanceof Error ? error : new Error();
     this.connection.console.error([`Unexpected ${name}`, ...(stack.match(/^ +at .*$/gm) ?? [])].join("\n"));
   }
+}
+
+/** VS Code turns `[text](command:…)` in a message into a link. */
+function messageOf(text: string): string {
+  return `driftlens: ${oneLine(text).replaceAll("](", "] (")}`;
 }

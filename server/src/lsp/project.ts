@@ -10,6 +10,8 @@ export interface ProjectHost {
   readonly openTexts: ReadonlyMap<string, string>;
   onChange(): void;
   warn(message: string): void;
+  /** The repository would have this context used. */
+  suggest(context: string): void;
 }
 
 /** The settings that can make a job impossible, in the order in which we try to do without them. */
@@ -33,6 +35,8 @@ export class Project {
   }
 
   async check(file: string, signal: AbortSignal): Promise<Report> {
+    const suggested = this.workspaceWith(this.settings).suggestedContext;
+    if (suggested !== undefined && this.host.isTrusted) this.host.suggest(suggested);
     const full = await this.checkWith(this.settings, file, signal);
     if (!(full instanceof JobError)) {
       this.failures.delete(file);

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { InitializeParams, WorkspaceFoldersChangeEvent } from "vscode-languageserver/node";
 import type { ValueMap } from "../model/value.ts";
+import { CONFIG_FILE } from "../workspace/config.ts";
+import { namesCluster } from "../workspace/settings.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Editor } from "./editor.ts";
 import { Project } from "./project.ts";
@@ -24,6 +26,8 @@ export class Projects {
   private readonly openTexts = new Map<string, string>();
   private readonly initial: ValueMap;
   private pushed: ValueMap = {};
+  /** By root, the context that its config suggested, and what the user said. */
+  private readonly suggestions = new Map<string, { readonly context: string; isAccepted: boolean }>();
   private readonly complaints = new Set<string>();
 
   constructor(
@@ -105,11 +109,25 @@ export class Projects {
       if (!this.complaints.has(complaint)) this.editor.tell(complaint);
       this.complaints.add(complaint);
     });
-    return new Project(root, settings, {
+    const suggestion = this.suggestions.get(root);
+    const isTakenUp = suggestion?.isAccepted && !settings.state?.length && !namesCluster(settings);
+    return new Project(root, isTakenUp ? { ...settings, context: suggestion.context } : settings, {
       isTrusted: this.editor.options.isTrusted !== false,
       openTexts: this.openTexts,
       onChange: this.onChange,
       warn: (message) => this.editor.tell(message),
+      suggest: (context) => void this.suggest(root, context),
     });
+  }
+
+  /** Asks once a folder, so that typing in the config brings no question a keystroke. */
+  private async suggest(root: string, context: string): Promise<void> {
+    if (this.suggestions.has(root)) return;
+    const suggestion = { context, isAccepted: false };
+    this.suggestions.set(root, suggestion);
+    const question = `${CONFIG_FILE} suggests comparing with the cluster of the context ${JSON.stringify(context)}, which would only be read. To connect without being asked, set driftlens.context.`;
+    suggestion.isAccepted = await this.editor.confirm(question, "Connect");
+    const folder = this.folders.get(root);
+    if (suggestion.isAccepted && folder) this.configure(root, folder);
   }
 }

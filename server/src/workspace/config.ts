@@ -24,6 +24,8 @@ export const CONFIG_FILE = ".driftlens.yaml";
 export interface Config {
   readonly schemas: readonly string[];
   readonly state: readonly string[];
+  /** Only a suggestion: a repository cannot make us connect. */
+  readonly context?: string;
   readonly namespace?: string;
   readonly kubernetesMinor?: number;
   readonly ignore: readonly IgnoreRule[];
@@ -71,6 +73,7 @@ class ConfigReader {
     return {
       schemas: this.each(["schemas"], (text, at) => this.file(text, at)),
       state: this.each(["state"], (text, at) => (text.startsWith(GIT_PREFIX) ? text : this.file(text, at))),
+      context: stringAt(this.settings, "context"),
       namespace: stringAt(this.settings, "namespace"),
       kubernetesMinor: this.kubernetesMinor(),
       ignore: listAt(this.settings, "ignore").map((entry, i) => this.ignoreRule(entry, ["ignore", i])),

@@ -35,3 +35,8 @@ export function withConfig(settings: Settings, config: Config): Settings {
     kubernetesMinor: settings.kubernetesMinor ?? config.kubernetesMinor,
   };
 }
+
+/** The context that the repository would compare with, unless the user has named the deployed state. */
+export function suggestedContext(settings: Settings, config: Config): string | undefined {
+  return settings.state?.length || namesCluster(settings) ? undefined : config.context;
+}

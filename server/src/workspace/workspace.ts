@@ -20,7 +20,7 @@ import { render } from "./rendering.ts";
 import { baselineAt, revisionOf } from "./revision.ts";
 import { deployedCatalog, firstKnowing, namedCatalog, workspaceCatalog } from "./schemas.ts";
 import type { Scope } from "./scope.ts";
-import { namesCluster, type Settings, withConfig } from "./settings.ts";
+import { namesCluster, type Settings, suggestedContext, withConfig } from "./settings.ts";
 import { loadState } from "./state.ts";
 import { targetsOf } from "./targets.ts";
 
@@ -61,6 +61,10 @@ export class Workspace {
     const settings = withConfig(this.settings, config);
     const helm = () => settings.helm ?? (isTrusted ? installedHelmMajor() : undefined) ?? 4;
     return { root, files, config, settings, isTrusted, jobs, helm };
+  }
+
+  get suggestedContext(): string | undefined {
+    return suggestedContext(this.settings, this.scope.config);
   }
 
   /** Unsaved text, or undefined once the file is closed. What has no path may have any relative name. */

@@ -10,17 +10,13 @@ export interface Refusal {
 
 export type Reply = { readonly kind: "read"; readonly body: Value } | Refusal;
 
-const REQUESTS_AT_ONCE = 16;
-
-/** One API server: the first contact with it, and a queue for what it is asked. */
+/** One API server: the first contact with it, and its answers in the user's terms. */
 export class Server {
   /** It is Kubernetes 1.`minor`. */
   minor: number | undefined;
   private api: ClusterApi | undefined;
   private contact: Promise<Refusal | undefined> | undefined;
-  private readonly closed = new AbortController();
-  private readonly queue: ((silence?: Refusal) => void)[] = [];
-  private free = REQUESTS_AT_ONCE;
+  private isClosed = false;
 
   constructor(private readonly connect: () => ClusterApi | { readonly problem: string }) {}
 
@@ -39,18 +35,7 @@ export class Server {
 
   /** `what` is for messages: "list secrets in shop". */
   async get(path: string, what: string, signal?: AbortSignal): Promise<Reply> {
-    const obstacle = (await this.reach()) ?? (await this.turn());
-    if (obstacle) return obstacle;
-    const answer = await (this.api as ClusterApi).get(path, signal ?? this.closed.signal);
-    const reply = replyOf(answer, what);
-    // A server that has gone silent costs one deadline, not one for each request that waits.
-    if (reply.kind === "refused" && answer.kind === "failed" && !signal?.aborted) {
-      for (const waiting of this.queue.splice(0)) waiting(reply);
-    }
-    const next = this.queue.shift();
-    if (next) next();
-    else this.free++;
-    return reply;
+    return (await this.reach()) ?? replyOf(await (this.api as ClusterApi).get(path, signal), what);
   }
 
   /** Resolves when the watch ends, with the reason unless it ended in good order. */
@@ -62,23 +47,17 @@ export class Server {
   }
 
   close(): void {
-    this.closed.abort();
+    this.isClosed = true;
     this.api?.close();
   }
 
-  private turn(): Promise<Refusal | undefined> | undefined {
-    if (this.free === 0) return new Promise((resolve) => this.queue.push(resolve));
-    this.free--;
-    return undefined;
-  }
-
   private async greet(): Promise<Refusal | undefined> {
-    if (this.closed.signal.aborted) return { kind: "refused", reason: "The connection is closed." };
+    if (this.isClosed) return { kind: "refused", reason: "The connection is closed." };
     const api = this.connect();
     if ("problem" in api) return { kind: "refused", reason: api.problem };
     this.api?.close();
     this.api = api;
-    const reply = replyOf(await api.get("/version", this.closed.signal), "read its version");
+    const reply = replyOf(await api.get("/version"), "read its version");
     if (reply.kind === "refused") return reply.status === 403 ? undefined : reply;
     const minor = /^v?1\.(\d+)/.exec(stringAt(reply.body, "gitVersion") ?? "")?.[1];
     if (minor === undefined) {
