@@ -142,7 +142,8 @@ describeWith(["kube-apiserver", "etcd", "openssl"], "reaching a real API server"
 
   test("a watch passes on events until the server ends it", async () => {
     const events = [];
-    const path = "/api/v1/namespaces?watch=true&timeoutSeconds=1&fieldSelector=metadata.name%3Ddefault";
+    const path =
+      "/api/v1/namespaces?watch=true&resourceVersion=0&timeoutSeconds=1&fieldSelector=metadata.name%3Ddefault";
     const end = await open({ token }).api.watch(path, (event) => events.push(event), new AbortController().signal);
     expect(end).toMatchObject({ status: 200 });
     expect(events).toMatchObject([{ type: "ADDED", object: found.body }]);

@@ -16,8 +16,8 @@ const OUTAGES: readonly (readonly [RegExp, string])[] = [
 /** Goes by the error's code, because a library's message may quote what was sent. */
 export function explainFailure(error: unknown, peer: string): AccessProblem {
   const { code = "", message, name } = error as NodeJS.ErrnoException;
-  if (!code && /socks|proxy|ECONNREFUSED|ENOTFOUND|socket closed/i.test(message)) {
-    return new Outage(`${peer} cannot be reached: the proxy is down, or did not make the connection.`);
+  if (!code && /socks|proxy|socket closed/i.test(message)) {
+    return new Outage(`${peer} cannot be reached: the proxy did not make the connection.`);
   }
   const outage = OUTAGES.find(([codes]) => codes.test(code));
   if (outage) return new Outage(`${peer} ${outage[1]}`);

@@ -109,6 +109,8 @@ export class Transport {
     const name = serverName ?? hostOf(server);
     const options: https.RequestOptions = {
       method: "GET",
+      // Without it the proxy's agent guesses, and never finds a connection to use again.
+      protocol: server.protocol,
       host: hostOf(server),
       port: server.port || undefined,
       path: server.pathname.replace(/\/+$/, "") + path,
