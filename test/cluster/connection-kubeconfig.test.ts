@@ -29,6 +29,7 @@ test("what is missing is named", () => {
   expect(connect({}).problem).toContain(`no kubeconfig at ${join(home, ".kube", "config")}`);
   expect(connect({ kubeconfig: `${kubeconfig}2` }).problem).toContain("config2: no such file");
   expect(connect({ kubeconfig, context: "labb" }).problem).toContain(`in ${kubeconfig}. Did you mean "lab"?`);
+  expect(connect({ kubeconfig, context: "a\x1b\nb" }).problem).toContain(String.raw`"a\u001b\nb"`);
   expect(connect({ context: "in-cluster" }).problem).toContain("only inside a Pod");
   vi.stubEnv("DRIFTLENS_TIMEOUT", "soon");
   expect(connect({ kubeconfig }).problem).toContain("number of seconds");

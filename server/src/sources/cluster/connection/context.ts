@@ -1,3 +1,4 @@
+import { toJson } from "../../../model/json.ts";
 import { nearestName } from "../../../model/suggest.ts";
 import { enumerate } from "../../../model/wording.ts";
 import type { Access, Endpoint } from "./access.ts";
@@ -17,7 +18,7 @@ export function accessThrough(kubeconfig: Kubeconfig, named: string | undefined)
   const name = named || kubeconfig.currentContext;
   if (!name) throw new AccessProblem(`No current-context is set in ${files}. Name a context. ${choices(contexts)}`);
   const context = contexts.get(name);
-  if (!context) throw new AccessProblem(`There is no context "${name}" in ${files}. ${choices(contexts, name)}`);
+  if (!context) throw new AccessProblem(`There is no context ${toJson(name)} in ${files}. ${choices(contexts, name)}`);
 
   const cluster = follow(context.at("cluster"), clusters);
   const user = context.at("user").text() ? follow(context.at("user"), users) : undefined;
@@ -34,15 +35,15 @@ export function accessThrough(kubeconfig: Kubeconfig, named: string | undefined)
 
 function choices(defined: ReadonlyMap<string, Section>, wanted?: string): string {
   const nearest = wanted && nearestName(wanted, defined.keys());
-  if (nearest) return `Did you mean "${nearest}"?`;
-  const names = [...defined.keys()].map((name) => `"${name}"`);
+  if (nearest) return `Did you mean ${toJson(nearest)}?`;
+  const names = [...defined.keys()].map((name) => toJson(name));
   return names.length > 0 ? `Choose from ${enumerate(names, "and")}.` : "None is defined.";
 }
 
 function follow(reference: Section, defined: ReadonlyMap<string, Section>): Section {
   const name = reference.requiredText();
   const section = defined.get(name);
-  if (!section) throw reference.problem(`names "${name}", which is not defined. ${choices(defined, name)}`);
+  if (!section) throw reference.problem(`names ${toJson(name)}, which is not defined. ${choices(defined, name)}`);
   return section;
 }
 

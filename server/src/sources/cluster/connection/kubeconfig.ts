@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
+import { toJson } from "../../../model/json.ts";
 import { LIMITS } from "../../../model/limits.ts";
 import { parseFile } from "../../../syntax/parse.ts";
 import { disk } from "../../disk.ts";
@@ -67,7 +68,7 @@ function merge(roots: readonly Section[], noun: string): Map<string, Section> {
     const inFile = new Set<string>();
     for (const item of root.at(`${noun}s`).items()) {
       const name = item.at("name").text() ?? "";
-      if (inFile.has(name)) throw item.at("name").problem(`repeats the ${noun} "${name}". Remove or rename one.`);
+      if (inFile.has(name)) throw item.at("name").problem(`repeats the ${noun} ${toJson(name)}. Remove or rename one.`);
       inFile.add(name);
       if (!merged.has(name)) merged.set(name, item.at(noun));
     }
