@@ -15,8 +15,11 @@ export const eventually = (read) => expect.poll(read, { timeout: 30_000, interva
  * An editor talking to the built server over stdio. Files go by their names within `folder`.
  * It refuses every request that `answers` has no function for.
  */
-export async function startEditor(folder, { capabilities = {}, options, answers = {}, initialize = {} } = {}) {
-  const env = { ...process.env, KUBECONFIG: join(folder, "no-kubeconfig") };
+export async function startEditor(
+  folder,
+  { capabilities = {}, options, answers = {}, initialize = {}, path = process.env.PATH } = {},
+) {
+  const env = { ...process.env, PATH: path, KUBECONFIG: join(folder, "no-kubeconfig") };
   const child = spawn(process.execPath, [CLI, "lsp", "--stdio"], { env, stdio: ["pipe", "pipe", "inherit"] });
   const exited = new Promise((resolve) => child.on("exit", resolve));
   const connection = createProtocolConnection(child.stdout, child.stdin);

@@ -2,6 +2,7 @@ import { delimiter, dirname } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { findProgram } from "../../scripts/lab/programs.mjs";
+import { eventually, startEditor } from "../lsp/client.ts";
 import { driftlens, folderWith } from "../support/cli.ts";
 import { listOf } from "../support/manifests.ts";
 import { describeWith } from "../support/programs.ts";
@@ -37,6 +38,18 @@ test("without helm, the report says that only the values were compared", async (
 });
 
 describeWith(["helm4"], "with helm", () => {
+  test("the editor's lens follows an edit once the chart is rendered", async () => {
+    const options = { state: ["state.json"] };
+    const folder = folderWith({ ...FILES, "chart/values-prod.yaml": "password: old-sesame\n" });
+    const editor = await startEditor(folder, { options, path: dirname(findProgram("helm4")) });
+    editor.open("chart/values-prod.yaml");
+    expect(await editor.lenses("chart/values-prod.yaml")).toEqual([]);
+    editor.edit("chart/values-prod.yaml", "password: other\n");
+    await eventually(async () => (await editor.lenses("chart/values-prod.yaml")).join("\n")).toMatch(
+      /1 value changes: 1 resource changes.*\nPodTemplate job changed/,
+    );
+  });
+
   test("a secret that a template copies into a plain field stays masked", async () => {
     const { stdout } = await diff(dirname(findProgram("helm4")) + delimiter + process.env.PATH);
     expect(stdout).toContain("args[1]: changed (hidden)");
