@@ -94,21 +94,36 @@ export async function startApiServer({ program = findProgram("kube-apiserver"), 
     ...flags,
   ];
   const stopEtcd = launch(findProgram("etcd"), etcdFlags, folder, "etcd.log");
-  const stopServer = launch(program, serverFlags, folder, "apiserver.log");
+  let stopServer = launch(program, serverFlags, folder, "apiserver.log");
   const stop = async () => {
     await stopServer();
     await stopEtcd();
     rmSync(folder, { recursive: true, force: true });
   };
 
-  for (const deadline = Date.now() + 150_000; Date.now() < deadline; await sleep(250)) {
-    try {
-      if ((await request("GET", "/readyz")).status === 200) return { url, folder, kubeconfig, request, stop };
-    } catch {
-      // The certificate or the port is not there yet.
+  const ready = async () => {
+    for (const deadline = Date.now() + 150_000; Date.now() < deadline; await sleep(250)) {
+      try {
+        if ((await request("GET", "/readyz")).status === 200) return;
+      } catch {
+        // The certificate or the port is not there yet.
+      }
     }
-  }
-  const log = readFileSync(join(folder, "apiserver.log"), "utf8").slice(-2000);
-  await stop();
-  throw new Error(`kube-apiserver did not become ready:\n${log}`);
+    const log = readFileSync(join(folder, "apiserver.log"), "utf8").slice(-2000);
+    await stop();
+    throw new Error(`kube-apiserver did not become ready:\n${log}`);
+  };
+  /** Kills the server, awaits `whileDown`, and starts it again on the same port and data. */
+  const restart = async (whileDown = async () => {}) => {
+    await stopServer();
+    try {
+      await whileDown();
+    } finally {
+      stopServer = launch(program, serverFlags, folder, "apiserver.log");
+      await ready();
+    }
+  };
+
+  await ready();
+  return { url, folder, kubeconfig, request, restart, stop };
 }
