@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { findProgram } from "../../scripts/lab/programs.mjs";
@@ -11,12 +12,15 @@ import { asYaml, configMap, READ, startAuditedCluster } from "./audited-cluster.
 const PATCH = { "content-type": "application/merge-patch+json" };
 
 async function diff({ kubeconfig }, files, args = ["."]) {
-  const run = await driftlens(["diff", ...args, "--kubeconfig", kubeconfig, "--format", "json"], folderWith(files));
+  const env = { PATH: dirname(findProgram("helm4")) };
+  const run = await driftlens(["diff", ...args, "--kubeconfig", kubeconfig, "--format", "json"], folderWith(files), {
+    env,
+  });
   expect(run.stderr).toBe("");
   return { ...run.json(), states: run.json().resources.map(({ kind, name, state }) => `${kind} ${name} ${state}`) };
 }
 
-describeWith(["kube-apiserver", "etcd", "helm"], "a live cluster as the baseline", () => {
+describeWith(["kube-apiserver", "etcd", "helm4"], "a live cluster as the baseline", () => {
   let cluster;
   beforeAll(async () => {
     cluster = await startAuditedCluster();
@@ -119,7 +123,7 @@ describeWith(["kube-apiserver", "etcd", "helm"], "a live cluster as the baseline
     const cwd = folderWith(files);
     const helm = ["upgrade", "--install", "shop", "chart", "-n", "helm", "--kubeconfig", cluster.kubeconfig];
     for (const colour of ["red", "green"])
-      await promisify(execFile)(findProgram("helm"), [...helm, `--set=colour=${colour}`], { cwd });
+      await promisify(execFile)(findProgram("helm4"), [...helm, `--set=colour=${colour}`], { cwd });
     const { states, resources } = await diff(user, files, ["prod.yaml", "--chart", "chart"]);
     expect(states).toEqual(["Release shop changed", "ConfigMap shop changed"]);
     expect(resources[0].changes).toEqual([{ op: "replace", path: "colour", before: "green", after: "blue" }]);

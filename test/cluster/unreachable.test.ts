@@ -18,7 +18,11 @@ test("a server that never answers costs one request and one message", async () =
   });
   const args = ["check", "--kubeconfig", "kubeconfig", "--context", "silent"];
   const run = await driftlens(args, folderWith({ "app.yaml": APP, kubeconfig }), { env: { DRIFTLENS_TIMEOUT: "0.5" } });
-  expect(run).toMatchObject({ status: 2, stdout: "", stderr: expect.stringMatching(/^driftlens: .*silent.*\n$/) });
+  expect(run).toMatchObject({
+    status: 2,
+    stdout: "",
+    stderr: expect.stringMatching(/^driftlens: .*did not answer.*\n$/),
+  });
   expect(asked).toEqual(["/version"]);
 });
 
