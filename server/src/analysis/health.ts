@@ -1,0 +1,68 @@
+import { failed, type Health, healthy, isStuck, type Limit, progressing, type Surroundings } from "../diff/health/health.ts";
+import { againstLimit, newestTimestamp, showTime, timeAt } from "../diff/health/time.ts";
+import { rulesFor } from "../diff/ignore.ts";
+import type { PlacedFinding } from "../model/finding.ts";
+import type { Identity } from "../model/identity.ts";
+import type { Baseline, Release } from "./baseline.ts";
+import { findingAt } from "./diagnostics.ts";
+import { relatedIn } from "./related.ts";
+import type { ResourceReport } from "./report.ts";
+
+/** The user's limit for the resources that it selects by globs. */
+export interface TimeoutRule extends Partial<Identity>, Limit {}
+
+/** What health is judged by, for one report. Undefined where the baseline knows no status. */
+export function surroundingsOf(
+  baseline: Baseline | undefined,
+  timeouts: readonly TimeoutRule[],
+  now: Date | undefined,
+): Surroundings | undefined {
+  if (!baseline || baseline.isDeclared) return undefined;
+  return {
+    now: () => now?.getTime() ?? (baseline.isLive ? Date.now() : frozenTime(baseline)),
+    related: relatedIn(baseline),
+    limitOf: (identity) => rulesFor(timeouts, identity).at(-1),
+  };
+}
+
+const frozenTimes = new WeakMap<Baseline, number>();
+
+/** A plain file's `takenAt` is its mtime, which a checkout resets: all in it would look long stalled. */
+function frozenTime(baseline: Baseline): number {
+  let time = baseline.isDated ? baseline.takenAt?.getTime() : frozenTimes.get(baseline);
+  if (time !== undefined) return time;
+  time = 0;
+  for (const object of baseline.everything?.() ?? []) time = Math.max(time, newestTimestamp(object) ?? 0);
+  frozenTimes.set(baseline, time);
+  return time;
+}
+
+/** By the newest revision, even where an older one still runs. */
+export function releaseHealth({ name, namespace, revisions }: Release, surroundings: Surroundings): Health | undefined {
+  const [revision] = revisions;
+  if (!revision || revision.status === "uninstalled") return undefined;
+  const { number, status } = revision;
+  if (status === "deployed") return healthy(`Revision ${number} is deployed.`);
+  // Helm's own description may quote a rejected Secret.
+  if (status === "failed") return failed(`Revision ${number} failed; "helm history ${name} -n ${namespace}" says why.`);
+  if (!status.startsWith("pending")) return progressing(`Revision ${number} is ${status}.`);
+
+  const record = revision.read();
+  const since = timeAt(record.kind === "found" ? record.found.deployedAt : undefined);
+  const pending = `Revision ${number} is ${status}`;
+  const advice = "Helm refuses another upgrade until that ends or is rolled back.";
+  // The record does not keep the --timeout that Helm was run with.
+  const limit = surroundings.limitOf({ group: "helm.sh", kind: "Release", namespace, name });
+  if (limit) return againstLimit(`${pending}. ${advice}`, since, limit, () => surroundings.now());
+  return progressing(`${pending}${since === undefined ? "" : ` since ${showTime(since)}`}. ${advice}`);
+}
+
+/** A warning on each resource that is stalled or failed. */
+export function healthFindings(resources: readonly ResourceReport[]): PlacedFinding[] {
+  return resources.flatMap((resource) => {
+    const { kind, name, health } = resource;
+    if (!health || !isStuck(health)) return [];
+    const message = `The deployed ${kind} ${name} has ${health.state}. ${health.reason}`;
+    return [findingAt(resource.location, health.state === "failed" ? "deployed-failed" : "deployed-stalled", message)];
+  });
+}

@@ -1,0 +1,78 @@
+import type { Surroundings } from "../diff/health/health.ts";
+import { healthOf } from "../diff/health/index.ts";
+import { ignoresAll, rulesFor } from "../diff/ignore.ts";
+import { groupOf, type Identity, identityOf } from "../model/identity.ts";
+import { startOf } from "../model/location.ts";
+import { listAt, stringAt, type ValueMap } from "../model/value.ts";
+import type { Baseline } from "./baseline.ts";
+import { unknownState } from "./comparison.ts";
+import { releaseHealth } from "./health.ts";
+import type { Knowledge } from "./knowledge.ts";
+import type { ResourceReport } from "./report.ts";
+
+/** What stands for "everything" in a cluster. */
+const WORKLOADS = [
+  ["apps/v1", "Deployment"],
+  ["apps/v1", "StatefulSet"],
+  ["apps/v1", "DaemonSet"],
+  ["batch/v1", "Job"],
+  ["batch/v1", "CronJob"],
+  ["workspace.devfile.io/v1alpha2", "DevWorkspace"],
+] as const;
+
+const UNCOMPARED = { ...unknownState(""), caveats: [] };
+
+/** The health of all that is deployed, with no files to go by. A kind that cannot be listed appears as `*`. */
+export function inventory({ baseline, surroundings, ignore }: Knowledge, namespace?: string): ResourceReport[] {
+  if (!baseline || !surroundings) return [];
+  const reports: ResourceReport[] = [];
+  const location = startOf(baseline.name);
+  const add = (apiVersion: string, identity: Identity, rest: Pick<ResourceReport, "health" | "comparison">) => {
+    if (ignoresAll(rulesFor(ignore, identity))) return;
+    const { kind, name } = identity;
+    const place = { target: baseline.name, location, namespace: identity.namespace || undefined };
+    reports.push({ ...place, apiVersion, kind, name, isUnchecked: false, comparison: UNCOMPARED, ...rest });
+  };
+  const addGap = (apiVersion: string, kind: string, reason: string) => {
+    const identity = { group: groupOf(apiVersion), kind, namespace: namespace ?? "", name: "*" };
+    add(apiVersion, identity, { comparison: unknownState(reason) });
+  };
+  const isWanted = (other: string) => namespace === undefined || other === namespace;
+
+  for (const object of baseline.everything?.() ?? workloadsIn(baseline, namespace, addGap)) {
+    const identity = identityOf(object);
+    if (!isWanted(identity.namespace) || isRecord(object, surroundings)) continue;
+    add(stringAt(object, "apiVersion") ?? "", identity, { health: healthOf(object, surroundings) });
+  }
+  const releases = baseline.releases({ namespace });
+  if (releases.kind === "unavailable") addGap("helm.sh/v3", "Release", releases.reason);
+  for (const release of releases.kind === "found" ? releases.found : []) {
+    const health = isWanted(release.namespace) && releaseHealth(release, surroundings);
+    if (health) add("helm.sh/v3", { group: "helm.sh", kind: "Release", ...release }, { health });
+  }
+  return reports;
+}
+
+function workloadsIn(
+  baseline: Baseline,
+  namespace: string | undefined,
+  addGap: (apiVersion: string, kind: string, reason: string) => void,
+): ValueMap[] {
+  return WORKLOADS.flatMap(([apiVersion, kind]) => {
+    const list = baseline.list({ group: groupOf(apiVersion), kind, namespace });
+    if (list.kind === "unavailable") addGap(apiVersion, kind, list.reason);
+    return list.kind === "found" ? list.found : [];
+  });
+}
+
+/** It only records something else: an Event, a Helm revision, or a failed Pod that its owner answers for. */
+function isRecord(object: ValueMap, { related }: Surroundings): boolean {
+  const { kind, namespace } = identityOf(object);
+  if (kind === "Event") return Boolean(object.involvedObject ?? object.regarding);
+  if (kind === "Secret" || kind === "ConfigMap") return stringAt(object, "metadata", "labels", "owner") === "helm";
+  if (kind !== "Pod" || stringAt(object, "status", "phase") !== "Failed") return false;
+  return listAt(object, "metadata", "ownerReferences").some((reference) => {
+    const owner = related.get({ ...identityOf(reference), namespace, name: stringAt(reference, "name") ?? "" });
+    return "found" in owner && owner.found !== undefined;
+  });
+}

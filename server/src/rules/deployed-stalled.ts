@@ -1,0 +1,22 @@
+import type { Rule } from "./rule.ts";
+
+const BUNDLE = "apiVersion: example.com/v1\nkind: Bundle\nmetadata:\n  name: shop\n  namespace: default\n";
+
+export const deployedStalled: Rule = {
+  code: "deployed-stalled",
+  severity: "warning",
+  summary: "The deployed resource has made no progress for longer than its limit.",
+  explanation: `This is about what is running, not about the file. The message says for how long, on what it waits, and
+which setting gave the limit. Mend the cause, or raise that limit if it is merely slow. A resource whose controller sets
+the condition \`Stalled\` is reported too. This is reported only with deployed state.`,
+  example: {
+    files: {
+      "bundle.yaml": BUNDLE,
+      "deployed/bundle.yaml": `${BUNDLE}status:
+  conditions:
+    - { type: Stalled, status: "True", reason: InvalidPath }
+`,
+    },
+    args: ["bundle.yaml", "--state", "deployed"],
+  },
+};
