@@ -1,6 +1,7 @@
 import type { PlacedFinding } from "../model/finding.ts";
 import { count } from "../model/wording.ts";
 import { bugAt, findingAt, inOrder, rate } from "./diagnostics.ts";
+import { healthFindings } from "./health.ts";
 import type { Knowledge } from "./knowledge.ts";
 import { analyseRelease } from "./release.ts";
 import type { Report, ResourceReport } from "./report.ts";
@@ -41,7 +42,7 @@ function analyseResources(target: Target, knowledge: Knowledge): Analysis {
 
 export function reportOf(files: readonly string[], analyses: readonly Analysis[], { baseline }: Knowledge): Report {
   const resources = analyses.flatMap((analysis) => analysis.resources);
-  const findings = [...onceEachRule(analyses.flatMap((analysis) => analysis.findings)), ...missingSchemas(resources)];
+  const findings = [...onceEachRule(analyses.flatMap((analysis) => analysis.findings)), ...missingSchemas(resources), ...healthFindings(resources)];
   return {
     files,
     diagnostics: inOrder(findings.map(rate)),

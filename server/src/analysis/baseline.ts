@@ -60,6 +60,8 @@ export interface Query {
 export interface Baseline {
   readonly name: string;
   readonly takenAt?: Date;
+  /** `takenAt` is written in it, as in a snapshot, and so can be the clock for health. */
+  readonly isDated?: boolean;
   /** Its server is Kubernetes 1.`minor`. Used where the user names no version. */
   readonly minor?: number;
   /** It was asked for each object, so one that it lacks is gone. A file may just not list that kind. */

@@ -8,8 +8,8 @@ export interface DeployedRelease {
   readonly record: RevisionRecord;
 }
 
-/** The revision that is really running, which is not always the newest. */
-export function findRelease(target: ChartTarget, baseline: Baseline): Lookup<DeployedRelease> {
+/** The target's release, whether or not any revision of it runs. */
+export function matchRelease(target: ChartTarget, baseline: Baseline): Lookup<Release> {
   const all = baseline.releases({ name: target.release, namespace: target.namespace });
   if (all.kind !== "found") return all;
   const installed = all.found.filter(({ name, namespace, revisions: [newest] }) => {
@@ -45,7 +45,14 @@ export function findRelease(target: ChartTarget, baseline: Baseline): Lookup<Dep
       records.flatMap(({ record }) => (record?.kind === "unavailable" ? [record] : []))[0] ?? { kind: "notDeployed" }
     );
   }
-  const { release } = match;
+  return { kind: "found", found: match.release };
+}
+
+/** The revision that is really running, which is not always the newest. */
+export function findRelease(target: ChartTarget, baseline: Baseline): Lookup<DeployedRelease> {
+  const match = matchRelease(target, baseline);
+  if (match.kind !== "found") return match;
+  const release = match.found;
   const revision = deployedRevision(release);
   if (!revision) {
     const reason = `No revision of ${release.namespace}/${release.name} is deployed; the newest is ${release.revisions[0]?.status}.`;

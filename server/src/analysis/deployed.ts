@@ -28,7 +28,7 @@ export function findDeployed(
   identity: Identity,
   schema: KindSchema | undefined,
   baseline: Baseline,
-): Lookup<ValueMap> {
+): Lookup<ValueMap> & { readonly isStandIn?: true } {
   if (uncertainty) return { kind: "unavailable", reason: uncertainty };
   for (const field of ["name", "namespace"]) {
     if (isOpaque(valueAt(object, ["metadata", field]))) {
@@ -39,7 +39,7 @@ export function findDeployed(
   let lookup = baseline.lookup(identity, version);
   if (lookup.kind === "notDeployed" && !schema) lookup = baseline.lookup({ ...identity, namespace: "" }, version);
   if (!recorded || lookup.kind === "found" || (lookup.kind === "notDeployed" && baseline.isComplete)) return lookup;
-  return { kind: "found", found: schema ? storedForm(recorded, schema, undefined) : recorded };
+  return { kind: "found", found: schema ? storedForm(recorded, schema, undefined) : recorded, isStandIn: true };
 }
 
 const namespacesByName = new WeakMap<Baseline, Map<string, Map<string, string[]>>>();

@@ -1,3 +1,4 @@
+import type { Surroundings } from "../diff/health/health.ts";
 import type { IgnoreRule } from "../diff/ignore.ts";
 import type { ValueMap } from "../model/value.ts";
 import { type Catalog, catalogOf } from "../schema/catalog.ts";
@@ -10,6 +11,8 @@ export interface Knowledge {
   /** The server is Kubernetes 1.`minor`, where that is known. */
   readonly minor?: number;
   readonly baseline?: Baseline;
+  /** Absent where there is no status to judge health by. */
+  readonly surroundings?: Surroundings;
   readonly ignore: readonly IgnoreRule[];
   readonly showSecrets: boolean;
   /** Never waits: see `Jobs`. */

@@ -7,8 +7,9 @@ import { type Resolution, resolveValues } from "../values/resolve.ts";
 import { ineffectiveValues } from "../values/unread/index.ts";
 import type { Analysis } from "./analyse.ts";
 import { unknownState } from "./comparison.ts";
-import { findRelease } from "./deployed-release.ts";
+import { findRelease, matchRelease } from "./deployed-release.ts";
 import { rate } from "./diagnostics.ts";
+import { releaseHealth } from "./health.ts";
 import type { Knowledge } from "./knowledge.ts";
 import { maskFinding } from "./masking.ts";
 import { recordedLayer } from "./recorded-values.ts";
@@ -19,7 +20,7 @@ import { compareRelease } from "./value-changes.ts";
 
 /** A chart's values: what Helm would refuse in them, and how they differ from the deployed release's. */
 export function analyseRelease(target: ChartTarget, knowledge: Knowledge): Analysis {
-  const { baseline, showSecrets } = knowledge;
+  const { baseline, surroundings, showSecrets } = knowledge;
   const resolution = resolveValues(target.chart, target.inputs, target.helm);
   const findings = [...resolution.problems, ...ineffectiveValues(target, resolution)].map((problem) => {
     const finding = softened(problem, target, resolution);
@@ -28,8 +29,10 @@ export function analyseRelease(target: ChartTarget, knowledge: Knowledge): Analy
 
   const lookup = baseline && target.layers !== "test" ? findRelease(target, baseline) : undefined;
   const found = lookup?.kind === "found" ? lookup.found : undefined;
-  const name = found?.release.name ?? target.release ?? target.chart.name;
-  const namespace = found?.release.namespace ?? target.namespace;
+  const match = baseline && lookup?.kind === "unavailable" ? matchRelease(target, baseline) : undefined;
+  const release = match?.kind === "found" ? match.found : found?.release;
+  const name = release?.name ?? target.release ?? target.chart.name;
+  const namespace = release?.namespace ?? target.namespace;
   const ignore = rulesFor(knowledge.ignore, { group: "helm.sh", kind: "Release", namespace: namespace ?? "", name });
   // The chart alone goes under the values that the release has.
   const effective =
@@ -57,6 +60,7 @@ export function analyseRelease(target: ChartTarget, knowledge: Knowledge): Analy
     name,
     isUnchecked: false,
     comparison: ignoresAll(ignore) ? undefined : comparison,
+    health: release && surroundings && !ignoresAll(ignore) ? releaseHealth(release, surroundings) : undefined,
   };
   return {
     findings: [...findings, ...(rendered?.findings ?? [])],

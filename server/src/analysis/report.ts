@@ -1,3 +1,4 @@
+import type { Health } from "../diff/health/health.ts";
 import type { Change } from "../model/change.ts";
 import type { PlacedFinding, Severity } from "../model/finding.ts";
 import type { Location } from "../model/location.ts";
@@ -50,6 +51,8 @@ export interface ResourceReport {
   readonly isUnchecked: boolean;
   /** Absent where no deployed state was given, or the config ignores the whole resource. */
   readonly comparison?: Comparison;
+  /** Of what is deployed. Absent where nothing is, or its status was not seen. */
+  readonly health?: Health;
 }
 
 /** All that is known about some files. The editor and the CLI both show this, and nothing else. */

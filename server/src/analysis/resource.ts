@@ -1,4 +1,5 @@
 import { resourceChanges, withoutBookkeeping } from "../diff/changes.ts";
+import { healthOf } from "../diff/health/index.ts";
 import { type IgnoreRule, ignoresAll, rulesFor } from "../diff/ignore.ts";
 import { type Prediction, predictApply } from "../diff/predict.ts";
 import type { Change } from "../model/change.ts";
@@ -29,7 +30,7 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
   const schema = known.kind === "found" ? known.schema : undefined;
   const identity = identityIn(target, object, schema);
 
-  const { baseline } = knowledge;
+  const { baseline, surroundings } = knowledge;
   const lookup = baseline && findDeployed(resource, identity, schema, baseline);
   const deployed = lookup?.kind === "found" ? lookup.found : undefined;
   const manifest = deployed ? withLiteralVariables(object, deployed) : object;
@@ -60,6 +61,7 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
     );
   }
 
+  const hasHealth = deployed && surroundings && !lookup?.isStandIn && !ignoresAll(ignore);
   return {
     findings: findings.map((finding) =>
       place(knowledge.showSecrets ? finding : maskFinding(finding, object, resource.isSecretAt), resource.origin),
@@ -75,6 +77,7 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
       name: identity.name,
       isUnchecked: known.kind === "none",
       comparison: ignoresAll(ignore) ? undefined : comparison,
+      health: hasHealth ? healthOf(deployed, surroundings) : undefined,
     },
   };
 }

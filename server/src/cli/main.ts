@@ -4,6 +4,7 @@ import { JobError } from "../workspace/job-error.ts";
 import { runCheck } from "./check.ts";
 import { addExplainCommand } from "./explain.ts";
 import { addCheckOptions, type CheckOptions } from "./options.ts";
+import { addStatusCommand } from "./status.ts";
 import { inert } from "./terminal.ts";
 import { addValuesCommand } from "./values.ts";
 
@@ -13,9 +14,10 @@ Examples:
   driftlens check app.yaml --schema crds/              with CRDs from elsewhere
   driftlens diff app.yaml --state deployed.yaml        what applying app.yaml would change
   driftlens diff prod.yaml --chart chart --state records.yaml
+  driftlens status --state deployed.yaml               what is healthy, and what is stuck
   driftlens values chart -f prod.yaml --set replicas=3
 
-Exit status: 0 clean; 1 errors (for diff, also changes); 2 the job could not be done.`;
+Exit status: 0 clean; 1 errors (for diff, also changes; for status, anything stuck); 2 the job could not be done.`;
 
 function program(): Command {
   const root = new Command("driftlens")
@@ -36,6 +38,7 @@ function program(): Command {
         process.exitCode = await runCheck(job, paths, options);
       });
   }
+  addStatusCommand(root);
   addValuesCommand(root);
   addExplainCommand(root);
   root

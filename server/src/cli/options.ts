@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { isGoTime } from "../schema/formats/time.ts";
 import { NEWEST_MINOR, parseKubernetesVersion, USABLE_VERSION } from "../schema/versions.ts";
 
 export function collect(value: string, earlier: readonly string[] = []): string[] {
@@ -28,6 +29,12 @@ function kubernetesMinor(version: string): number {
   return minor;
 }
 
+function time(text: string): Date {
+  const date = new Date(text);
+  if (isGoTime(text) && !Number.isNaN(date.getTime())) return date;
+  throw new InvalidArgumentError("Write it as RFC 3339 does: 2026-03-04T12:00:00Z.");
+}
+
 /** Helm's own flags for values. */
 export function addValuesOptions(command: Command): Command {
   return command
@@ -55,6 +62,7 @@ export interface CheckOptions extends ValuesOptions {
   readonly chart?: string;
   readonly release?: string;
   readonly showSecrets?: boolean;
+  readonly now?: Date;
   readonly format: "text" | "json";
 }
 
@@ -74,6 +82,7 @@ export function addCheckOptions(command: Command): Command {
       new Option("--apply <mode>", "how manifests are applied (default: inferred)").choices(["client", "server"]),
     )
     .option("--field-manager <name>", "as whom they are applied (default: inferred)")
+    .option("--now <time>", "the clock for health, RFC 3339 (default: a cluster's is real, a file's its own)", time)
     .option("--show-secrets", "print secret values in the clear")
     .addOption(new Option("--format <format>", "what to print").choices(["text", "json"]).default("text"))
     .optionsGroup("Helm values:")

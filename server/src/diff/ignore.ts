@@ -15,7 +15,7 @@ export interface IgnoreRule extends Partial<Identity> {
   readonly managers: readonly string[];
 }
 
-export function rulesFor(rules: readonly IgnoreRule[], identity: Identity): IgnoreRule[] {
+export function rulesFor<Rule extends Partial<Identity>>(rules: readonly Rule[], identity: Identity): Rule[] {
   const fields = ["group", "kind", "namespace", "name"] as const;
   return rules.filter((rule) => fields.every((field) => matchesGlob(rule[field] ?? "*", identity[field])));
 }

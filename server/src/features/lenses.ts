@@ -13,14 +13,32 @@ export interface Lens {
   readonly resource: string;
 }
 
-/** One above each resource that is not known to be unchanged. */
+/** One above each resource that is not known to be unchanged, or is not healthy. */
 export function resourceLenses(report: Report, file: string): Lens[] {
   return comparedIn(report, file)
-    .filter(({ comparison }) => comparison.state !== "unchanged" || comparison.effect)
+    .filter((compared) => hasNews(compared) || healthNote(compared))
     .map((compared) => ({ range: compared.range, title: lensTitle(titleOf(compared)), resource: compared.id }));
 }
 
+function hasNews({ comparison }: Compared): boolean {
+  return comparison.state !== "unchanged" || comparison.effect !== undefined;
+}
+
+/** "Stalled: No progress for 6m…". Undefined where there is nothing to worry about. */
+function healthNote({ resource: { health } }: Compared): string | undefined {
+  if (!health || health.state === "healthy") return undefined;
+  return `${health.state.replace(/^./, (first) => first.toUpperCase())}: ${clip(health.reason, ROOM_FOR_REASON)}`;
+}
+
 function titleOf(compared: Compared): string {
+  const note = healthNote(compared);
+  if (!note) return changeTitleOf(compared);
+  if (hasNews(compared)) return `${changeTitleOf(compared)} · ${note}`;
+  const isAmbiguous = compared.sharesLine || compared.resource.template !== undefined;
+  return `${isAmbiguous ? `${nameOf(compared)} · ` : ""}${note} (in ${compared.baseline})`;
+}
+
+function changeTitleOf(compared: Compared): string {
   const { state, caveats } = compared.comparison;
   if (compared.resource.template !== undefined) return `${nameOf(compared)} ${state}`;
   const subject = compared.sharesLine ? `${nameOf(compared)} (${compared.resource.target}): ` : "";

@@ -1,5 +1,7 @@
 import { bareKey } from "./bare-key.ts";
 import { celRule } from "./cel-rule.ts";
+import { deployedFailed } from "./deployed-failed.ts";
+import { deployedStalled } from "./deployed-stalled.ts";
 import { deprecatedApi } from "./deprecated-api.ts";
 import { duplicateItem } from "./duplicate-item.ts";
 import { duplicateKey } from "./duplicate-key.ts";
@@ -34,6 +36,8 @@ import { wrongType } from "./wrong-type.ts";
 export const RULES: readonly Rule[] = [
   bareKey,
   celRule,
+  deployedFailed,
+  deployedStalled,
   deprecatedApi,
   duplicateItem,
   duplicateKey,

@@ -1,9 +1,12 @@
 import { join, resolve } from "node:path";
 import configSchema from "../../../schemas/driftlens.schema.json";
 import { findingAt } from "../analysis/diagnostics.ts";
+import type { TimeoutRule } from "../analysis/health.ts";
+import { millisecondsOf } from "../diff/health/time.ts";
 import type { IgnoreRule } from "../diff/ignore.ts";
 import { parsePathPattern } from "../diff/path-pattern.ts";
 import { type PlacedFinding, place } from "../model/finding.ts";
+import type { Identity } from "../model/identity.ts";
 import { LIMITS } from "../model/limits.ts";
 import { type Origin, startOf } from "../model/location.ts";
 import type { Path } from "../model/path.ts";
@@ -29,11 +32,12 @@ export interface Config {
   readonly namespace?: string;
   readonly kubernetesMinor?: number;
   readonly ignore: readonly IgnoreRule[];
+  readonly timeouts: readonly TimeoutRule[];
   /** With any of these, nothing of the file is used: half a config would hide the wrong things. */
   readonly problems: readonly PlacedFinding[];
 }
 
-const NO_CONFIG: Config = { schemas: [], state: [], ignore: [], problems: [] };
+const NO_CONFIG: Config = { schemas: [], state: [], ignore: [], timeouts: [], problems: [] };
 
 /** Walked like a CRD's, which gives the same messages and suggestions and loads no compiler. */
 function schemaOfConfig(): Schema {
@@ -59,6 +63,11 @@ export function configIn(files: Files, root: string): Config {
   return config.problems.length > 0 ? refused(config.problems) : config;
 }
 
+function selectorOf(entry: Value): Partial<Identity> {
+  const [group, kind, namespace, name] = ["group", "kind", "namespace", "name"].map((key) => stringAt(entry, key));
+  return { group, kind, namespace, name };
+}
+
 /** Reads settings that fit the schema, and refuses what a schema cannot. */
 class ConfigReader {
   private readonly problems: PlacedFinding[] = [];
@@ -77,6 +86,7 @@ class ConfigReader {
       namespace: stringAt(this.settings, "namespace"),
       kubernetesMinor: this.kubernetesMinor(),
       ignore: listAt(this.settings, "ignore").map((entry, i) => this.ignoreRule(entry, ["ignore", i])),
+      timeouts: listAt(this.settings, "timeouts").map((entry, i) => this.timeoutRule(entry, i)),
       problems: this.problems,
     };
   }
@@ -104,12 +114,19 @@ class ConfigReader {
   }
 
   private ignoreRule(entry: Value, at: Path): IgnoreRule {
-    const [group, kind, namespace, name] = ["group", "kind", "namespace", "name"].map((key) => stringAt(entry, key));
     const paths = this.each([...at, "paths"], (text, where) => {
       const message = `${showValue(text)} is not a path. Write it as the diff prints it: spec.ports[port=80].name.`;
       return (text.startsWith("/") ? undefined : parsePathPattern(text)) ?? this.refuse(where, message);
     });
-    return { group, kind, namespace, name, paths, managers: this.each([...at, "managers"], (text) => text) };
+    return { ...selectorOf(entry), paths, managers: this.each([...at, "managers"], (text) => text) };
+  }
+
+  private timeoutRule(entry: Value, index: number): TimeoutRule {
+    const text = stringAt(entry, "timeout") ?? "";
+    const milliseconds = millisecondsOf(text) ?? 0;
+    const message = `The timeout must be a duration above zero, such as 90s, 10m or 1h30m, not ${showValue(text)}.`;
+    if (milliseconds <= 0) this.refuse(["timeouts", index, "timeout"], message);
+    return { ...selectorOf(entry), milliseconds, source: `timeouts[${index}] of ${CONFIG_FILE}` };
   }
 
   private refuse(path: Path, message: string): undefined {

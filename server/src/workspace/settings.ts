@@ -19,6 +19,8 @@ export interface Settings {
   /** Whose merge rules. */
   readonly helm?: 3 | 4;
   readonly showSecrets?: boolean;
+  /** The clock for health. */
+  readonly now?: Date;
 }
 
 export function namesCluster({ context, kubeconfig }: Settings): boolean {

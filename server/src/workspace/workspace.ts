@@ -2,6 +2,8 @@ import { resolve } from "node:path";
 import { type Analysis, analyseTarget, reportOf } from "../analysis/analyse.ts";
 import type { Baseline } from "../analysis/baseline.ts";
 import { isSecretLine, lineAt } from "../analysis/excerpt.ts";
+import { surroundingsOf } from "../analysis/health.ts";
+import { inventory } from "../analysis/inventory.ts";
 import type { Knowledge } from "../analysis/knowledge.ts";
 import type { Report } from "../analysis/report.ts";
 import type { ChartTarget, Target } from "../analysis/target.ts";
@@ -12,6 +14,7 @@ import type { ParsedFile } from "../syntax/document.ts";
 import { type ChartInputs, chartTarget } from "./chart-target.ts";
 import type { Cluster } from "./cluster.ts";
 import { configIn } from "./config.ts";
+import { DeadlineTimer } from "./deadline-timer.ts";
 import { FileStore, type Question } from "./files.ts";
 import { JobError } from "./job-error.ts";
 import { Jobs } from "./jobs.ts";
@@ -45,6 +48,9 @@ export class Workspace {
     if (hasResult) this.announceChange();
   });
   private cluster: Promise<Cluster> | undefined;
+  private readonly deadlines = new DeadlineTimer(() => {
+    for (const listener of this.listeners) listener();
+  });
 
   constructor({ root, settings, isTrusted = true, isForOneRun = false }: WorkspaceOptions) {
     this.root = root;
@@ -90,6 +96,7 @@ export class Workspace {
   dispose(): void {
     this.listeners.clear();
     this.jobs.dispose();
+    this.deadlines.clear();
     void this.cluster?.then((cluster) => cluster.dispose());
   }
 
@@ -147,6 +154,19 @@ export class Workspace {
     });
   }
 
+  /** The health of all that is deployed, in the named namespace if there is one. */
+  async inventory(): Promise<Report> {
+    const knowledge = this.knowledgeFor([]);
+    const [resources = []] = await this.settled([() => inventory(knowledge, this.scope.settings.namespace)]);
+    return this.timed(reportOf([], [{ findings: this.scope.config.problems, resources }], knowledge), knowledge);
+  }
+
+  /** Only the real clock moves, so only under it can a deadline pass. */
+  private timed(report: Report, { baseline }: Knowledge): Report {
+    if (baseline?.isLive && !this.settings.now && !this.isForOneRun) this.deadlines.cover(report);
+    return report;
+  }
+
   /** One run waits for its jobs. An editor gets what is known now, and hears of the rest through `onChange`. */
   private async report(
     files: readonly string[],
@@ -195,7 +215,7 @@ export class Workspace {
       findings: this.scope.config.problems,
       resources: past?.removals(targets, reported, knowledge) ?? [],
     };
-    return reportOf(files, [...analyses, rest], knowledge);
+    return this.timed(reportOf(files, [...analyses, rest], knowledge), knowledge);
   }
 
   /** Does each piece of work, and again those that lacked a job's result, until none does. */
@@ -234,6 +254,7 @@ export class Workspace {
       schemas,
       minor,
       baseline,
+      surroundings: surroundingsOf(baseline, config.timeouts, settings.now),
       ignore: config.ignore,
       showSecrets: settings.showSecrets ?? false,
       render: (request) => render(scope, request, minor),

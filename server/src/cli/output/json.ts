@@ -34,6 +34,8 @@ function resourceJson(resource: ResourceReport, { state, changes, caveats, effec
     name,
     template,
     state,
+    health: resource.health?.state,
+    healthReason: resource.health?.reason,
     effect,
     changes: changes.map(({ op, path, before, after, reorder, masked }) => {
       return { op, path: formatPath(path), before, after, reorder, masked };
