@@ -42,7 +42,11 @@ function analyseResources(target: Target, knowledge: Knowledge): Analysis {
 
 export function reportOf(files: readonly string[], analyses: readonly Analysis[], { baseline }: Knowledge): Report {
   const resources = analyses.flatMap((analysis) => analysis.resources);
-  const findings = [...onceEachRule(analyses.flatMap((analysis) => analysis.findings)), ...missingSchemas(resources), ...healthFindings(resources)];
+  const findings = [
+    ...onceEachRule(analyses.flatMap((analysis) => analysis.findings)),
+    ...missingSchemas(resources),
+    ...healthFindings(resources),
+  ];
   return {
     files,
     diagnostics: inOrder(findings.map(rate)),

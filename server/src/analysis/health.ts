@@ -1,4 +1,12 @@
-import { failed, type Health, healthy, isStuck, type Limit, progressing, type Surroundings } from "../diff/health/health.ts";
+import {
+  failed,
+  type Health,
+  healthy,
+  isStuck,
+  type Limit,
+  progressing,
+  type Surroundings,
+} from "../diff/health/health.ts";
 import { againstLimit, newestTimestamp, showTime, timeAt } from "../diff/health/time.ts";
 import { rulesFor } from "../diff/ignore.ts";
 import type { PlacedFinding } from "../model/finding.ts";

@@ -13,15 +13,19 @@ import { inert } from "./terminal.ts";
 
 const FORMATS = { text: textFormat, json: jsonFormat };
 
-/** `check` and `diff`, which differ in what they require and in what makes them fail. Returns the exit status. */
-export async function runCheck(job: "check" | "diff", paths: string[], options: CheckOptions): Promise<number> {
+export async function openWorkspace(
+  paths: string[],
+  options: CheckOptions,
+  { isForOneRun = true } = {},
+): Promise<Workspace> {
   const { schema: schemas, state, namespace, apply, fieldManager, release, helm, showSecrets } = options;
-  const { context, kubeconfig, kubernetesVersion: kubernetesMinor } = options;
+  const { context, kubeconfig, now, kubernetesVersion: kubernetesMinor } = options;
   const settings = { schemas, state, namespace, apply, fieldManager, release, helm, showSecrets, kubernetesMinor };
   const workspace = new Workspace({
     root: process.cwd(),
-    settings: { ...settings, context, kubeconfig },
-    isForOneRun: true,
+    settings: { ...settings, context, kubeconfig, now },
+    isForOneRun,
+    waits: true,
   });
   if ([...paths, ...valuesFiles(options)].includes(STDIN)) workspace.setOpenText(STDIN, await readStdin());
 
@@ -30,8 +34,13 @@ export async function runCheck(job: "check" | "diff", paths: string[], options: 
     const note = `${CONFIG_FILE} suggests comparing with a cluster. To do so, add --context ${JSON.stringify(suggested)}.`;
     process.stderr.write(`driftlens: ${inert(note)}\n`);
   }
+  return workspace;
+}
 
-  const report = await checkPaths(workspace, paths, options);
+/** `check` and `diff`, which differ in what they require and in what makes them fail. Returns the exit status. */
+export async function runCheck(job: "check" | "diff", paths: string[], options: CheckOptions): Promise<number> {
+  const workspace = await openWorkspace(paths, options);
+  const report = await checkerOf(workspace, paths, options)();
   if (job === "diff" && !report.baseline && workspace.scope.config.problems.length === 0) {
     throw new JobError(
       "There is nothing to compare with. Name the deployed state with --state FILE or --context NAME.",
@@ -41,9 +50,11 @@ export async function runCheck(job: "check" | "diff", paths: string[], options: 
   return summarise(report).errors > 0 || (job === "diff" && hasPendingChanges(report)) ? 1 : 0;
 }
 
-function checkPaths(workspace: Workspace, paths: string[], options: CheckOptions): Promise<Report> {
+/** Finds the files once, for as many reports as are asked for. */
+export function checkerOf(workspace: Workspace, paths: string[], options: CheckOptions): () => Promise<Report> {
   if (options.chart !== undefined) {
-    return workspace.checkChart(chartInputs(workspace.scope, options.chart, paths, options));
+    const inputs = chartInputs(workspace.scope, options.chart, paths, options);
+    return () => workspace.checkChart(inputs);
   }
   if (hasValuesFlags(options)) throw new JobError("-f and --set need a chart. Name it with --chart DIR.");
   const { files, skipped } = workspace.expand(paths.length > 0 ? paths : ["."]);
@@ -51,5 +62,5 @@ function checkPaths(workspace: Workspace, paths: string[], options: CheckOptions
     process.stderr.write(`driftlens: ${inert(`Skipped ${workspace.nameOf(path)}: ${reason}.`)}\n`);
   }
   if (files.length === 0) throw new JobError(`No YAML or JSON file in ${paths.join(", ") || "this folder"}.`);
-  return workspace.check(files);
+  return () => workspace.check(files);
 }

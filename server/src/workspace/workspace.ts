@@ -34,6 +34,8 @@ export interface WorkspaceOptions {
   readonly isTrusted?: boolean;
   /** Nothing will change while it lives, so nothing is tracked. */
   readonly isForOneRun?: boolean;
+  /** Reports come in full, as one run's do, even though it follows changes. */
+  readonly waits?: boolean;
 }
 
 /** A folder, the user's settings and unsaved text: all that the editor and the CLI ask their questions of. */
@@ -42,22 +44,22 @@ export class Workspace {
   private readonly settings: Settings;
   private readonly isTrusted: boolean;
   private readonly isForOneRun: boolean;
+  private readonly waits: boolean;
   private readonly store: FileStore;
   private readonly listeners = new Set<() => void>();
   private readonly jobs = new Jobs((hasResult) => {
     if (hasResult) this.announceChange();
   });
   private cluster: Promise<Cluster> | undefined;
-  private readonly deadlines = new DeadlineTimer(() => {
-    for (const listener of this.listeners) listener();
-  });
+  private readonly deadlines = new DeadlineTimer(() => this.announceChange());
 
-  constructor({ root, settings, isTrusted = true, isForOneRun = false }: WorkspaceOptions) {
+  constructor({ root, settings, isTrusted = true, isForOneRun = false, waits = isForOneRun }: WorkspaceOptions) {
     this.root = root;
     this.settings = settings;
     this.store = new FileStore(isForOneRun);
     this.isTrusted = isTrusted;
     this.isForOneRun = isForOneRun;
+    this.waits = waits;
   }
 
   get scope(): Scope {
@@ -139,7 +141,7 @@ export class Workspace {
   }
 
   /** With `waits`, any workspace answers as one run does: in full, or not at all if the cluster cannot be reached. */
-  async check(files: readonly string[], signal?: AbortSignal, { waits = this.isForOneRun } = {}): Promise<Report> {
+  async check(files: readonly string[], signal?: AbortSignal, { waits = this.waits } = {}): Promise<Report> {
     const hasRevision = revisionOf(this.scope) !== undefined;
     return this.report(files, (scope) => targetsOf(scope, hasRevision ? existing(scope, files) : files), signal, waits);
   }
@@ -156,9 +158,13 @@ export class Workspace {
 
   /** The health of all that is deployed, in the named namespace if there is one. */
   async inventory(): Promise<Report> {
-    const knowledge = this.knowledgeFor([]);
-    const [resources = []] = await this.settled([() => inventory(knowledge, this.scope.settings.namespace)]);
-    return this.timed(reportOf([], [{ findings: this.scope.config.problems, resources }], knowledge), knowledge);
+    return this.withCluster([], this.waits, async (live) => {
+      const { settings, config } = this.scope;
+      const knowledge = this.knowledgeFor([], live);
+      const namespace = live ? (settings.namespace ?? live.namespace ?? "default") : this.settings.namespace;
+      const [resources = []] = await this.settled([() => inventory(knowledge, namespace)]);
+      return this.timed(reportOf([], [{ findings: config.problems, resources }], knowledge), knowledge);
+    });
   }
 
   /** Only the real clock moves, so only under it can a deadline pass. */
@@ -172,17 +178,25 @@ export class Workspace {
     files: readonly string[],
     produce: (scope: Scope) => readonly (Target | ChartTarget)[],
     signal?: AbortSignal,
-    waits = this.isForOneRun,
+    waits = this.waits,
+  ): Promise<Report> {
+    return this.withCluster(files, waits, (live) => this.reportAgainst(live, files, produce, signal, waits));
+  }
+
+  private async withCluster(
+    files: readonly string[],
+    waits: boolean,
+    work: (live?: Baseline) => Promise<Report>,
   ): Promise<Report> {
     const { scope, jobs } = this;
-    if (!namesCluster(scope.settings)) return this.reportAgainst(undefined, files, produce, signal, waits);
+    if (!namesCluster(scope.settings)) return work();
     if (scope.settings.state?.length)
       throw new JobError("Both a cluster and other state are named as what is deployed. Name only one.");
     this.cluster ??= import("./cluster.ts").then(
       ({ Cluster }) =>
         new Cluster(scope, jobs, { isFollowed: !this.isForOneRun, onChange: () => this.announceChange() }),
     );
-    return (await this.cluster).use(files, waits, (live) => this.reportAgainst(live, files, produce, signal, waits));
+    return (await this.cluster).use(files, waits, work);
   }
 
   private announceChange(): void {
@@ -219,7 +233,7 @@ export class Workspace {
   }
 
   /** Does each piece of work, and again those that lacked a job's result, until none does. */
-  private async settled<Result>(works: readonly (() => Result)[], waits = this.isForOneRun): Promise<Result[]> {
+  private async settled<Result>(works: readonly (() => Result)[], waits = this.waits): Promise<Result[]> {
     const results: Result[] = [];
     for (let open = [...works.entries()]; ; await this.jobs.idle()) {
       open = open.filter(([i, work]) => {

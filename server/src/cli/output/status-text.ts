@@ -48,6 +48,7 @@ export const statusFormat: Format = (report, { paint }) => {
   if (lines.length > 0) lines.push("");
   lines.push(paint(`In ${report.baseline?.name}: ${counts.join(", ") || "nothing to judge"}.`, "bold"));
   const errors = report.diagnostics.filter(({ severity }) => severity === "error").length;
-  if (errors > 0) lines.push(`The files have ${count(errors, "error")}, which may hide resources. Run "driftlens check".`);
+  if (errors > 0)
+    lines.push(`The files have ${count(errors, "error")}, which may hide resources. Run "driftlens check".`);
   return `${lines.join("\n")}\n`;
 };

@@ -48,7 +48,9 @@ export function healthOf(object: ValueMap, surroundings: Surroundings): Health {
 
 const deletionHealth: Judge = (object) => {
   const finalizers = listAt(object, "metadata", "finalizers").flatMap((name) => stringAt(name) ?? []);
-  return progressing(`Being deleted${finalizers.length > 0 ? `, and held by ${enumerate(finalizers, "and", 3)}` : ""}.`);
+  return progressing(
+    `Being deleted${finalizers.length > 0 ? `, and held by ${enumerate(finalizers, "and", 3)}` : ""}.`,
+  );
 };
 
 /** Undefined where the object does not tell: an old StatefulSet may have begun to roll a second ago. */

@@ -1,0 +1,65 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Report } from "../analysis/report.ts";
+import { JobError } from "../workspace/job-error.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { rowText, type StatusRow, statusRows } from "./output/status-text.ts";
+import { paintFor } from "./terminal.ts";
+
+/** A rollout's events come in bursts, and one report serves a whole burst. */
+const PAUSE_MS = 100;
+
+/** Asks again whenever the cluster changes or a deadline passes, and tells standard error what moved. */
+export async function followRollout(
+  workspace: Workspace,
+  ask: () => Promise<Report>,
+  timeout: number | undefined,
+): Promise<{ report: Report; hasTimedOut: boolean }> {
+  let wake: (() => void) | undefined;
+  workspace.onChange(() => wake?.());
+  const end = Date.now() + (timeout ?? Infinity);
+  // Also keeps the process alive, which watches and their retries need not.
+  const timer = setInterval(() => wake?.(), timeout === undefined ? 2 ** 31 - 1 : timeout + 1);
+  const tell = progressTeller();
+  let unreadable: Set<string> | undefined;
+  try {
+    for (;;) {
+      const changed = new Promise<void>((resolve) => (wake = resolve));
+      const report = await ask();
+      const rows = statusRows(report);
+      unreadable ??= unreadableAmong(rows);
+      tell(rows);
+      if (isOver(rows, unreadable)) return { report, hasTimedOut: false };
+      if (Date.now() >= end) return { report, hasTimedOut: true };
+      await changed;
+      await sleep(PAUSE_MS);
+    }
+  } finally {
+    clearInterval(timer);
+  }
+}
+
+/** What cannot be read from the start is not waited for. What drops out of sight later is. */
+function unreadableAmong(rows: readonly StatusRow[]): Set<string> {
+  const unknown = rows.filter(({ standing }) => standing === "unknown");
+  if (unknown.length < rows.length) return new Set(unknown.map(({ title }) => title));
+  throw new JobError(`There is nothing to wait for. ${unknown[0]?.reason ?? "No resource was found."}`);
+}
+
+function isOver(rows: readonly StatusRow[], unreadable: ReadonlySet<string>): boolean {
+  const isSettled = ({ standing, title }: StatusRow) =>
+    standing === "healthy" || standing === "suspended" || (standing === "unknown" && unreadable.has(title));
+  return rows.some(({ standing }) => standing === "stalled" || standing === "failed") || rows.every(isSettled);
+}
+
+/** A line for each change, which reads as well in a CI log as on a terminal. */
+function progressTeller(): (rows: readonly StatusRow[]) => void {
+  const paint = paintFor(process.stderr);
+  const told = new Map<string, string>();
+  return (rows) => {
+    for (const row of rows) {
+      const [last, text] = [told.get(row.title), rowText(row, paint)];
+      told.set(row.title, text);
+      if (last === undefined ? row.standing !== "healthy" : last !== text) process.stderr.write(`${text}\n`);
+    }
+  };
+}

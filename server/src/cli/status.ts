@@ -1,0 +1,78 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { Report } from "../analysis/report.ts";
+import { isStuck } from "../diff/health/health.ts";
+import { millisecondsOf, showDuration } from "../diff/health/time.ts";
+import { CONFIG_FILE } from "../workspace/config.ts";
+import { JobError } from "../workspace/job-error.ts";
+import { revisionOf } from "../workspace/revision.ts";
+import { namesCluster } from "../workspace/settings.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { hasValuesFlags } from "./chart-inputs.ts";
+import { checkerOf, openWorkspace } from "./check.ts";
+import { followRollout } from "./follow.ts";
+import { addCheckOptions, type CheckOptions } from "./options.ts";
+import { jsonFormat } from "./output/json.ts";
+import { statusFormat } from "./output/status-text.ts";
+import { viewOf } from "./output/view.ts";
+
+interface StatusOptions extends CheckOptions {
+  readonly wait?: boolean;
+  /** In milliseconds. */
+  readonly timeout?: number;
+}
+
+/** A longer one would overflow Node's timers. */
+const LONGEST_TIMEOUT = 500 * 3_600_000;
+
+function timeout(text: string): number {
+  const milliseconds = millisecondsOf(text) ?? 0;
+  if (milliseconds > 0 && milliseconds <= LONGEST_TIMEOUT) return milliseconds;
+  throw new InvalidArgumentError("Use a duration such as 90s or 10m, above zero and up to 500h.");
+}
+
+export function addStatusCommand(root: Command): void {
+  const command = root
+    .command("status")
+    .description("report the health of what is deployed")
+    .argument("[paths...]", "files, folders, or - for standard input (default: everything in the state)")
+    .option("--wait", "follow a cluster until all is healthy, or something stalls or fails")
+    .option("--timeout <duration>", "how long --wait waits, such as 10m (default: no limit)", timeout);
+  addCheckOptions(command).action(async (paths: string[], options: StatusOptions) => {
+    const workspace = await openWorkspace(paths, options, { isForOneRun: !options.wait });
+    try {
+      process.exitCode = await runStatus(workspace, paths, options);
+    } finally {
+      workspace.dispose();
+    }
+  });
+}
+
+async function runStatus(workspace: Workspace, paths: string[], options: StatusOptions): Promise<number> {
+  refuseImpossible(workspace, options);
+  const namesFiles = paths.length > 0 || options.chart !== undefined || hasValuesFlags(options);
+  const ask = namesFiles ? checkerOf(workspace, paths, options) : () => workspace.inventory();
+  const { report, hasTimedOut } = options.wait
+    ? await followRollout(workspace, ask, options.timeout)
+    : { report: await ask(), hasTimedOut: false };
+
+  const format = options.format === "json" ? jsonFormat : statusFormat;
+  process.stdout.write(format(report, viewOf(workspace, process.stdout)));
+  if (hasTimedOut) process.stderr.write(`driftlens: Still not healthy after ${showDuration(options.timeout ?? 0)}.\n`);
+  return hasTimedOut || hasStuck(report) ? 1 : 0;
+}
+
+function hasStuck({ resources }: Report): boolean {
+  return resources.some(({ health }) => isStuck(health));
+}
+
+function refuseImpossible({ scope }: Workspace, { wait, timeout, now }: StatusOptions): void {
+  const [problem] = scope.config.problems;
+  if (problem) throw new JobError(`${CONFIG_FILE}:${problem.location.range.start.line + 1}: ${problem.message}`);
+  if (timeout !== undefined && !wait) throw new JobError("--timeout limits --wait. Add that, or leave both out.");
+  if (wait && now) throw new JobError("--wait goes by the real clock. Leave out --now.");
+  if (namesCluster(scope.settings)) return;
+  if (wait) throw new JobError("--wait follows a cluster. Name one with --context NAME.");
+  if (scope.settings.state?.length && !revisionOf(scope)) return;
+  const cause = scope.settings.state?.length ? "A git revision has no health" : "There is nothing to judge";
+  throw new JobError(`${cause}. Name the deployed state with --state FILE or --context NAME.`);
+}
