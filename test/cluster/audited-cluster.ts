@@ -6,7 +6,6 @@ import { startApiServer } from "../../scripts/lab/apiserver.mjs";
 import { eventually } from "../lsp/client.ts";
 
 const RBAC = "/apis/rbac.authorization.k8s.io/v1";
-export const READ = ["get", "list", "watch"];
 
 /** A real server on which each test is a user of its own, so that the audit log tells their requests apart. */
 export async function startAuditedCluster() {

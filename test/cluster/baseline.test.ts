@@ -7,7 +7,7 @@ import { Workspace } from "../../server/src/workspace/workspace.ts";
 import { eventually, startEditor } from "../lsp/client.ts";
 import { driftlens, folderWith } from "../support/cli.ts";
 import { describeWith } from "../support/programs.ts";
-import { asYaml, configMap, READ, startAuditedCluster } from "./audited-cluster.ts";
+import { asYaml, configMap, startAuditedCluster } from "./audited-cluster.ts";
 
 const PATCH = { "content-type": "application/merge-patch+json" };
 
@@ -195,6 +195,6 @@ describeWith(["kube-apiserver", "etcd", "helm4"], "a live cluster as the baselin
   });
 
   test("all of that only read", () => {
-    expect([...new Set(cluster.events().map(({ verb }) => verb))].sort()).toEqual(READ);
+    expect(new Set(cluster.events().map(({ verb }) => verb))).toEqual(new Set(["get", "list", "watch"]));
   });
 });
