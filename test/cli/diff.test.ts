@@ -19,7 +19,10 @@ const FLAGS = applied(object("ConfigMap", "flags", { data: { theme: "dark", lega
 describe("diff", () => {
   test("exits with 0 when nothing changes", async () => {
     const run = await diff(configMap("flags", FLAGS.data), [FLAGS]);
-    expect([run.status, run.stdout]).toEqual([0, expect.stringContaining("Against state.json: 1 unchanged.")]);
+    expect([run.status, run.stdout]).toEqual([
+      0,
+      expect.stringContaining("Against state.json, under 1 min old: 1 unchanged."),
+    ]);
   });
 
   test("lists changes and removals, and exits with 1", async () => {

@@ -24,7 +24,7 @@ test("a change is a lens, a hint, a hover and a code action, and none once it is
   const hover = () => editor.ask("hover", "a.yaml", { position: { line: 6, character: 2 } });
   const hints = () => editor.ask("inlayHint", "a.yaml", { range: EVERYWHERE });
   const actions = (context) => editor.ask("codeAction", "a.yaml", { range: range(3, 0, 0), context });
-  expect(await editor.lenses("a.yaml")).toEqual(["1 change from state.yaml"]);
+  expect(await editor.lenses("a.yaml")).toEqual(["1 change from state.yaml, under 1 min old"]);
   expect(await hints()).toMatchObject([{ label: 'was "old"', position: { line: 6, character: 7 } }]);
   expect((await hover()).contents.value).toContain("  data.a\n- old\n+ ");
   expect(await actions({ diagnostics: [] })).toMatchObject([{ command: "driftlens.showDiff" }]);
@@ -37,7 +37,7 @@ test("a change is a lens, a hint, a hover and a code action, and none once it is
 
 test("an editor without hints gets the deployed value in a lens", async () => {
   const { editor } = await editing(configMap("a: new"), configMap("a: old"), { capabilities: {} });
-  expect(await editor.lenses("a.yaml")).toEqual(["1 change from state.yaml", 'was "old"']);
+  expect(await editor.lenses("a.yaml")).toEqual(["1 change from state.yaml, under 1 min old", 'was "old"']);
 });
 
 test("a click opens a private unified diff, which is gone when the server is", async () => {

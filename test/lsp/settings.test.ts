@@ -73,7 +73,7 @@ test("each folder has its own settings, and folders may be added", async () => {
   editor.open("two/a.yaml", FILES["a.yaml"]);
   editor.notify("workspace/didChangeWorkspaceFolders", { event: { added: [two], removed: [] } });
   expect(await editor.lenses("one/a.yaml")).toEqual(["1 change from old.yaml"]);
-  expect(await editor.lenses("two/a.yaml")).toEqual(["New: not in other.yaml"]);
+  expect(await editor.lenses("two/a.yaml")).toEqual(["New: not in other.yaml, under 1 min old"]);
 });
 
 test("without a root, the project is found from the file's path", async () => {

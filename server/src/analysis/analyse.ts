@@ -51,7 +51,7 @@ export function reportOf(files: readonly string[], analyses: readonly Analysis[]
     files,
     diagnostics: inOrder(findings.map(rate)),
     resources,
-    baseline: baseline && { name: baseline.name, takenAt: baseline.takenAt },
+    baseline: baseline && { name: baseline.name, takenAt: baseline.takenAt, isLive: baseline.isLive },
   };
 }
 

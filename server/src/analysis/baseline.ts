@@ -32,6 +32,10 @@ export interface RevisionRecord {
   /** The user's layers, merged. */
   readonly config: ValueMap;
   readonly manifest: string;
+  /** In place of `manifest`, where that is kept parsed. */
+  readonly resources?: readonly RecordedResource[];
+  /** Why its values and manifest are missing. Only the chart and the outcome are known then. */
+  readonly gap?: string;
   /** The major that made this revision. */
   readonly helm: 3 | 4;
   readonly applyMode: "client" | "server";
@@ -62,6 +66,8 @@ export interface Baseline {
   readonly takenAt?: Date;
   /** `takenAt` is written in it, as in a snapshot, and so can be the clock for health. */
   readonly isDated?: boolean;
+  /** Its context's, for manifests that name none. */
+  readonly namespace?: string;
   /** Its server is Kubernetes 1.`minor`. Used where the user names no version. */
   readonly minor?: number;
   /** It was asked for each object, so one that it lacks is gone. A file may just not list that kind. */

@@ -59,6 +59,7 @@ export function findRelease(target: ChartTarget, baseline: Baseline): Lookup<Dep
     return { kind: "unavailable", reason };
   }
   const record = revision.read();
+  if (record.kind === "found" && record.found.gap) return { kind: "unavailable", reason: record.found.gap };
   return record.kind === "found" ? { kind: "found", found: { release, revision, record: record.found } } : record;
 }
 

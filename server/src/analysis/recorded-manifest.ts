@@ -7,7 +7,7 @@ const known = new WeakMap<RevisionRecord, readonly RecordedResource[]>();
 
 /** What Helm applied in a revision. Hooks are not among it. */
 export function recordedResources(record: RevisionRecord): readonly RecordedResource[] {
-  const cached = record.exactly?.resources ?? known.get(record);
+  const cached = record.resources ?? record.exactly?.resources ?? known.get(record);
   if (cached) return cached;
   const resources: RecordedResource[] = [];
   for (const { value, span } of parseGeneratedFile("manifest.yaml", record.manifest).documents) {

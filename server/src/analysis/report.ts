@@ -61,5 +61,5 @@ export interface Report {
   readonly diagnostics: readonly Diagnostic[];
   readonly resources: readonly ResourceReport[];
   /** What the resources were compared with. */
-  readonly baseline?: { readonly name: string; readonly takenAt?: Date };
+  readonly baseline?: { readonly name: string; readonly takenAt?: Date; readonly isLive?: boolean };
 }

@@ -2,7 +2,7 @@ import type { Report } from "../analysis/report.ts";
 import { hasPendingChanges, summarise } from "../analysis/summary.ts";
 import { CONFIG_FILE } from "../workspace/config.ts";
 import { JobError } from "../workspace/job-error.ts";
-import { Workspace } from "../workspace/workspace.ts";
+import { Workspace, type WorkspaceOptions } from "../workspace/workspace.ts";
 import { chartInputs, hasValuesFlags, valuesFiles } from "./chart-inputs.ts";
 import type { CheckOptions } from "./options.ts";
 import { jsonFormat } from "./output/json.ts";
@@ -16,7 +16,7 @@ const FORMATS = { text: textFormat, json: jsonFormat };
 export async function openWorkspace(
   paths: string[],
   options: CheckOptions,
-  { isForOneRun = true } = {},
+  { isForOneRun = true, intercept }: Pick<WorkspaceOptions, "isForOneRun" | "intercept"> = {},
 ): Promise<Workspace> {
   const { schema: schemas, state, namespace, apply, fieldManager, release, helm, showSecrets } = options;
   const { context, kubeconfig, now, kubernetesVersion: kubernetesMinor } = options;
@@ -26,6 +26,7 @@ export async function openWorkspace(
     settings: { ...settings, context, kubeconfig, now },
     isForOneRun,
     waits: true,
+    intercept,
   });
   if ([...paths, ...valuesFiles(options)].includes(STDIN)) workspace.setOpenText(STDIN, await readStdin());
 

@@ -4,6 +4,7 @@ import { JobError } from "../workspace/job-error.ts";
 import { runCheck } from "./check.ts";
 import { addExplainCommand } from "./explain.ts";
 import { addCheckOptions, type CheckOptions } from "./options.ts";
+import { addSnapshotCommand } from "./snapshot.ts";
 import { addStatusCommand } from "./status.ts";
 import { inert } from "./terminal.ts";
 import { addValuesCommand } from "./values.ts";
@@ -38,6 +39,7 @@ function program(): Command {
         process.exitCode = await runCheck(job, paths, options);
       });
   }
+  addSnapshotCommand(root);
   addStatusCommand(root);
   addValuesCommand(root);
   addExplainCommand(root);

@@ -1,5 +1,5 @@
 import { toJson } from "../model/json.ts";
-import { getKey, isMap, mapAt, setKey, stringAt, type ValueMap, valueAt } from "../model/value.ts";
+import { getKey, isMap, mapAt, setKey, stringAt, Unknown, type ValueMap, valueAt } from "../model/value.ts";
 import { type ApplyMode, DEPLOY_TOOLS, type DeployTool, KUBECTL } from "./deploy-tools.ts";
 import type { ManagedEntry } from "./ownership.ts";
 
@@ -77,10 +77,18 @@ export function isOwnEntry(entry: ManagedEntry, { tool, mode, fieldManager }: Ap
   return tool.adopts ? tool.adopts.test(entry.name) : ownsLastApplied(entry);
 }
 
+/** A last-applied annotation that is kept parsed, since text cannot hold the digests of its secrets. */
+export class ParsedManifest extends Unknown {
+  constructor(readonly manifest: ValueMap) {
+    super("kept as a snapshot's digests");
+  }
+}
+
 /** The manifest that the last client-side apply recorded on the object. */
 export function lastApplied(deployed: ValueMap | undefined): ValueMap | undefined {
-  const text = stringAt(deployed, "metadata", "annotations", LAST_APPLIED);
-  if (!text) return undefined;
+  const text = valueAt(deployed, ["metadata", "annotations", LAST_APPLIED]);
+  if (text instanceof ParsedManifest) return text.manifest;
+  if (typeof text !== "string") return undefined;
   try {
     const manifest: unknown = JSON.parse(text);
     return isMap(manifest) ? manifest : undefined;

@@ -1,3 +1,4 @@
+import { baselineTitle } from "../analysis/baseline-title.ts";
 import type { Comparison, PlacedChange, Report, ResourceReport } from "../analysis/report.ts";
 import { type Range, startOf } from "../model/location.ts";
 import { count } from "../model/wording.ts";
@@ -8,6 +9,7 @@ export interface Compared {
   readonly id: string;
   readonly resource: ResourceReport;
   readonly comparison: Comparison;
+  /** Its name and age. */
   readonly baseline: string;
   /** The resource's first line, or the file's where the resource is written elsewhere. */
   readonly range: Range;
@@ -16,7 +18,7 @@ export interface Compared {
 }
 
 export function comparedIn(report: Report, file: string): Compared[] {
-  const baseline = report.baseline?.name ?? "the deployed state";
+  const baseline = report.baseline ? baselineTitle(report.baseline) : "the deployed state";
   const twins = new Map<string, number>();
   const perLine = new Map<number, number>();
   const found = report.resources.flatMap((resource) => {

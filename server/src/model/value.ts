@@ -19,6 +19,8 @@ export class Digest {
   constructor(
     readonly hash: string,
     private readonly hashOf: (value: Value) => string,
+    /** The digest of its text in base64, where that is known. */
+    readonly encoded?: Digest,
   ) {}
 
   matches(other: Value): boolean {

@@ -41,7 +41,7 @@ export class StoredBaseline implements Baseline {
     return this.store.objectsOf(group, kind);
   }
 
-  releases(): Lookup<readonly Release[]> {
+  releases(_wanted: Parameters<Baseline["releases"]>[0]): Lookup<readonly Release[]> {
     this.known ??= releasesIn([...this.objectsOf("", "Secret"), ...this.objectsOf("", "ConfigMap")]);
     return { kind: "found", found: this.known };
   }

@@ -36,6 +36,8 @@ export interface WorkspaceOptions {
   readonly isForOneRun?: boolean;
   /** Reports come in full, as one run's do, even though it follows changes. */
   readonly waits?: boolean;
+  /** Stands between the analysis and the deployed state. */
+  readonly intercept?: (baseline: Baseline) => Baseline;
 }
 
 /** A folder, the user's settings and unsaved text: all that the editor and the CLI ask their questions of. */
@@ -45,6 +47,7 @@ export class Workspace {
   private readonly isTrusted: boolean;
   private readonly isForOneRun: boolean;
   private readonly waits: boolean;
+  private readonly intercept: WorkspaceOptions["intercept"];
   private readonly store: FileStore;
   private readonly listeners = new Set<() => void>();
   private readonly jobs = new Jobs((hasResult) => {
@@ -53,7 +56,8 @@ export class Workspace {
   private cluster: Promise<Cluster> | undefined;
   private readonly deadlines = new DeadlineTimer(() => this.announceChange());
 
-  constructor({ root, settings, isTrusted = true, isForOneRun = false, waits = isForOneRun }: WorkspaceOptions) {
+  constructor({ root, settings, isTrusted = true, isForOneRun = false, waits = isForOneRun, intercept }: WorkspaceOptions) {
+    this.intercept = intercept;
     this.root = root;
     this.settings = settings;
     this.store = new FileStore(isForOneRun);
@@ -220,7 +224,7 @@ export class Workspace {
     const analyses = await this.settled(
       targets.map((target) => () => {
         signal?.throwIfAborted();
-        return analyseTarget(inNamespaceOf(live, target), knowledge);
+        return analyseTarget(inNamespaceOf(knowledge.baseline, target), knowledge);
       }),
       waits,
     );
@@ -233,7 +237,7 @@ export class Workspace {
   }
 
   /** Does each piece of work, and again those that lacked a job's result, until none does. */
-  private async settled<Result>(works: readonly (() => Result)[], waits = this.waits): Promise<Result[]> {
+  async settled<Result>(works: readonly (() => Result)[], waits = this.waits): Promise<Result[]> {
     const results: Result[] = [];
     for (let open = [...works.entries()]; ; await this.jobs.idle()) {
       open = open.filter(([i, work]) => {
@@ -248,8 +252,9 @@ export class Workspace {
   private knowledgeFor(targets: readonly (Target | ChartTarget)[], live?: Baseline): Knowledge {
     const { scope } = this;
     const { files, settings, config } = scope;
-    const baseline =
+    const source =
       settings.state?.length && !revisionOf(scope) ? files.ask(this.baseline, JSON.stringify(settings.state)) : live;
+    const baseline = source && (this.intercept?.(source) ?? source);
     const named = files.ask(this.namedSchemas, JSON.stringify(settings.schemas ?? []));
     const minor = settings.kubernetesMinor ?? baseline?.minor;
     const schemas = firstKnowing(

@@ -1,3 +1,4 @@
+import { ageOf } from "../../analysis/baseline-title.ts";
 import type { Comparison, ResourceReport } from "../../analysis/report.ts";
 import { summarise } from "../../analysis/summary.ts";
 import { toJson } from "../../model/json.ts";
@@ -19,7 +20,9 @@ export const jsonFormat: Format = (report, view) => {
   const resources = report.resources.flatMap((resource) =>
     resource.comparison ? [resourceJson(resource, resource.comparison, view)] : [],
   );
-  return `${toJson({ diagnostics, resources, summary: summarise(report), baseline: report.baseline }, 2)}\n`;
+  const { name, takenAt } = report.baseline ?? {};
+  const baseline = report.baseline && { name, takenAt, age: ageOf(report.baseline) };
+  return `${toJson({ diagnostics, resources, summary: summarise(report), baseline }, 2)}\n`;
 };
 
 function resourceJson(resource: ResourceReport, { state, changes, caveats, effect }: Comparison, view: View) {

@@ -1,3 +1,4 @@
+import { baselineTitle } from "../../analysis/baseline-title.ts";
 import type { Report, ResourceState } from "../../analysis/report.ts";
 import { summarise } from "../../analysis/summary.ts";
 import { count } from "../../model/wording.ts";
@@ -37,5 +38,5 @@ function comparedLine({ baseline, resources }: Report): string[] {
   });
   const ignored = resources.reduce((sum, { comparison }) => sum + (comparison?.ignored ?? 0), 0);
   if (ignored > 0) parts.push(`${count(ignored, "change")} ignored`);
-  return [`Against ${baseline.name}: ${parts.join(", ") || "nothing to compare"}.`];
+  return [`Against ${baselineTitle(baseline)}: ${parts.join(", ") || "nothing to compare"}.`];
 }

@@ -1,4 +1,4 @@
-import { isMap, isOpaque, mapAt, setKey, valueAt } from "../../../model/value.ts";
+import { Digest, isMap, isOpaque, mapAt, setKey, valueAt } from "../../../model/value.ts";
 import { assign, chosenByCluster, ensureMap, fill, given, mapsAt, type Strategy } from "../draft.ts";
 import { storeJob } from "./job.ts";
 import { storePod } from "./pod.ts";
@@ -14,7 +14,12 @@ const storeSecret: Strategy = (secret) => {
     if (!data) return;
     // A number or a boolean is refused, and reported as such. Its neighbours are still worth comparing.
     for (const [key, text] of Object.entries(stringData)) {
-      setKey(data, key, typeof text === "string" ? Buffer.from(text).toString("base64") : given(text, text));
+      const hidden = text instanceof Digest ? text.encoded : undefined;
+      setKey(
+        data,
+        key,
+        typeof text === "string" ? Buffer.from(text).toString("base64") : (hidden ?? given(text, text)),
+      );
     }
   }
   delete secret.stringData;

@@ -1,0 +1,85 @@
+import { resolve } from "node:path";
+import { getSystemErrorMap } from "node:util";
+import type { Command } from "commander";
+import type { Baseline } from "../analysis/baseline.ts";
+import { count } from "../model/wording.ts";
+import type { Contents } from "../sources/snapshot/contents.ts";
+import { saltFor, writeAtomically } from "../sources/snapshot/file.ts";
+import { Recorder } from "../sources/snapshot/recorder.ts";
+import { AlreadySealed } from "../sources/snapshot/seal.ts";
+import { snapshotText } from "../sources/snapshot/write.ts";
+import { JobError } from "../workspace/job-error.ts";
+import { checkerOf, openWorkspace } from "./check.ts";
+import { addCheckOptions, type CheckOptions } from "./options.ts";
+import { inert } from "./terminal.ts";
+
+interface SnapshotOptions extends CheckOptions {
+  readonly output: string;
+}
+
+export function addSnapshotCommand(root: Command): void {
+  const command = root
+    .command("snapshot")
+    .description("save the deployed state that these files need, without its secrets, for use with --state")
+    .argument("[paths...]", "files, folders, or - for standard input (default: .)")
+    .requiredOption("-o, --output <file>", "the file to write, or - for standard output");
+  addCheckOptions(command).action(runSnapshot);
+}
+
+async function runSnapshot(paths: string[], options: SnapshotOptions): Promise<void> {
+  const { output } = options;
+  const file = output === "-" ? undefined : resolve(output);
+  const salt = writing(output, () => saltFor(file));
+  const contents = await record(paths, options);
+  const refusals = refusalsIn(contents);
+  const text = textOf(contents, salt);
+  if (file) writing(output, () => writeAtomically(file, text));
+  else process.stdout.write(text);
+
+  const saved = `${count(contents.objects.length, "object")} and ${count(contents.releases.length, "release")}`;
+  const lines = [...refusals.map((reason) => `Saved as unknown: ${reason}`), `Saved ${saved} of ${contents.name}.`];
+  for (const line of lines) process.stderr.write(`driftlens: ${inert(line)}\n`);
+}
+
+async function record(paths: string[], options: CheckOptions): Promise<Contents> {
+  const recorder = new Recorder();
+  const intercept = (baseline: Baseline) => recorder.watching(baseline);
+  const workspace = await openWorkspace(paths, options, { intercept });
+  try {
+    await checkerOf(workspace, paths, options)();
+    const [problem] = workspace.scope.config.problems;
+    if (problem) throw new JobError(`Cannot read ${workspace.nameOf(problem.location.file)}: ${problem.message}`);
+    const [contents] = await workspace.settled([() => recorder.contents(new Date())]);
+    if (contents) return contents;
+    throw new JobError("There is nothing to save. Name a cluster with --context NAME, or files with --state FILE.");
+  } finally {
+    workspace.dispose();
+  }
+}
+
+/** Why questions went unanswered. If all did, the old snapshot is worth more than the new one. */
+function refusalsIn({ objects, missing, lists, releaseLists }: Contents): string[] {
+  const asked = [...missing, ...lists, ...releaseLists];
+  const reasons = asked.flatMap(({ unavailable }) => unavailable ?? []);
+  if (objects.length > 0 || reasons.length < asked.length) return [...new Set(reasons)];
+  throw new JobError(`Nothing was saved. ${reasons[0] ?? "The files hold no Kubernetes resources or Helm values."}`);
+}
+
+function textOf(contents: Contents, salt: string): string {
+  try {
+    return snapshotText(contents, salt);
+  } catch (error) {
+    if (!(error instanceof AlreadySealed)) throw error;
+    throw new JobError("The state is a snapshot already. Take the new one from the cluster, with --context NAME.");
+  }
+}
+
+function writing<Result>(output: string, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    const { errno, message } = error as NodeJS.ErrnoException;
+    const cause = getSystemErrorMap().get(errno ?? 0)?.[1];
+    throw new JobError(`Cannot write ${output}: ${cause ? `${cause}.` : message}`);
+  }
+}

@@ -1,0 +1,37 @@
+import { randomUUID } from "node:crypto";
+import { mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { LIMITS } from "../../model/limits.ts";
+import { parseGeneratedFile } from "../../syntax/parse.ts";
+import { disk } from "../disk.ts";
+import { describeFailure } from "../file-tree.ts";
+import { newSalt } from "./digests.ts";
+import { isSnapshot, readSnapshot } from "./read.ts";
+
+/** The salt of the snapshot at `path`, or a new one. Throws the reason where something else is there. */
+export function saltFor(path: string | undefined): string {
+  if (path === undefined) return newSalt();
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats && !stats.isFile()) throw new Error("it is not a regular file. Name a file with --output.");
+  // An empty file is what `mktemp` leaves.
+  if (!stats?.size) return newSalt();
+  const read = disk.readText(path, LIMITS.stateBytes);
+  if (read.kind !== "read") throw new Error(`${describeFailure(read, LIMITS.stateBytes)}.`);
+  const value = parseGeneratedFile(path, read.content).documents[0]?.value;
+  if (!isSnapshot(value)) throw new Error("it exists, and is not a snapshot. Name another file, or delete it.");
+  return readSnapshot(value).salt;
+}
+
+/** A reader sees the old file or the new one, never a part. A symbolic link and the file's mode are kept. */
+export function writeAtomically(path: string, text: string): void {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  const target = stats ? realpathSync(path) : path;
+  const draft = `${target}.${randomUUID()}.tmp`;
+  mkdirSync(dirname(target), { recursive: true });
+  try {
+    writeFileSync(draft, text, { flag: "wx", mode: stats?.mode, flush: true });
+    renameSync(draft, target);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}

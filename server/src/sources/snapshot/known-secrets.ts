@@ -1,0 +1,53 @@
+import type { RevisionRecord } from "../../analysis/baseline.ts";
+import { recordedResources } from "../../analysis/recorded-manifest.ts";
+import { CopiedSecrets } from "../../analysis/rendered/copied-secrets.ts";
+import { lastApplied } from "../../diff/applier.ts";
+import { identityOf } from "../../model/identity.ts";
+import { holdsSecret, replaceSecrets } from "../../model/secrecy.ts";
+import { isMap, mapAt, type ValueMap } from "../../model/value.ts";
+import type { Contents } from "./contents.ts";
+
+const DISTINCT_LENGTH = 8;
+/** A Secret also holds user and host names. Under a key that gives nothing away, only a long value is searched for. */
+const KEY_LENGTH = 16;
+
+/** The secrets whose copies are searched for in fields that do not look secret. */
+export interface KnownSecrets {
+  /** Every secret of the releases' values, as a report would mask them. */
+  readonly ofValues: CopiedSecrets;
+  /** Those of values and Secrets that no field holds by chance: long, and no part of a name, as "postgres" may be. */
+  readonly distinct: CopiedSecrets;
+}
+
+export function knownSecrets({ objects, releases }: Contents): KnownSecrets {
+  const records = releases.flatMap(({ revisions }) =>
+    revisions.flatMap(({ record }) => (record?.kind === "found" ? [record.found] : [])),
+  );
+  const isUsed = ({ gap }: RevisionRecord) => gap === undefined;
+  const values = records.flatMap(({ config, chartValues }) => [config, chartValues]);
+  const recorded = records.filter(isUsed).flatMap((record) => recordedResources(record).map(({ object }) => object));
+  const all = [...objects, ...objects.map(lastApplied).filter(isMap), ...recorded];
+
+  const texts = new Set(all.flatMap(secretData));
+  for (const root of values) {
+    replaceSecrets(root, (leaf) => {
+      if (typeof leaf !== "object") texts.add(String(leaf));
+      return leaf;
+    });
+  }
+  const identities = all.map(identityOf).map(({ group, kind, namespace, name }) => [group, kind, namespace, name]);
+  const names = [...identities.flat(), ...records.map(({ chartName }) => chartName)].join(" ").toLowerCase();
+  const distinct = [...texts].filter((text) => text.length >= DISTINCT_LENGTH && !names.includes(text.toLowerCase()));
+  return { ofValues: new CopiedSecrets(values), distinct: new CopiedSecrets([{ secret: distinct }]) };
+}
+
+function secretData(object: ValueMap): string[] {
+  if (object.kind !== "Secret") return [];
+  return ["data", "stringData"].flatMap((field) =>
+    Object.entries(mapAt(object, field) ?? {}).flatMap(([key, value]) => {
+      if (typeof value !== "string") return [];
+      const text = field === "data" ? Buffer.from(value, "base64").toString() : value;
+      return text.length >= KEY_LENGTH || holdsSecret({}, [key], text) ? [text] : [];
+    }),
+  );
+}
