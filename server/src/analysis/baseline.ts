@@ -66,8 +66,6 @@ export interface Baseline {
   readonly takenAt?: Date;
   /** `takenAt` is written in it, as in a snapshot, and so can be the clock for health. */
   readonly isDated?: boolean;
-  /** Its context's, for manifests that name none. */
-  readonly namespace?: string;
   /** Its server is Kubernetes 1.`minor`. Used where the user names no version. */
   readonly minor?: number;
   /** It was asked for each object, so one that it lacks is gone. A file may just not list that kind. */

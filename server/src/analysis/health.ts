@@ -36,7 +36,7 @@ export function surroundingsOf(
 const frozenTimes = new WeakMap<Baseline, number>();
 
 /** A plain file's `takenAt` is its mtime, which a checkout resets: all in it would look long stalled. */
-function frozenTime(baseline: Baseline): number {
+export function frozenTime(baseline: Baseline): number {
   let time = baseline.isDated ? baseline.takenAt?.getTime() : frozenTimes.get(baseline);
   if (time !== undefined) return time;
   time = 0;

@@ -31,14 +31,14 @@ export function relatedIn(baseline: Baseline): Related {
     },
     named: (group, kind, name) => among({ group, kind }, "name", (each) => stringAt(each, "metadata", "name"), name),
     podsLabelled(namespace, label, value) {
-      // A cluster filters by itself; a file would be searched anew for each value.
-      const query = { group: "", kind: "Pod", namespace, labels: baseline.isLive ? { [label]: value } : undefined };
+      // A cluster filters by itself, and its snapshot holds only those answers; a file would be searched anew for each value.
+      const query = { group: "", kind: "Pod", namespace, labels: baseline.isComplete ? { [label]: value } : undefined };
       return among(query, label, (pod) => stringAt(pod, "metadata", "labels", label), value);
     },
     eventsOfPod(namespace, name) {
       const core = among({ group: "", kind: "Event", namespace }, "pod", podOf, name);
       // A cluster serves the same events in both groups; a file holds whichever was asked for.
-      if (baseline.isLive || "unavailable" in core || core.found.length > 0) return core;
+      if (baseline.isComplete || "unavailable" in core || core.found.length > 0) return core;
       const newer = among({ group: "events.k8s.io", kind: "Event", namespace }, "pod", podOf, name);
       return "found" in newer ? newer : core;
     },

@@ -9,6 +9,7 @@ export class LayeredBaseline implements Baseline {
   readonly namespace: string | undefined;
   readonly minor: number | undefined;
   readonly isComplete: boolean;
+  readonly isDated: boolean;
 
   constructor(private readonly layers: readonly Baseline[]) {
     this.name = [...new Set(layers.map(({ name }) => name))].join(", ");
@@ -16,6 +17,7 @@ export class LayeredBaseline implements Baseline {
     this.namespace = layers.findLast(({ namespace }) => namespace !== undefined)?.namespace;
     this.minor = layers.findLast(({ minor }) => minor !== undefined)?.minor;
     this.isComplete = layers.every(({ isComplete }) => isComplete);
+    this.isDated = layers.every(({ isDated }) => isDated);
   }
 
   lookup(identity: Identity): Lookup<ValueMap> {

@@ -56,7 +56,14 @@ export class Workspace {
   private cluster: Promise<Cluster> | undefined;
   private readonly deadlines = new DeadlineTimer(() => this.announceChange());
 
-  constructor({ root, settings, isTrusted = true, isForOneRun = false, waits = isForOneRun, intercept }: WorkspaceOptions) {
+  constructor({
+    root,
+    settings,
+    isTrusted = true,
+    isForOneRun = false,
+    waits = isForOneRun,
+    intercept,
+  }: WorkspaceOptions) {
     this.intercept = intercept;
     this.root = root;
     this.settings = settings;

@@ -10,6 +10,7 @@ export class SnapshotBaseline extends StoredBaseline {
   readonly namespace: string | undefined;
   readonly minor: number | undefined;
   readonly isComplete: boolean;
+  readonly isDated = true;
   private readonly missing: ReadonlyMap<string, Asked<Identity>>;
   private readonly names: ReadonlyMap<string, ReadonlySet<string>>;
   private readonly saved: readonly Release[];

@@ -4,13 +4,13 @@ import type { Digests } from "./digests.ts";
 
 // What JSON cannot say is a map with one key that starts with `$`. A user's own such key gets one `$` more.
 
-/** Plain JSON with sorted keys. */
+/** Plain JSON. Keys keep the server's order, which is stable, and is the order in which changes are reported. */
 export function withMarkers(value: Value): Value {
   if (value instanceof Digest) return value.encoded ? { $digestOfBase64: value.hash } : { $digest: value.hash };
   if (value instanceof ParsedManifest) return { $manifest: withMarkers(value.manifest) };
   if (Array.isArray(value)) return value.map(withMarkers);
   if (!isMap(value)) return value;
-  const entries = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
+  const entries = Object.entries(value);
   return Object.fromEntries(entries.map(([key, item]) => [key.startsWith("$") ? `$${key}` : key, withMarkers(item)]));
 }
 

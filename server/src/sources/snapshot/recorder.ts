@@ -1,4 +1,5 @@
 import type { Baseline, Lookup, Query, Release, Revision, RevisionRecord } from "../../analysis/baseline.ts";
+import { frozenTime } from "../../analysis/health.ts";
 import { type Identity, identityKey, identityOf } from "../../model/identity.ts";
 import { toJson } from "../../model/json.ts";
 import type { ValueMap } from "../../model/value.ts";
@@ -66,7 +67,7 @@ export class Recorder {
     for (const [group, kind] of this.kinds.values()) keep(source.crdOf(group, kind));
     if (!source.isLive) this.namesakesOf(source, missing).forEach(keep);
     const { name, namespace, takenAt = now, minor, isComplete = false } = source;
-    const facts = { name, namespace, takenAt: source.isLive ? now : takenAt, minor, isComplete };
+    const facts = { name, namespace, takenAt: source.isLive ? now : new Date(frozenTime(source) || takenAt), minor, isComplete };
     return {
       ...facts,
       objects: [...objects.values()],
@@ -92,7 +93,8 @@ export class Recorder {
     return [...places.values()].flatMap(({ group, kind, namespace }) => {
       const answer = source.list({ group, kind, namespace });
       if (answer.kind === "unavailable") return [];
-      const there = answer.kind === "found" ? answer.found.map(identityOf).filter((each) => each.namespace === namespace) : [];
+      const there =
+        answer.kind === "found" ? answer.found.map(identityOf).filter((each) => each.namespace === namespace) : [];
       return { group, kind, namespace, names: there.map(({ name }) => name).sort() };
     });
   }
