@@ -29,6 +29,7 @@ function analyseResources(target: Target, knowledge: Knowledge): Analysis {
   const findings = [...target.problems];
   const resources: ResourceReport[] = [];
   for (const resource of target.resources) {
+    if (target.focus?.(resource) === false) continue;
     try {
       const analysis = analyseResource(resource, target, knowledge);
       for (const finding of analysis.findings) findings.push(finding);

@@ -1,3 +1,4 @@
+import type { Download } from "../model/download.ts";
 import type { PlacedFinding } from "../model/finding.ts";
 import type { Location, Origin } from "../model/location.ts";
 import type { SecretTest } from "../model/secrecy.ts";
@@ -11,6 +12,8 @@ export interface Resource {
   readonly origin: Origin;
   /** Where it begins, for what is said of the whole. */
   readonly start: () => Location;
+  /** For what was built: the file that it is written in, then the patches and other files that changed it. */
+  readonly files?: readonly string[];
   /** Something else completes it, as a base does a patch: only the fields that it has are judged. */
   readonly isPartial?: boolean;
   /** What Helm applied last time. It stands in for the deployed object where the state does not have that. */
@@ -30,6 +33,12 @@ export interface Target {
   readonly resources: readonly Resource[];
   /** What went wrong in producing the resources. */
   readonly problems: readonly PlacedFinding[];
+  /** Its build has not ended, and the resources are only as they are written. */
+  readonly isPending?: boolean;
+  /** The resources that the user asked about. By default, all; the others are their context. */
+  readonly focus?: (resource: Resource) => boolean;
+  /** What it lacks that `fetch` can bring. */
+  readonly downloads?: readonly Download[];
 }
 
 /** A chart with its values. */

@@ -26,6 +26,7 @@ import { serverSideRefusal } from "./server-side-refusal.ts";
 import { syntaxError } from "./syntax-error.ts";
 import { templateFailure } from "./template-failure.ts";
 import { uncheckedRule } from "./unchecked-rule.ts";
+import { uncheckedSource } from "./unchecked-source.ts";
 import { unknownField } from "./unknown-field.ts";
 import { unknownKind } from "./unknown-kind.ts";
 import { unreadValue } from "./unread-value.ts";
@@ -61,6 +62,7 @@ export const RULES: readonly Rule[] = [
   syntaxError,
   templateFailure,
   uncheckedRule,
+  uncheckedSource,
   unknownField,
   unknownKind,
   unreadValue,

@@ -67,7 +67,13 @@ export class Recorder {
     for (const [group, kind] of this.kinds.values()) keep(source.crdOf(group, kind));
     if (!source.isLive) this.namesakesOf(source, missing).forEach(keep);
     const { name, namespace, takenAt = now, minor, isComplete = false } = source;
-    const facts = { name, namespace, takenAt: source.isLive ? now : new Date(frozenTime(source) || takenAt), minor, isComplete };
+    const facts = {
+      name,
+      namespace,
+      takenAt: source.isLive ? now : new Date(frozenTime(source) || takenAt),
+      minor,
+      isComplete,
+    };
     return {
       ...facts,
       objects: [...objects.values()],
