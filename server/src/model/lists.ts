@@ -16,6 +16,6 @@ export function forEachObject(
     // The items of a typed list, such as a PodList straight from the API, name no type of their own.
     const isUntyped = isMap(item) && kind !== "List" && item.kind === undefined && item.apiVersion === undefined;
     const typed = isUntyped ? { apiVersion: apiVersion ?? null, kind: kind.slice(0, -4), ...item } : item;
-    forEachObject(typed, visit, [...path, "items", i]);
+    forEachObject(typed, visit, path.length === 0 ? ["items", i] : [...path, "items", i]);
   });
 }

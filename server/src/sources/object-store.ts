@@ -1,9 +1,13 @@
 import { groupOf, type Identity } from "../model/identity.ts";
 import { isMap, type ValueMap } from "../model/value.ts";
 
+type Namespaces = Map<string, Map<string, ValueMap>>;
+
 /** Deployed objects by identity. Maps are nested so that storing an object builds no key. */
 export class ObjectStore {
-  private readonly byKind = new Map<string, Map<string, Map<string, Map<string, ValueMap>>>>();
+  private readonly byKind = new Map<string, Map<string, Namespaces>>();
+  /** Lists come kind by kind. */
+  private last: { readonly apiVersion: string; readonly kind: string; readonly namespaces: Namespaces } | undefined;
 
   /** Replaces any object of the same identity. False for what has no identity. */
   put(object: ValueMap): boolean {
@@ -11,8 +15,10 @@ export class ObjectStore {
     if (typeof apiVersion !== "string" || typeof kind !== "string" || !isMap(metadata)) return false;
     const { name, namespace } = metadata;
     if (typeof name !== "string") return false;
-    const namespaces = branch(branch(this.byKind, kind), groupOf(apiVersion));
-    branch(namespaces, typeof namespace === "string" ? namespace : "").set(name, object);
+    if (this.last?.kind !== kind || this.last.apiVersion !== apiVersion) {
+      this.last = { apiVersion, kind, namespaces: branch(branch(this.byKind, kind), groupOf(apiVersion)) };
+    }
+    branch(this.last.namespaces, typeof namespace === "string" ? namespace : "").set(name, object);
     return true;
   }
 

@@ -50,8 +50,15 @@ function countKeys(value: unknown, depth: number): number {
   if (typeof value !== "object" || value === null) return 0;
   if (depth > LIMITS.nesting) return NaN;
   let keys = 0;
-  if (Array.isArray(value)) for (const item of value) keys += countKeys(item, depth + 1);
-  else for (const key in value) keys += 1 + countKeys((value as Record<string, unknown>)[key], depth + 1);
+  if (Array.isArray(value)) {
+    for (const item of value) keys += countKeys(item, depth + 1);
+    return keys;
+  }
+  for (const key in value) {
+    const item = (value as Record<string, unknown>)[key];
+    // Most leaves are strings, and this walk is all that a large state file costs beyond `JSON.parse`.
+    keys += typeof item === "string" ? 1 : 1 + countKeys(item, depth + 1);
+  }
   return keys;
 }
 
