@@ -5,26 +5,12 @@ import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startApiServer } from "../../scripts/lab/apiserver.mjs";
 import { findProgram } from "../../scripts/lab/programs.mjs";
+import { widgetCrd } from "../schema/widget.ts";
 import { driftlens, folderWith, writeFiles } from "../support/cli.ts";
 import { describeWith } from "../support/programs.ts";
 import { answers, expectHidden, list } from "./deployed.ts";
 
-const CRD = {
-  apiVersion: "apiextensions.k8s.io/v1",
-  kind: "CustomResourceDefinition",
-  metadata: { name: "widgets.example.com" },
-  spec: {
-    group: "example.com",
-    scope: "Namespaced",
-    names: { kind: "Widget", plural: "widgets" },
-    versions: [{ name: "v1", served: true, storage: true, schema: { openAPIV3Schema: widgetSchema() } }],
-  },
-};
-
-function widgetSchema() {
-  const properties = { size: { type: "integer", default: 1 }, token: { type: "string", minLength: 6 } };
-  return { type: "object", properties: { spec: { type: "object", properties } } };
-}
+const CRD = widgetCrd({ size: { type: "integer", default: 1 }, token: { type: "string", minLength: 6 } });
 
 const object = (kind, name, rest, apiVersion = "v1") => ({ apiVersion, kind, metadata: { name }, ...rest });
 const manifests = (word, settings, spec, ...more) =>

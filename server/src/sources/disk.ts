@@ -1,3 +1,4 @@
+import { isAscii } from "node:buffer";
 import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { getSystemErrorMap } from "node:util";
@@ -42,6 +43,12 @@ function readBytes(path: string, limit: number = LIMITS.fileBytes): FileRead<Uin
   }
 }
 
+/** ASCII needs no decoding, and a large text then stays out of the heap. */
+function textOf(bytes: Uint8Array): string {
+  if (!isAscii(bytes)) return decodeText(bytes);
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
+}
+
 export const disk: FileTree = {
   kindOf,
   readBytes,
@@ -55,7 +62,7 @@ export const disk: FileTree = {
   },
   readText(path, limit) {
     const read = readBytes(path, limit);
-    return read.kind === "read" ? { kind: "read", content: decodeText(read.content) } : read;
+    return read.kind === "read" ? { kind: "read", content: textOf(read.content) } : read;
   },
 };
 

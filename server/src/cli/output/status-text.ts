@@ -1,3 +1,4 @@
+import { baselineTitle } from "../../analysis/baseline-title.ts";
 import type { Report, ResourceReport } from "../../analysis/report.ts";
 import type { HealthState } from "../../diff/health/health.ts";
 import { count } from "../../model/wording.ts";
@@ -46,7 +47,12 @@ export const statusFormat: Format = (report, { paint }) => {
   const counts = groups.flatMap((group) => (group[0] ? [`${group.length} ${group[0].standing}`] : []));
   const lines = groups.flat().map((row) => rowText(row, paint));
   if (lines.length > 0) lines.push("");
-  lines.push(paint(`In ${report.baseline?.name}: ${counts.join(", ") || "nothing to judge"}.`, "bold"));
+  lines.push(
+    paint(
+      `In ${report.baseline && baselineTitle(report.baseline)}: ${counts.join(", ") || "nothing to judge"}.`,
+      "bold",
+    ),
+  );
   const errors = report.diagnostics.filter(({ severity }) => severity === "error").length;
   if (errors > 0)
     lines.push(`The files have ${count(errors, "error")}, which may hide resources. Run "driftlens check".`);
