@@ -6,7 +6,7 @@ import { forEachObject } from "../server/src/model/lists.ts";
 import { ObjectStore } from "../server/src/sources/object-store.ts";
 import { medianMs } from "./timing.ts";
 
-// What is compared takes turns, and each figure is the least of its rounds, since a busy machine only ever adds time.
+// What is compared takes turns, so that a busy moment slows both. A process is timed by its least processor time.
 
 const CLI = join(import.meta.dirname, "../dist/driftlens.js");
 const SIZE = 100_000;
@@ -59,10 +59,15 @@ function storing(text) {
     tenth: medianMs(() => tenths.map(store), 1) / 10,
   }));
   const work = "store 100,000 listed objects";
-  const ms = least(rounds, "large");
+  const median = (numbers) => numbers.sort((a, b) => a - b)[7];
   return [
-    { work, measured: ms, unit: "ms", target: 150 },
-    { work: `${work}, against 10,000`, measured: ms / least(rounds, "tenth"), unit: "×", target: 12 },
+    { work, measured: median(rounds.map(({ large }) => large)), unit: "ms", target: 150 },
+    {
+      work: `${work}, against 10,000`,
+      measured: median(rounds.map(({ large, tenth }) => large / tenth)),
+      unit: "×",
+      target: 12,
+    },
   ];
 }
 
