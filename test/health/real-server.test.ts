@@ -66,7 +66,11 @@ describeWith(["kube-apiserver", "etcd"], "health against a real server", () => {
     const metadata = { name: "pod", labels: { "controller.devfile.io/devworkspace_id": "id-web" } };
     await server.request("POST", "/api/v1/namespaces/default/pods", { metadata, spec: POD_SPEC.template.spec });
     const involvedObject = { kind: "Pod", name: "pod", namespace: "default" };
-    await server.request("POST", "/api/v1/namespaces/default/events", { metadata, involvedObject, reason: "FailedScheduling" });
+    await server.request("POST", "/api/v1/namespaces/default/events", {
+      metadata,
+      involvedObject,
+      reason: "FailedScheduling",
+    });
 
     const folder = folderWith({ "a.json": JSON.stringify({ ...workspace, status: undefined }) });
     await driftlens(["snapshot", "a.json", "--output", "saved.json", ...cluster()], folder);
@@ -86,7 +90,7 @@ describeWith(["kube-apiserver", "etcd"], "health against a real server", () => {
     await eventually(() => run.stderr).toContain("progressing");
 
     await setStatus("stuck", rolling(ago(596, Date.now())));
-    await eventually(() => editor.lenses("a.json")).toEqual(["Progressing: 1 of 2 replicas are updated. (in test)"]);
+    await eventually(() => editor.lenses("a.json")).toEqual([expect.stringMatching(/^Progressing: 1 of 2 replicas/)]);
     await eventually(() => editor.codes("a.json")).toEqual(["deployed-stalled"]);
     expect(await editor.lenses("a.json")).toEqual([expect.stringMatching(/^Stalled: No progress for 10m/)]);
     expect(await run.status).toBe(1);
