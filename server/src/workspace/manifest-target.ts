@@ -4,18 +4,19 @@ import { isMap } from "../model/value.ts";
 import type { ParsedFile } from "../syntax/document.ts";
 import { withUnknowns } from "../syntax/unknowns.ts";
 import { type KustomizeRole, kustomizeRoleOf } from "./kustomizations.ts";
+import { build } from "./kustomize/index.ts";
 import { manifestsIn } from "./manifests.ts";
 import { displayPath } from "./paths.ts";
 import type { Scope } from "./scope.ts";
 
-const BUILT_BY_KUSTOMIZE =
-  'Kustomize changes it on its way. To compare it, pipe "kustomize build" into "driftlens diff -".';
+const BUILT_BY_KUSTOMIZE = "It is changed on its way by something that could not be built.";
 
 /** A file of manifests, applied as it stands. */
-export function manifestTarget({ files, root, settings }: Scope, parsed: ParsedFile): Target {
+export function manifestTarget({ files, root, settings }: Scope, parsed: ParsedFile, isReferred = false): Target {
   const { resources, problems } = manifestsIn(parsed);
   const isInFolder = isAbsolute(parsed.file) && resources.length + problems.length > 0;
-  const role = isInFolder ? kustomizeRoleOf(files, parsed.file, root) : undefined;
+  const role =
+    (isInFolder ? kustomizeRoleOf(files, parsed.file, root) : undefined) ?? (isReferred ? "moved" : undefined);
   const mayHoldUnknowns = parsed.text.includes("${") || parsed.text.includes("sops");
   const whole = mayHoldUnknowns ? resources.map(withUnknownLeaves) : resources;
   return {
@@ -29,7 +30,23 @@ export function manifestTarget({ files, root, settings }: Scope, parsed: ParsedF
   };
 }
 
-function withUnknownLeaves(resource: Resource): Resource {
+/** A kustomization that nothing refers to, applied as by `kubectl apply -k`. */
+export function overlayTarget(scope: Scope, folder: string): Target {
+  const { root, settings } = scope;
+  const name = displayPath(root, folder);
+  const built = build(scope, name, { folder });
+  const resources = built.resources.map(withUnknownLeaves);
+  return {
+    ...built,
+    name,
+    namespace: settings.namespace,
+    applyMode: settings.apply,
+    fieldManager: settings.fieldManager,
+    resources,
+  };
+}
+
+export function withUnknownLeaves(resource: Resource): Resource {
   const object = withUnknowns(resource.object, { variables: true });
   return isMap(object) ? { ...resource, object } : resource;
 }

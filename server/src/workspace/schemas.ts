@@ -5,17 +5,14 @@ import { LIMITS } from "../model/limits.ts";
 import { forEachObject } from "../model/lists.ts";
 import type { Value, ValueMap } from "../model/value.ts";
 import { type Catalog, catalogOf, type KindLookup } from "../schema/catalog.ts";
-import { walkFolder } from "../sources/walk.ts";
 import { parseGeneratedFile } from "../syntax/parse.ts";
 import { readContextFile } from "./context-file.ts";
 import type { Files } from "./files.ts";
 import { JobError } from "./job-error.ts";
 import { displayPath, filesAt } from "./paths.ts";
+import { dataFilesIn } from "./repository.ts";
 
 const CRD = "CustomResourceDefinition";
-
-/** The working directory may be a home folder, so the search for CRDs ends after this many names. */
-const MOST_ENTRIES_SEARCHED = 200_000;
 
 /** Asks each catalog in turn, and makes one only when those before it had no schema. */
 export function firstKnowing(makers: readonly (() => Pick<Catalog, "find">)[], minor?: number): Knowledge["schemas"] {
@@ -66,10 +63,6 @@ export function namedCatalog(files: Files, root: string, sources: readonly strin
 
 export function workspaceCatalog(files: Files, root: string): Catalog {
   return catalogOf(files.ask(dataFilesIn, root).flatMap((file) => files.ask(crdsInFile, file)));
-}
-
-function dataFilesIn(files: Files, root: string): readonly string[] {
-  return walkFolder(files, root, MOST_ENTRIES_SEARCHED).files;
 }
 
 function crdsInFile(files: Files, file: string): readonly ValueMap[] {

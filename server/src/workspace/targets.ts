@@ -1,49 +1,59 @@
-import { isAbsolute } from "node:path";
-import { findingAt } from "../analysis/diagnostics.ts";
-import type { ChartTarget, Target } from "../analysis/target.ts";
-import { LIMITS } from "../model/limits.ts";
-import { startOf } from "../model/location.ts";
-import { describeFailure } from "../sources/file-tree.ts";
-import { isGoTemplate } from "../syntax/template.ts";
-import { placeInChart } from "./chart-folders.ts";
-import { chartTarget } from "./chart-target.ts";
-import { manifestTarget } from "./manifest-target.ts";
-import { displayPath } from "./paths.ts";
-import { parseOrFail, type Scope } from "./scope.ts";
+import type { ChartTarget, Resource, Target } from "../analysis/target.ts";
+import { Deployments } from "./deployments.ts";
+import type { Scope } from "./scope.ts";
+import { standaloneTargets } from "./standalone-targets.ts";
 
-/** What these files feed. A file is classified before it is judged, and one that is not ours feeds nothing. */
-export function targetsOf(scope: Scope, files: readonly string[]): (Target | ChartTarget)[] {
-  const targets: (Target | ChartTarget)[] = [];
-  const charts = { withDefaults: new Set<string>(), withLayers: new Set<string>() };
-  for (const file of files) {
-    const { chart, role } = (isAbsolute(file) && placeInChart(scope.files, file)) || { chart: "", role: "other" };
-    if (role === "template") continue;
-    if (role === "defaults" || role === "definition") {
-      charts.withDefaults.add(chart);
-      continue;
-    }
-    const read = scope.files.parse(file);
-    if (read.kind === "tooLarge") {
-      const message = `This file was not checked: ${describeFailure(read, LIMITS.fileBytes)}.`;
-      const problems = [findingAt(startOf(file), "limit-exceeded", message)];
-      targets.push({ name: displayPath(scope.root, file), resources: [], problems });
-      continue;
-    }
-    const parsed = parseOrFail(scope, file);
-    if (isGoTemplate(parsed)) continue;
-    if (role === "layer" || role === "test") {
-      targets.push(chartTarget(scope, { chart, files: [file] }, role === "test" ? "test" : "guessed"));
-      if (role === "layer") charts.withLayers.add(chart);
-    } else {
-      targets.push(manifestTarget(scope, parsed));
-    }
-  }
-  // A layer's target covers the defaults under it.
-  for (const chart of charts.withDefaults) {
-    if (!charts.withLayers.has(chart)) targets.push(chartTarget(scope, { chart, files: [] }, "defaults"));
-  }
+type AnyTarget = Target | ChartTarget;
+
+/** What these files feed, each target once. */
+export function targetsOf(scope: Scope, files: readonly string[]): AnyTarget[] {
+  const deployments = new Deployments(scope);
   const asked = new Set(files);
-  return targets.map((target) =>
-    "chart" in target ? { ...target, checksDefaults: asked.has(target.chart.defaults.name) } : target,
+  const isAsked = (resource: Resource) => resource.files?.some((file) => asked.has(file)) ?? true;
+  const fed = new Set<AnyTarget>();
+  /** Those on whose every resource an asked file bears, as a kustomization or a root does. */
+  const whole = new Set<AnyTarget>();
+  const standalone: string[] = [];
+  for (const file of files) {
+    const targets = deployments.fedBy(file);
+    // A root that led nowhere has checked none of its files.
+    if (targets.every(isEmpty)) standalone.push(file);
+    for (const target of targets) {
+      fed.add(target);
+      if ("chart" in target || !sourcesOf(target).has(file)) whole.add(target);
+    }
+    for (const target of deployments.declaredIn(file)) whole.add(target);
+  }
+  // A patch to a HelmRelease changes its values.
+  for (const holder of fed) {
+    if ("chart" in holder) continue;
+    for (const resource of holder.resources.filter(isAsked)) {
+      for (const target of deployments.deployedBy(resource, holder)) whole.add(target);
+    }
+  }
+  const all = new Set([
+    ...standaloneTargets(scope, standalone, (file) => deployments.isReferred(file)),
+    ...fed,
+    ...whole,
+  ]);
+  return Array.from(all, (target) => {
+    if ("chart" in target) return { ...target, checksDefaults: asked.has(target.chart.defaults.name) };
+    return fed.has(target) && !whole.has(target) ? { ...target, focus: isAsked } : target;
+  });
+}
+
+function isEmpty(target: AnyTarget): boolean {
+  return (
+    !("chart" in target) &&
+    target.resources.length === 0 &&
+    target.problems.every(({ code }) => code === "unchecked-source")
   );
+}
+
+const sources = new WeakMap<Target, ReadonlySet<string>>();
+
+function sourcesOf(target: Target): ReadonlySet<string> {
+  const known = sources.get(target) ?? new Set(target.resources.flatMap(({ files = [] }) => files));
+  sources.set(target, known);
+  return known;
 }

@@ -1,0 +1,82 @@
+import { basename, dirname } from "node:path";
+import type { Resource } from "../analysis/target.ts";
+import { stringAt } from "../model/value.ts";
+import { placeInChart } from "./chart-folders.ts";
+import type { Files } from "./files.ts";
+import { inputsOfBuild, kustomizationIn } from "./kustomize/index.ts";
+import { dataFilesIn, objectsIn, repositoryAt } from "./repository.ts";
+import { ROOT_KINDS } from "./roots/index.ts";
+import type { Inputs, Root, RootKind } from "./roots/root.ts";
+
+export interface KindedRoot extends Root {
+  readonly kind: RootKind;
+}
+
+/** What deploys what, as far as the files say without a build. */
+export interface Graph {
+  /** For a file or a chart's folder, the files whose roots read it. */
+  readonly declarers: ReadonlyMap<string, ReadonlySet<string>>;
+  /** For a file, the folders of the kustomizations that read it and that nothing refers to. */
+  readonly overlays: ReadonlyMap<string, ReadonlySet<string>>;
+}
+
+export function asRoot(resource: Resource): KindedRoot | undefined {
+  const kind = ROOT_KINDS.find((each) => each.matches?.(resource.object));
+  return kind && { kind, resource };
+}
+
+/** The roots of a file, as they are written. */
+export function rootsIn(files: Files, file: string): readonly KindedRoot[] {
+  const text = files.readText(file);
+  const kinds = ROOT_KINDS.filter((kind) => text.kind === "read" && kind.mayDeclare(file, text.content));
+  const parsed = kinds.length > 0 ? files.parse(file) : undefined;
+  if (parsed?.kind !== "read") return [];
+  const own = kinds.flatMap((kind) =>
+    (kind.declaredIn?.(parsed.content) ?? []).map((resource) => ({ kind, resource: { ...resource, files: [file] } })),
+  );
+  if (!kinds.some((kind) => kind.matches)) return own;
+  // What a server has stored is deployed state that lies among the files, and deploys nothing.
+  const written = files.ask(objectsIn, file).filter(({ object }) => !stringAt(object, "metadata", "uid"));
+  return [...own, ...written.flatMap((resource) => asRoot(resource) ?? [])];
+}
+
+export function pathsOf({ files = [], charts = [] }: Inputs): string[] {
+  return [...files, ...charts];
+}
+
+/** The paths by which a root may name a file: its own, and its chart's if it is that chart's defaults or definition. */
+export function namesOf(files: Files, file: string): string[] {
+  const place = placeInChart(files, file);
+  return place?.role === "defaults" || place?.role === "definition" ? [file, place.chart] : [file];
+}
+
+function add(index: Map<string, Set<string>>, key: string, value: string): void {
+  index.set(key, (index.get(key) ?? new Set<string>()).add(value));
+}
+
+export function graphOf(files: Files, root: string): Graph {
+  const repository = repositoryAt(files, root);
+  const declarers = new Map<string, Set<string>>();
+  const builds = new Map<string, ReadonlySet<string>>();
+  for (const file of files.ask(dataFilesIn, root)) {
+    for (const each of files.ask(rootsIn, file)) {
+      for (const path of pathsOf(each.kind.inputsOf(each, repository))) add(declarers, path, file);
+    }
+    const folder = dirname(file);
+    if (basename(file).startsWith("kustomization.") && kustomizationIn(files, folder) === file) {
+      builds.set(file, inputsOfBuild(files, { folder }));
+    }
+  }
+  const included = new Set<string>();
+  for (const [file, inputs] of builds) {
+    for (const input of inputs) if (input !== file && !builds.get(input)?.has(file)) included.add(input);
+  }
+  const overlays = new Map<string, Set<string>>();
+  for (const [file, inputs] of builds) {
+    // The folder that a cluster is bootstrapped from holds the root that deploys it, and nothing else refers to it.
+    const isDeployed = [...(declarers.get(file) ?? [])].some((declarer) => !inputs.has(declarer));
+    if (included.has(file) || isDeployed) continue;
+    for (const input of inputs) add(overlays, input, dirname(file));
+  }
+  return { declarers, overlays };
+}
