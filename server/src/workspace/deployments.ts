@@ -55,9 +55,11 @@ export class Deployments {
   }
 
   /** The targets of a built resource, if it is a root. */
-  deployedBy(resource: Resource, holder: Target): readonly AnyTarget[] {
-    const root = holder.isPending ? undefined : asRoot(resource);
-    return root ? this.instanceOf({ ...root, holder }).targets() : [];
+  deployedBy(resource: Resource): readonly AnyTarget[] {
+    const source = resource.files?.[0];
+    if (source === undefined || !asRoot(resource)) return [];
+    this.instancesIn(source);
+    return this.byResource.get(resource)?.targets() ?? [];
   }
 
   private instancesIn(file: string): readonly Instance[] {

@@ -73,10 +73,14 @@ export function graphOf(files: Files, root: string): Graph {
   }
   const overlays = new Map<string, Set<string>>();
   for (const [file, inputs] of builds) {
-    // The folder that a cluster is bootstrapped from holds the root that deploys it, and nothing else refers to it.
-    const isDeployed = [...(declarers.get(file) ?? [])].some((declarer) => !inputs.has(declarer));
-    if (included.has(file) || isDeployed) continue;
+    if (included.has(file) || declarers.has(file) || isComponent(files, file)) continue;
     for (const input of inputs) add(overlays, input, dirname(file));
   }
   return { declarers, overlays };
+}
+
+/** It edits what another kustomization brings, so it cannot be built alone. */
+function isComponent(files: Files, kustomization: string): boolean {
+  const read = files.parse(kustomization);
+  return read.kind === "read" && read.content.documents.some(({ value }) => stringAt(value, "kind") === "Component");
 }

@@ -28,7 +28,7 @@ export function targetsOf(scope: Scope, files: readonly string[]): AnyTarget[] {
   for (const holder of fed) {
     if ("chart" in holder) continue;
     for (const resource of holder.resources.filter(isAsked)) {
-      for (const target of deployments.deployedBy(resource, holder)) whole.add(target);
+      for (const target of deployments.deployedBy(resource)) whole.add(target);
     }
   }
   const all = new Set([
