@@ -23,6 +23,14 @@ export interface Resource {
   readonly uncertainty?: string;
 }
 
+/** A Flux Kustomization or an Argo CD Application that deletes what it once applied and no longer has. */
+export interface Pruner {
+  readonly tool: "flux" | "argo";
+  readonly name: string;
+  /** Its own namespace, not that of what it deploys. */
+  readonly namespace: string;
+}
+
 /** One thing that gets deployed. A plain manifest is the trivial target. */
 export interface Target {
   readonly name: string;
@@ -39,6 +47,10 @@ export interface Target {
   readonly focus?: (resource: Resource) => boolean;
   /** What it lacks that `fetch` can bring. */
   readonly downloads?: readonly Download[];
+  /** Set only where `resources` is all that the tool applies. `start` is where a removal is reported. */
+  readonly prunes?: Pruner;
+  /** Where the root that deploys it is written. */
+  readonly start?: Location;
 }
 
 /** A chart with its values. */
@@ -64,4 +76,5 @@ export interface ChartTarget {
   readonly layers: "whole" | "guessed" | "defaults" | "test";
   /** The chart's own values.yaml is among the files that the user asked about. */
   readonly checksDefaults?: boolean;
+  readonly prunes?: Pruner;
 }
