@@ -45,3 +45,19 @@ test("an answer is worked out again only when a file that it read has changed", 
   expect(store.files.ask(both, "")).toBe("13");
   expect(asked).toEqual(["a.yaml", "b.yaml", "b.yaml"]);
 });
+
+test("an edit re-checks the files that it feeds, and no others", async () => {
+  const files = { "a.yaml": widget("a", "{size: 1}"), "b.yaml": widget("b", "{size: 1}"), "crd.yaml": WIDGET_CRD };
+  const workspace = workspaceWith(files);
+  const path = (name) => join(workspace.root, name);
+  for (const [name, text] of Object.entries(files)) workspace.setOpenText(path(name), text);
+  const before = await workspace.check([path("a.yaml")]);
+  workspace.setOpenText(path("b.yaml"), widget("b", "{size: big}"));
+  expect(await findingsIn(workspace, ["b.yaml"])).toHaveLength(1);
+  expect(await workspace.check([path("a.yaml")])).toBe(before);
+
+  workspace.setOpenText(path("b.yaml"), "kind: Kustomization\n");
+  expect(await workspace.check([path("a.yaml")])).toBe(before);
+  workspace.setOpenText(path("crd.yaml"), WIDGET_CRD.replace("integer", "string"));
+  expect(await findingsIn(workspace, ["a.yaml"])).toEqual(WRONG);
+});

@@ -1,6 +1,6 @@
 import { isAbsolute } from "node:path";
 import type { ChartTarget, Resource, Target } from "../analysis/target.ts";
-import { asRoot, type Graph, graphOf, type KindedRoot, namesOf, pathsOf, rootsIn } from "./graph.ts";
+import { asRoot, type KindedRoot, namesOf, pathsOf, readersOf, rootsIn } from "./graph.ts";
 import { overlayTarget, withUnknownLeaves } from "./manifest-target.ts";
 import { repositoryAt } from "./repository.ts";
 import type { Repository } from "./roots/root.ts";
@@ -19,34 +19,31 @@ interface Instance {
  * may patch it or give it its namespace, so it is taken from the targets of its own file.
  */
 export class Deployments {
-  private readonly graph: Graph;
   private readonly repository: Repository;
   private readonly byFile = new Map<string, readonly Instance[]>();
   private readonly byResource = new Map<Resource, Instance>();
   private readonly overlays = new Map<string, Target>();
 
   constructor(private readonly scope: Scope) {
-    this.graph = scope.files.ask(graphOf, scope.root);
     this.repository = repositoryAt(scope.files, scope.root);
   }
 
   /** Whether a root or an overlay reads the file, even if no target could be made of it. */
   isReferred(file: string): boolean {
-    return this.graph.declarers.has(file) || this.graph.overlays.has(file);
+    if (!isAbsolute(file)) return false;
+    const { declarers, overlays } = readersOf(this.scope.files, this.scope.root, file);
+    return declarers.length + overlays.length > 0;
   }
 
   /** The targets that are made from a file. */
   fedBy(file: string): AnyTarget[] {
-    const { declarers, overlays } = this.graph;
-    if (!isAbsolute(file) || declarers.size + overlays.size === 0) return [];
-    const names = namesOf(this.scope.files, file);
-    const instances = names.flatMap((name) =>
-      [...(declarers.get(name) ?? [])]
-        .flatMap((declarer) => this.instancesIn(declarer))
-        .filter(({ inputs }) => inputs.has(name)),
-    );
-    const ofRoots = instances.flatMap((instance) => instance.targets());
-    return [...ofRoots, ...[...(overlays.get(file) ?? [])].map((folder) => this.overlay(folder))];
+    const { files, root } = this.scope;
+    return (isAbsolute(file) ? namesOf(files, file) : []).flatMap((name) => {
+      const { declarers, overlays } = readersOf(files, root, name);
+      const instances = declarers.flatMap((declarer) => this.instancesIn(declarer));
+      const ofRoots = instances.flatMap((instance) => (instance.inputs.has(name) ? instance.targets() : []));
+      return [...ofRoots, ...overlays.map((folder) => this.overlay(folder))];
+    });
   }
 
   /** The targets of the roots that are written in a file. */

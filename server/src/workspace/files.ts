@@ -8,6 +8,9 @@ import { type Answer, Memo } from "./memo.ts";
 /** Something worked out from files alone. Its answer is kept until a file that it read changes. */
 export type Question<Result> = (files: Files, key: string) => Result;
 
+/** An answer that is this very list again lets those that were worked out from it stand. */
+export const NOTHING: readonly never[] = [];
+
 /** What is on disk, under the editor's unsaved text, and all that was worked out from it. */
 export class FileStore {
   readonly memo = new Memo();
@@ -26,7 +29,7 @@ export class FileStore {
   /** Makes `asker` depend on `path`: its content, its kind, and for a folder its entries. */
   track(path: string, asker: Answer | undefined): void {
     if (this.isForOneRun) return;
-    this.memo.recall(this, path, asker, () => this.stamps.set(path, stampOf(path)));
+    this.memo.recall(this, path, asker, () => void this.stamps.set(path, stampOf(path)));
   }
 
   setOpenText(path: string, text: string | undefined): void {
@@ -55,7 +58,7 @@ export class FileStore {
 
   private forget(path: string): void {
     this.stamps.delete(path);
-    this.memo.forget(this, path);
+    this.memo.forgetWithReaders(this, path);
   }
 }
 
@@ -67,12 +70,12 @@ export class Files implements FileTree {
   ) {}
 
   ask<Result>(question: Question<Result>, key: string): Result {
-    return this.store.memo.recall(question, key, this.asker, (self) => question(new Files(this.store, self), key));
+    const { store } = this;
+    return store.memo.recall(question, key, this.asker, (self) => question(new Files(store, self), key));
   }
 
   kindOf(path: string): "file" | "folder" | undefined {
-    this.store.track(path, this.asker);
-    return this.store.openTexts.has(path) ? "file" : this.store.tree.kindOf(path);
+    return this.ask(Files.kind, path);
   }
 
   list(folder: string): FileRead<readonly FolderEntry[]> {
@@ -96,6 +99,11 @@ export class Files implements FileTree {
     const text = this.store.openTexts.get(path);
     return text === undefined ? undefined : { kind: "read", content: convert(text) };
   }
+
+  private static readonly kind: Question<"file" | "folder" | undefined> = ({ store, asker }, path) => {
+    store.track(path, asker);
+    return store.openTexts.has(path) ? "file" : store.tree.kindOf(path);
+  };
 
   private static readonly listing: Question<FileRead<readonly FolderEntry[]>> = (files, folder) => {
     files.store.track(folder, files.asker);

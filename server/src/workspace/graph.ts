@@ -2,7 +2,7 @@ import { basename, dirname } from "node:path";
 import type { Resource } from "../analysis/target.ts";
 import { stringAt } from "../model/value.ts";
 import { placeInChart } from "./chart-folders.ts";
-import type { Files } from "./files.ts";
+import { type Files, NOTHING } from "./files.ts";
 import { inputsOfBuild, kustomizationIn } from "./kustomize/index.ts";
 import { dataFilesIn, objectsIn, repositoryAt } from "./repository.ts";
 import { ROOT_KINDS } from "./roots/index.ts";
@@ -13,7 +13,7 @@ export interface KindedRoot extends Root {
 }
 
 /** What deploys what, as far as the files say without a build. */
-export interface Graph {
+interface Graph {
   /** For a file or a chart's folder, the files whose roots read it. */
   readonly declarers: ReadonlyMap<string, ReadonlySet<string>>;
   /** For a file, the folders of the kustomizations that read it and that nothing refers to. */
@@ -30,7 +30,7 @@ export function rootsIn(files: Files, file: string): readonly KindedRoot[] {
   const text = files.readText(file);
   const kinds = ROOT_KINDS.filter((kind) => text.kind === "read" && kind.mayDeclare(file, text.content));
   const parsed = kinds.length > 0 ? files.parse(file) : undefined;
-  if (parsed?.kind !== "read") return [];
+  if (parsed?.kind !== "read") return NOTHING;
   const own = kinds.flatMap((kind) =>
     (kind.declaredIn?.(parsed.content) ?? []).map((resource) => ({ kind, resource: { ...resource, files: [file] } })),
   );
@@ -50,11 +50,28 @@ export function namesOf(files: Files, file: string): string[] {
   return place?.role === "defaults" || place?.role === "definition" ? [file, place.chart] : [file];
 }
 
+/** What reads one path. */
+export interface Readers {
+  readonly declarers: readonly string[];
+  readonly overlays: readonly string[];
+}
+
+/** As text, which is equal while the answer is, so that a change elsewhere in the graph ends here. */
+function readersAsText(files: Files, key: string): string {
+  const [root = "", path = ""] = key.split("\0");
+  const { declarers, overlays } = files.ask(graphOf, root);
+  return JSON.stringify({ declarers: [...(declarers.get(path) ?? [])], overlays: [...(overlays.get(path) ?? [])] });
+}
+
+export function readersOf(files: Files, root: string, path: string): Readers {
+  return JSON.parse(files.ask(readersAsText, `${root}\0${path}`)) as Readers;
+}
+
 function add(index: Map<string, Set<string>>, key: string, value: string): void {
   index.set(key, (index.get(key) ?? new Set<string>()).add(value));
 }
 
-export function graphOf(files: Files, root: string): Graph {
+function graphOf(files: Files, root: string): Graph {
   const repository = repositoryAt(files, root);
   const declarers = new Map<string, Set<string>>();
   const builds = new Map<string, ReadonlySet<string>>();

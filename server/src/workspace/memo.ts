@@ -1,27 +1,70 @@
 /** One remembered answer, with the answers that it was worked out from and those worked out from it. */
 export class Answer {
-  readonly sources = new Set<Answer>();
+  /** In the order in which they were asked, each with the value that it had then. */
+  readonly sources = new Map<Answer, unknown>();
   readonly dependents = new Set<Answer>();
   value: unknown;
+  /** `doubtful`: something further down has changed, which may or may not have changed a source. */
+  state: "current" | "doubtful" | "forgotten" = "current";
 
-  constructor(private readonly remove: () => void) {}
-
-  isForgotten = false;
+  constructor(
+    private readonly remove: () => void,
+    /** Asks the same question again. */
+    readonly renew: () => Answer,
+  ) {}
 
   restsOn(source: Answer): void {
     // Slow work may go on asking after its own answer was dropped.
-    if (this.isForgotten) return;
-    this.sources.add(source);
+    if (this.state === "forgotten" || this.sources.has(source)) return;
+    this.sources.set(source, source.value);
     source.dependents.add(this);
   }
 
-  /** Drops this answer and all that rest on it. */
   forget(): void {
-    if (this.isForgotten) return;
-    this.isForgotten = true;
+    if (this.state === "forgotten") return;
+    this.state = "forgotten";
     this.remove();
-    for (const source of this.sources) source.dependents.delete(this);
-    for (const dependent of this.dependents) dependent.forget();
+    for (const source of this.sources.keys()) source.dependents.delete(this);
+    this.sources.clear();
+    this.value = undefined;
+    for (const dependent of this.dependents) dependent.doubt();
+  }
+
+  private doubt(): void {
+    if (this.state !== "current") return;
+    this.state = "doubtful";
+    for (const dependent of this.dependents) dependent.doubt();
+  }
+
+  /**
+   * Whether the answer still holds, because each source still has the very value that it had. So an edit stops at the
+   * first answer that it leaves as it was: a file that held no CRD and holds none now does not rebuild the catalog.
+   */
+  holds(): boolean {
+    if (this.state !== "doubtful") return this.state === "current";
+    const renewed: [Answer, Answer][] = [];
+    for (const [source, value] of this.sources) {
+      const now = source.state === "current" ? source : attempt(source.renew);
+      if (!now || now.value !== value) return false;
+      if (now !== source) renewed.push([source, now]);
+    }
+    if (renewed.length > 0) {
+      const replacements = new Map(renewed);
+      const sources = [...this.sources.keys()].map((source) => replacements.get(source) ?? source);
+      this.sources.clear();
+      for (const source of sources) this.restsOn(source);
+    }
+    this.state = "current";
+    return true;
+  }
+}
+
+/** The error comes again, to the one who asks in earnest. */
+function attempt(renew: () => Answer): Answer | undefined {
+  try {
+    return renew();
+  } catch {
+    return undefined;
   }
 }
 
@@ -30,24 +73,39 @@ export class Memo {
   private readonly answers = new Map<object, Map<string, Answer>>();
 
   recall<Result>(question: object, key: string, asker: Answer | undefined, work: (self: Answer) => Result): Result {
-    const byKey = this.answers.get(question) ?? new Map<string, Answer>();
-    this.answers.set(question, byKey);
-    let answer = byKey.get(key);
-    if (!answer) {
-      answer = new Answer(() => byKey.delete(key));
-      byKey.set(key, answer);
-      try {
-        answer.value = work(answer);
-      } catch (error) {
-        answer.forget();
-        throw error;
-      }
-    }
+    const answer = this.answer(question, key, work);
     asker?.restsOn(answer);
     return answer.value as Result;
   }
 
   forget(question: object, key: string): void {
     this.answers.get(question)?.get(key)?.forget();
+  }
+
+  /** For an answer that is sure to come out otherwise: what was made straight from it need not be kept either. */
+  forgetWithReaders(question: object, key: string): void {
+    const answer = this.answers.get(question)?.get(key);
+    for (const dependent of answer?.dependents ?? []) dependent.forget();
+    answer?.forget();
+  }
+
+  private answer(question: object, key: string, work: (self: Answer) => unknown): Answer {
+    const byKey = this.answers.get(question) ?? new Map<string, Answer>();
+    this.answers.set(question, byKey);
+    const known = byKey.get(key);
+    if (known?.holds()) return known;
+    known?.forget();
+    const answer = new Answer(
+      () => byKey.delete(key),
+      () => this.answer(question, key, work),
+    );
+    byKey.set(key, answer);
+    try {
+      answer.value = work(answer);
+    } catch (error) {
+      answer.forget();
+      throw error;
+    }
+    return answer;
   }
 }

@@ -7,7 +7,7 @@ import type { Value, ValueMap } from "../model/value.ts";
 import { type Catalog, catalogOf, type KindLookup } from "../schema/catalog.ts";
 import { parseGeneratedFile } from "../syntax/parse.ts";
 import { readContextFile } from "./context-file.ts";
-import type { Files } from "./files.ts";
+import { type Files, NOTHING } from "./files.ts";
 import { JobError } from "./job-error.ts";
 import { displayPath, filesAt } from "./paths.ts";
 import { dataFilesIn } from "./repository.ts";
@@ -68,7 +68,7 @@ export function workspaceCatalog(files: Files, root: string): Catalog {
 function crdsInFile(files: Files, file: string): readonly ValueMap[] {
   const text = files.readText(file);
   const parsed = text.kind === "read" && text.content.includes(CRD) ? files.parse(file) : undefined;
-  return parsed?.kind === "read" ? crdsAmong(parsed.content.documents.map(({ value }) => value)) : [];
+  return parsed?.kind === "read" ? crdsAmong(parsed.content.documents.map(({ value }) => value)) : NOTHING;
 }
 
 function crdsAmong(documents: readonly (Value | undefined)[]): ValueMap[] {

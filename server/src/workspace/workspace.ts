@@ -15,9 +15,10 @@ import { type ChartInputs, chartTarget } from "./chart-target.ts";
 import type { Cluster } from "./cluster.ts";
 import { configIn } from "./config.ts";
 import { DeadlineTimer } from "./deadline-timer.ts";
-import { FileStore, type Question } from "./files.ts";
+import { type Files, FileStore, type Question } from "./files.ts";
 import { JobError } from "./job-error.ts";
 import { Jobs } from "./jobs.ts";
+import { KeptReports } from "./kept-reports.ts";
 import { displayPath, filesAt } from "./paths.ts";
 import { render } from "./rendering.ts";
 import { baselineAt, revisionOf } from "./revision.ts";
@@ -53,6 +54,7 @@ export class Workspace {
   private readonly jobs = new Jobs((hasResult) => {
     if (hasResult) this.announceChange();
   });
+  private readonly kept: KeptReports;
   private cluster: Promise<Cluster> | undefined;
   private readonly deadlines = new DeadlineTimer(() => this.announceChange());
 
@@ -68,14 +70,18 @@ export class Workspace {
     this.root = root;
     this.settings = settings;
     this.store = new FileStore(isForOneRun);
+    this.kept = new KeptReports(this.store, this.jobs);
     this.isTrusted = isTrusted;
     this.isForOneRun = isForOneRun;
     this.waits = waits;
   }
 
   get scope(): Scope {
+    return this.scopeOver(this.store.files);
+  }
+
+  private scopeOver(files: Files): Scope {
     const { root, isTrusted, jobs } = this;
-    const { files } = this.store;
     const config = files.ask(configIn, root);
     const settings = withConfig(this.settings, config);
     const helm = () => settings.helm ?? (isTrusted ? installedHelmMajor() : undefined) ?? 4;
@@ -89,7 +95,9 @@ export class Workspace {
   /** Unsaved text, or undefined once the file is closed. What has no path may have any relative name. */
   setOpenText(file: string, text: string | undefined): void {
     this.store.setOpenText(file, text);
-    if (text === undefined) void this.cluster?.then((cluster) => cluster.release(file));
+    if (text !== undefined) return;
+    this.kept.drop(file);
+    void this.cluster?.then((cluster) => cluster.release(file));
   }
 
   noticeDiskChange(file: string): void {
@@ -154,7 +162,15 @@ export class Workspace {
   /** With `waits`, any workspace answers as one run does: in full, or not at all if the cluster cannot be reached. */
   async check(files: readonly string[], signal?: AbortSignal, { waits = this.waits } = {}): Promise<Report> {
     const hasRevision = revisionOf(this.scope) !== undefined;
-    return this.report(files, (scope) => targetsOf(scope, hasRevision ? existing(scope, files) : files), signal, waits);
+    const produce = (scope: Scope) => targetsOf(scope, hasRevision ? existing(scope, files) : files);
+    const [file, another] = files;
+    // What a cluster says changes without a file.
+    if (waits || !file || another || !this.store.openTexts.has(file) || namesCluster(this.scope.settings)) {
+      return this.report(files, produce, signal, waits);
+    }
+    return this.kept.of(file, (read) =>
+      this.reportAgainst(this.scopeOver(read), undefined, files, produce, signal, waits),
+    );
   }
 
   /** For values files that are said to be all of a chart's layers. */
@@ -191,7 +207,9 @@ export class Workspace {
     signal?: AbortSignal,
     waits = this.waits,
   ): Promise<Report> {
-    return this.withCluster(files, waits, (live) => this.reportAgainst(live, files, produce, signal, waits));
+    return this.withCluster(files, waits, (live) =>
+      this.reportAgainst(this.scope, live, files, produce, signal, waits),
+    );
   }
 
   private async withCluster(
@@ -215,15 +233,16 @@ export class Workspace {
   }
 
   private async reportAgainst(
+    scope: Scope,
     live: Baseline | undefined,
     files: readonly string[],
     produce: (scope: Scope) => readonly (Target | ChartTarget)[],
     signal: AbortSignal | undefined,
     waits: boolean,
   ): Promise<Report> {
-    const [targets = []] = await this.settled([() => produce(this.scope)], waits);
-    const present = this.knowledgeFor(targets, live);
-    const revision = revisionOf(this.scope);
+    const [targets = []] = await this.settled([() => produce(scope)], waits);
+    const present = this.knowledgeFor(targets, live, scope);
+    const revision = revisionOf(scope);
     const [past] = revision
       ? await this.settled([() => baselineAt(revision, produce(revision.scope), present)], waits)
       : [];
@@ -237,7 +256,7 @@ export class Workspace {
     );
     const reported = analyses.flatMap(({ resources }) => resources);
     const rest: Analysis = {
-      findings: this.scope.config.problems,
+      findings: scope.config.problems,
       resources: past?.removals(targets, reported, knowledge) ?? [],
     };
     return this.timed(reportOf(files, [...analyses, rest], knowledge), knowledge);
@@ -256,8 +275,7 @@ export class Workspace {
     }
   }
 
-  private knowledgeFor(targets: readonly (Target | ChartTarget)[], live?: Baseline): Knowledge {
-    const { scope } = this;
+  private knowledgeFor(targets: readonly (Target | ChartTarget)[], live?: Baseline, scope = this.scope): Knowledge {
     const { files, settings, config } = scope;
     const source =
       settings.state?.length && !revisionOf(scope) ? files.ask(this.baseline, JSON.stringify(settings.state)) : live;
