@@ -13,7 +13,7 @@ test("settings come from workspace/configuration, and are asked for again when t
   const answers = { "workspace/configuration": () => [settings] };
   const editor = await startEditor(folderWith(FILES), { capabilities: CONFIGURES, answers });
   editor.open("a.yaml");
-  expect(await editor.lenses("a.yaml")).toEqual(["1 change from old.yaml"]);
+  expect(await editor.lenses("a.yaml")).toEqual(["1 change from old.yaml, under 1 min old"]);
   settings = { state: ["same.yaml"] };
   editor.notify("workspace/didChangeConfiguration", { settings: null });
   expect(await editor.lenses("a.yaml")).toEqual([]);
@@ -25,13 +25,13 @@ test("settings that a client pushes override its initialization options", async 
   editor.open("a.yaml");
   expect(await editor.lenses("a.yaml")).toEqual([]);
   editor.notify("workspace/didChangeConfiguration", { settings: { driftlens: { state: ["old.yaml"] } } });
-  expect(await editor.lenses("a.yaml")).toContain("1 change from old.yaml");
+  expect(await editor.lenses("a.yaml")).toContain("1 change from old.yaml, under 1 min old");
 });
 
 test("a setting of the wrong type is named, and the others hold", async () => {
   const editor = await startEditor(folderWith(FILES), { options: { state: ["old.yaml"], apply: "both" } });
   editor.open("a.yaml");
-  expect(await editor.lenses("a.yaml")).toContain("1 change from old.yaml");
+  expect(await editor.lenses("a.yaml")).toContain("1 change from old.yaml, under 1 min old");
   expect(editor.messages()).toEqual([
     'driftlens: The setting driftlens.apply must be "client" or "server", not "both".',
   ]);
@@ -46,14 +46,14 @@ test("missing state is told once, hides no error, doesn't look clean, and is pic
   expect(await editor.lenses("a.yaml")).toEqual([expect.stringMatching(/^Not compared .*gone\.yaml/)]);
   expect(editor.messages()).toEqual([expect.stringContaining("gone.yaml")]);
   writeFiles(folder, { "gone.yaml": configMap("a: old") });
-  await eventually(() => editor.lenses("a.yaml")).toContain("1 change from gone.yaml");
+  await eventually(() => editor.lenses("a.yaml")).toContain("1 change from gone.yaml, under 1 min old");
 });
 
 test("missing schemas are told, and cost neither errors nor changes", async () => {
   const editor = await startEditor(folderWith(FILES), { options: { schemas: ["crds"], state: ["old.yaml"] } });
   editor.open("a.yaml", configMap("a: 1"));
   await eventually(() => editor.codes("a.yaml")).toEqual(["wrong-type"]);
-  expect(await editor.lenses("a.yaml")).toContain("1 change from old.yaml");
+  expect(await editor.lenses("a.yaml")).toContain("1 change from old.yaml, under 1 min old");
   expect(editor.messages()).toEqual([expect.stringContaining("crds")]);
 });
 
@@ -72,7 +72,7 @@ test("each folder has its own settings, and folders may be added", async () => {
   editor.open("one/a.yaml", FILES["a.yaml"]);
   editor.open("two/a.yaml", FILES["a.yaml"]);
   editor.notify("workspace/didChangeWorkspaceFolders", { event: { added: [two], removed: [] } });
-  expect(await editor.lenses("one/a.yaml")).toEqual(["1 change from old.yaml"]);
+  expect(await editor.lenses("one/a.yaml")).toEqual(["1 change from old.yaml, under 1 min old"]);
   expect(await editor.lenses("two/a.yaml")).toEqual(["New: not in other.yaml, under 1 min old"]);
 });
 
@@ -91,7 +91,7 @@ test("a client that refuses every request is still served", async () => {
     options: { state: ["old.yaml"] },
   });
   editor.open("a.yaml");
-  expect(await editor.lenses("a.yaml")).toContain("1 change from old.yaml");
+  expect(await editor.lenses("a.yaml")).toContain("1 change from old.yaml, under 1 min old");
   expect(editor.sent("client/registerCapability")).toHaveLength(2);
 });
 

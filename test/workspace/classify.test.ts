@@ -24,7 +24,9 @@ test.for(
     },
   }),
 )("%s gets silence", async ([, files]) => {
-  expect(await findingsIn(workspaceWith({ ...files, "crds/crd.yaml": WIDGET_CRD }))).toEqual([]);
+  const findings = await findingsIn(workspaceWith({ ...files, "crds/crd.yaml": WIDGET_CRD }));
+  // Whether these are said depends on the programs that are installed.
+  expect(findings.filter((finding) => !/ info (not-rendered|unchecked-source)/.test(finding))).toEqual([]);
 });
 
 test.for(
