@@ -16,7 +16,8 @@ export interface Analysis {
 
 export function analyseTarget(target: Target | ChartTarget, shared: Knowledge): Analysis {
   const baseline = shared.baseline?.forTarget?.(target.name);
-  const knowledge = baseline ? { ...shared, baseline } : shared;
+  let knowledge = baseline ? { ...shared, baseline } : shared;
+  if (target.ignore) knowledge = { ...knowledge, ignore: [...shared.ignore, ...target.ignore] };
   if (!("chart" in target)) return analyseResources(target, knowledge);
   try {
     return analyseRelease(target, knowledge);

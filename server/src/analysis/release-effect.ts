@@ -44,7 +44,7 @@ export function analyseRendering({ target, resolution, found }: Resolved, knowle
       return { findings: [findingAt(target.start, "not-rendered", message)], resources: [], gap: rendering.reason };
     }
     case "rendered": {
-      const isNamed = name !== undefined && target.layers !== "test";
+      const isNamed = name !== undefined && target.layers !== "test" && !target.uncertainty;
       const upgrade = { chart: target, rendering, namespace, record: found?.record, isNamed, isComplete };
       const { findings, resources } = analyseUpgrade(upgrade, knowledge);
       return { findings: [...rendering.problems, ...findings], resources };

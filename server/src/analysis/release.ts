@@ -27,9 +27,11 @@ export function analyseRelease(target: ChartTarget, knowledge: Knowledge): Analy
     return showSecrets ? finding : maskFinding(finding, resolution.values);
   });
 
-  const lookup = baseline && target.layers !== "test" ? findRelease(target, baseline) : undefined;
+  const isRecorded = !target.keepsNoRecord || baseline?.isDeclared === true;
+  let lookup = baseline && isRecorded && target.layers !== "test" ? findRelease(target, baseline) : undefined;
+  if (baseline && target.uncertainty) lookup = { kind: "unavailable", reason: target.uncertainty };
   const found = lookup?.kind === "found" ? lookup.found : undefined;
-  const match = baseline && lookup?.kind === "unavailable" ? matchRelease(target, baseline) : undefined;
+  const match = baseline && isRecorded && lookup?.kind === "unavailable" ? matchRelease(target, baseline) : undefined;
   const release = match?.kind === "found" ? match.found : found?.release;
   const name = release?.name ?? target.release ?? target.chart.name;
   const namespace = release?.namespace ?? target.namespace;

@@ -1,3 +1,4 @@
+import { lastApplied } from "../diff/applier.ts";
 import { resourceChanges, withoutBookkeeping } from "../diff/changes.ts";
 import { healthOf } from "../diff/health/index.ts";
 import { type IgnoreRule, ignoresAll, rulesFor } from "../diff/ignore.ts";
@@ -30,12 +31,16 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
   const schema = known.kind === "found" ? known.schema : undefined;
   const identity = identityIn(target, object, schema);
 
-  const { baseline, surroundings } = knowledge;
+  const { surroundings } = knowledge;
+  const handling = target.handlingOf?.(object);
+  const baseline = handling?.isHook ? undefined : knowledge.baseline;
   const lookup = baseline && findDeployed(resource, identity, schema, baseline);
   const deployed = lookup?.kind === "found" ? lookup.found : undefined;
   const manifest = deployed ? withLiteralVariables(object, deployed) : object;
-  const { applyMode: mode, fieldManager } = target;
-  const previous = resource.recorded ?? (deployed && baseline?.manifestOf?.(identity));
+  const { fieldManager } = target;
+  const mode = handling?.applyMode ?? target.applyMode;
+  let previous = resource.recorded ?? (deployed && baseline?.manifestOf?.(identity));
+  if (deployed && handling?.isReplaced) previous = allOf(deployed, previous);
   const prediction = predictApply({ manifest, deployed, schema, mode, fieldManager, previous });
 
   const findings: Refusal[] = known.kind === "refused" ? [withRename(known.finding, object, known.successor)] : [];
@@ -63,7 +68,7 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
 
   const hasHealth = deployed && surroundings && !lookup?.isStandIn && !ignoresAll(ignore);
   return {
-    findings: findings.map((finding) =>
+    findings: (handling?.isForced ? findings.map(asRecreated) : findings).map((finding) =>
       place(knowledge.showSecrets ? finding : maskFinding(finding, object, resource.isSecretAt), resource.origin),
     ),
     report: {
@@ -80,6 +85,18 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
       health: hasHealth ? healthOf(deployed, surroundings) : undefined,
     },
   };
+}
+
+/** A replace drops whatever the manifest lacks, whoever set it. Controllers put their own metadata back. */
+function allOf(deployed: ValueMap, previous = lastApplied(deployed)): ValueMap {
+  const { status: _status, ...content } = deployed;
+  return { ...content, metadata: previous?.metadata ?? {} };
+}
+
+function asRecreated(finding: Refusal): Refusal {
+  if (finding.code !== "immutable-field") return finding;
+  const message = "This field cannot be updated, so the forced sync deletes the object and creates it anew.";
+  return { ...finding, severity: "info", message };
 }
 
 /** An item that server-side apply cannot place mostly has a mistake in it that says more. */

@@ -1,3 +1,4 @@
+import type { IgnoreRule } from "../diff/ignore.ts";
 import type { Download } from "../model/download.ts";
 import type { PlacedFinding } from "../model/finding.ts";
 import type { Location, Origin } from "../model/location.ts";
@@ -31,6 +32,17 @@ export interface Pruner {
   readonly namespace: string;
 }
 
+/** How a tool treats one object, where the object's annotations have a say. */
+export interface Handling {
+  readonly applyMode: "client" | "server";
+  /** It is run and thrown away, so it is not compared. */
+  readonly isHook: boolean;
+  /** It is sent whole, as by `kubectl replace`. */
+  readonly isReplaced: boolean;
+  /** Where an update is refused, it is deleted and created anew. */
+  readonly isForced: boolean;
+}
+
 /** One thing that gets deployed. A plain manifest is the trivial target. */
 export interface Target {
   readonly name: string;
@@ -38,6 +50,9 @@ export interface Target {
   readonly namespace?: string;
   readonly applyMode?: "client" | "server";
   readonly fieldManager?: string;
+  readonly handlingOf?: (object: ValueMap) => Handling;
+  /** Beside those of the config. */
+  readonly ignore?: readonly IgnoreRule[];
   readonly resources: readonly Resource[];
   /** What went wrong in producing the resources. */
   readonly problems: readonly PlacedFinding[];
@@ -54,7 +69,7 @@ export interface Target {
 }
 
 /** A chart with its values. */
-export interface ChartTarget {
+export interface ChartTarget extends Pick<Target, "handlingOf" | "ignore"> {
   readonly name: string;
   readonly chart: Chart;
   readonly inputs: ValuesInputs;
@@ -76,5 +91,9 @@ export interface ChartTarget {
   readonly layers: "whole" | "guessed" | "defaults" | "test";
   /** The chart's own values.yaml is among the files that the user asked about. */
   readonly checksDefaults?: boolean;
+  /** The tool applies what `helm template` prints, so no cluster has a release of it. */
+  readonly keepsNoRecord?: boolean;
+  /** Why it cannot be compared with what is deployed. */
+  readonly uncertainty?: string;
   readonly prunes?: Pruner;
 }

@@ -39,6 +39,7 @@ export function analyseUpgrade(upgrade: Upgrade, outer: Knowledge): Analysis {
     // Helm 4 installs server-side, and upgrades the way that the release was last applied.
     applyMode: chart.applyMode ?? (chart.helm === 3 ? "client" : (record?.applyMode ?? "server")),
     fieldManager: chart.fieldManager ?? "helm",
+    handlingOf: chart.handlingOf,
     resources: [],
     problems: [],
   };

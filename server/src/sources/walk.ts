@@ -20,6 +20,10 @@ export function isDataFile(name: string): boolean {
   return /\.(ya?ml|json)$/i.test(name);
 }
 
+function isHelmfileTemplate(folder: string, name: string): boolean {
+  return /\.ya?ml\.gotmpl$/.test(name) && (name.startsWith("helmfile") || folder.endsWith("helmfile.d"));
+}
+
 /** The YAML and JSON files under `root` that git does not ignore, up to `mostEntries` names looked at. */
 export function walkFolder(tree: FileTree, root: string, mostEntries = Infinity): Walk {
   const walk: Walk = { files: [], skipped: [] };
@@ -32,7 +36,7 @@ export function walkFolder(tree: FileTree, root: string, mostEntries = Infinity)
     const rules = hasRules ? [...inherited, ...ignoreFileIn(tree, folder)] : inherited;
     for (const { name, kind, isLink } of read.content) {
       if (++seen > mostEntries) return;
-      if (kind === "file" ? !isDataFile(name) : NEVER_ENTERED.has(name)) continue;
+      if (kind === "file" ? !isDataFile(name) && !isHelmfileTemplate(folder, name) : NEVER_ENTERED.has(name)) continue;
       const path = join(folder, name);
       if (isIgnored(rules, path, kind)) continue;
       if (kind === "file") {

@@ -42,7 +42,7 @@ function withoutSopsBlock(document: ValueMap): ValueMap {
   return Object.fromEntries(Object.entries(document).filter(([key]) => key !== "sops"));
 }
 
-function mapStrings(root: Value, replace: (text: string) => Value): Value {
+export function mapStrings(root: Value, replace: (text: string) => Value): Value {
   // Only copies are remembered: an alias stays shared, and a document without unknowns pays for no table.
   const copies = new Map<Value, Value>();
   const visit = (value: Value): Value => {

@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import { matchesGlob } from "../../../model/glob.ts";
+import { stringAt, type ValueMap, valueAt } from "../../../model/value.ts";
+import type { Files } from "../../files.ts";
+
+const SKIP_MARK = "+argocd:skip-file-rendering";
+
+/** The manifests and Jsonnet files that a plain directory deploys. */
+export function filesOfDirectory(files: Files, folder: string, source: ValueMap): string[] {
+  const [include, exclude] = ["include", "exclude"].map((key) => stringAt(source, "directory", key));
+  const recurses = valueAt(source, ["directory", "recurse"]) === true;
+  const below = (prefix: string): string[] => {
+    const listing = files.list(join(folder, prefix));
+    return (listing.kind === "read" ? listing.content : []).flatMap(({ name, kind, isLink }) => {
+      if (kind !== "file") return recurses && !isLink && name !== ".git" ? below(`${prefix}${name}/`) : [];
+      return /\.(?:ya?ml|json|jsonnet)$/.test(name) ? prefix + name : [];
+    });
+  };
+  return below("")
+    .filter((path) => (!include || matches(include, path)) && !(exclude && matches(exclude, path)))
+    .map((path) => join(folder, path))
+    .filter((file) => {
+      const text = files.readText(file);
+      return text.kind !== "read" || !text.content.includes(SKIP_MARK);
+    });
+}
+
+const MOST_ALTERNATIVES = 1000;
+
+/** Here `*` crosses folders, and `{a,b}` is either. */
+function matches(pattern: string, path: string): boolean {
+  let alternatives = [""];
+  for (const [i, part] of pattern.split(/\{([^{}]*)\}/).entries()) {
+    const endings = i % 2 === 0 ? [part] : part.split(",");
+    alternatives = alternatives.flatMap((start) => endings.map((end) => start + end)).slice(0, MOST_ALTERNATIVES);
+  }
+  return alternatives.some((each) => matchesGlob(each, path));
+}
