@@ -77,7 +77,8 @@ export function targetsOfApplication(
       const chartNamespace = stringAt(source.object, "helm", "namespace") || namespace;
       if (uncertainty) values.lack("an ApplicationSet generates its Application");
       if (!release || !chartNamespace) values.lack("its name or namespace is not known");
-      if (namespace && chartNamespace !== namespace) values.lack("it is rendered for another namespace than it goes to");
+      if (namespace && chartNamespace !== namespace)
+        values.lack("it is rendered for another namespace than it goes to");
       const target = releaseTarget(scope, {
         ...shared,
         ...values.spec(valueAt(source.object, ["helm", "skipSchemaValidation"]) === true),
@@ -114,7 +115,11 @@ function namespaceDoubt(application: ValueMap, object: ValueMap): string | undef
   return isKnown ? undefined : "The namespace of its Application's destination is not known.";
 }
 
-function readDirectory({ files, root }: Scope, source: Resource, folder: string): Pick<Target, "resources" | "problems"> {
+function readDirectory(
+  { files, root }: Scope,
+  source: Resource,
+  folder: string,
+): Pick<Target, "resources" | "problems"> {
   const parts = filesOfDirectory(files, folder, source.object).map((file) => {
     const read = file.endsWith(".jsonnet") ? undefined : files.parse(file);
     if (read?.kind === "read") {

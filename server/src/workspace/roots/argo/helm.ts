@@ -50,7 +50,9 @@ function pathAt(helm: HelmSource, at: Path): string | undefined {
     const [top, parent] = [".", dirname(name)].map((each) => repository.folderOf(url, each));
     path = top ? join(top, name) : parent && join(parent, basename(name));
   } else if (folder) {
-    const depth = join(stringAt(source.object, "path") ?? "", ".").split(/[\\/]/).filter((part) => part && part !== ".");
+    const depth = join(stringAt(source.object, "path") ?? "", ".")
+      .split(/[\\/]/)
+      .filter((part) => part && part !== ".");
     path = join(folder, ...(name.startsWith("/") ? depth.map(() => "..") : []), name);
   }
   return path && isInRepository(repository, path) ? path : undefined;
@@ -74,7 +76,8 @@ export function valuesOfHelm(helm: HelmSource, scope: Scope): ReleaseValues {
   for (const at of entriesOf(helm, "valueFiles")) addValueFile(values, helm, at);
   if (mapAt(settings, "valuesObject")) values.add(inlineLayer(source, ["helm", "valuesObject"]));
   else if (stringAt(settings, "values")) values.add(textLayer(scope, source, ["helm", "values"]));
-  for (const at of [...entriesOf(helm, "parameters"), ...entriesOf(helm, "fileParameters")]) addParameter(values, helm, at);
+  for (const at of [...entriesOf(helm, "parameters"), ...entriesOf(helm, "fileParameters")])
+    addParameter(values, helm, at);
   return values;
 }
 

@@ -3,6 +3,7 @@ import type { Resource } from "../../../analysis/target.ts";
 import type { IgnoreRule } from "../../../diff/ignore.ts";
 import type { PathPattern, StepTest } from "../../../diff/path-pattern.ts";
 import type { PlacedFinding } from "../../../model/finding.ts";
+import { toJson } from "../../../model/json.ts";
 import { listAt, stringAt, valueAt } from "../../../model/value.ts";
 
 const UNREAD =
@@ -62,7 +63,7 @@ function parseJq(written: string): PathPattern | undefined {
     const path = field.split(".");
     pattern.push((step, value) => {
       const found = valueAt(value, path);
-      const isEqual = (typeof found === "string" ? `"${found}"` : String(found)) === literal;
+      const isEqual = toJson(found ?? null) === literal;
       return last(step, value) && isEqual === (sign === "=");
     });
   }

@@ -11,7 +11,14 @@ const NOTICE =
   "What is templated in this file went unchecked, because a helmfile is never run. Name a release's chart and values under releases in .driftlens.yaml to have them checked.";
 
 /** With any of these, helmfile changes what the chart renders. */
-const REWRITES = ["strategicMergePatches", "jsonPatches", "transformers", "dependencies", "postRenderer", "forceNamespace"];
+const REWRITES = [
+  "strategicMergePatches",
+  "jsonPatches",
+  "transformers",
+  "dependencies",
+  "postRenderer",
+  "forceNamespace",
+];
 
 export const helmfile: RootKind = {
   mayDeclare(file, text) {
@@ -64,8 +71,9 @@ function chartOf(release: Resource, repository: Repository): ChartSource | undef
     return isChart ? { kind: "local", path } : { kind: "unknown", reason: "their chart's folder has no Chart.yaml" };
   }
   if (/^[./]/.test(chart)) return { kind: "unknown", reason: "their chart's path leads nowhere" };
-  if (isOpaque(object.version)) return undefined;
-  const version = String(object.version ?? "");
+  const written = object.version ?? "";
+  if (typeof written === "object") return undefined;
+  const version = String(written);
   const cut = chart.startsWith("oci://") ? chart.lastIndexOf("/") : chart.indexOf("/");
   const [prefix, name] = [chart.slice(0, cut), chart.slice(cut + 1)];
   if (chart.startsWith("oci://")) {

@@ -16,7 +16,8 @@ export const FILE_FACTS = {
 } as const;
 
 /** A release's own templates that need no environment. */
-const RELEASE_FIELD = /\{\{\s*`\{\{\s*\.Release\.(Name|Namespace)\s*\}\}`\s*\}\}|\{\{\s*\.Release\.(Name|Namespace)\s*\}\}/g;
+const RELEASE_FIELD =
+  /\{\{\s*`\{\{\s*\.Release\.(Name|Namespace)\s*\}\}`\s*\}\}|\{\{\s*\.Release\.(Name|Namespace)\s*\}\}/g;
 
 /** The releases of a helmfile, with what they inherit, and one more entry if a template hides anything. */
 export function releasesIn(written: ParsedFile): Resource[] {
@@ -63,7 +64,9 @@ function releaseAt(
   });
   if (isCut) return undefined;
 
-  const fields = Object.fromEntries([...homes].map(([key, path]) => [key, valueAt(document.value, [...path, key]) ?? null]));
+  const fields = Object.fromEntries(
+    [...homes].map(([key, path]) => [key, valueAt(document.value, [...path, key]) ?? null]),
+  );
   const object = withTemplatedUnknown({ ...fields, ...withReleaseFields(fields, homes, document, written.text) });
   if (!isMap(object)) return undefined;
   const isConditional = (controls.findLast(({ offset }) => offset < own.start)?.depth ?? 0) > 0;
@@ -91,7 +94,12 @@ function partsOf(document: Document, path: Path, seen: Set<string>, except: read
 }
 
 /** Fills in `{{ .Release.Name }}` and `{{ .Release.Namespace }}` where a shared template most often has them. */
-function withReleaseFields(fields: ValueMap, homes: ReadonlyMap<string, Path>, document: Document, text: string): ValueMap {
+function withReleaseFields(
+  fields: ValueMap,
+  homes: ReadonlyMap<string, Path>,
+  document: Document,
+  text: string,
+): ValueMap {
   const fill = (value: Value, path: Path): Value => {
     const span = typeof value === "string" ? document.entryAt(path)?.value : undefined;
     const source = span ? text.slice(span.start, span.end).replace(/^(["'])(.*)\1$/, "$2") : "";

@@ -100,5 +100,5 @@ function addSetting(values: ReleaseValues, release: Resource, at: Path, reposito
 }
 
 function escaped(value: Value): string {
-  return String(value).replace(/[,{}]/g, "\\$&");
+  return typeof value === "object" ? "" : String(value).replace(/[,{}]/g, "\\$&");
 }
