@@ -1,12 +1,14 @@
 import type { PlacedFinding } from "../model/finding.ts";
 import { count } from "../model/wording.ts";
+import { hasError } from "./declared.ts";
 import { bugAt, findingAt, inOrder, rate } from "./diagnostics.ts";
 import { healthFindings } from "./health.ts";
 import type { Knowledge } from "./knowledge.ts";
+import { brokenReferences } from "./references/index.ts";
 import { analyseRelease } from "./release.ts";
 import type { Report, ResourceReport } from "./report.ts";
 import { analyseResource } from "./resource.ts";
-import type { ChartTarget, Target } from "./target.ts";
+import type { ChartTarget, Resource, Target } from "./target.ts";
 
 /** What one target adds to a report. */
 export interface Analysis {
@@ -29,16 +31,19 @@ export function analyseTarget(target: Target | ChartTarget, shared: Knowledge): 
 function analyseResources(target: Target, knowledge: Knowledge): Analysis {
   const findings = [...target.problems];
   const resources: ResourceReport[] = [];
+  const faulty = new Set<Resource>();
   for (const resource of target.resources) {
     if (target.focus?.(resource) === false) continue;
     try {
       const analysis = analyseResource(resource, target, knowledge);
       for (const finding of analysis.findings) findings.push(finding);
+      if (hasError(analysis.findings)) faulty.add(resource);
       resources.push(analysis.report);
     } catch (error) {
       findings.push(bugAt(resource.start(), error));
     }
   }
+  for (const { finding } of brokenReferences(target, knowledge, { faulty })) findings.push(finding);
   return { findings, resources };
 }
 

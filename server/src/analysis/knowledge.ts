@@ -15,6 +15,8 @@ export interface Knowledge {
   readonly surroundings?: Surroundings;
   readonly ignore: readonly IgnoreRule[];
   readonly showSecrets: boolean;
+  /** The objects that the workspace may deploy, whichever target they are in. The first call reads every file. */
+  readonly neighbours?: () => readonly ValueMap[];
   /** Never waits: see `Jobs`. */
   render(request: RenderRequest): Rendering;
 }

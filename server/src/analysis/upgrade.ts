@@ -6,15 +6,17 @@ import type { SecretTest } from "../model/secrecy.ts";
 import { isOpaque, stringAt, type ValueMap, valueAt } from "../model/value.ts";
 import type { Analysis } from "./analyse.ts";
 import type { RecordedResource, RevisionRecord } from "./baseline.ts";
+import { hasError } from "./declared.ts";
 import { identityIn, schemaOf } from "./deployed.ts";
 import { rate } from "./diagnostics.ts";
 import { type Knowledge, withCrds } from "./knowledge.ts";
 import { recordedResources } from "./recorded-manifest.ts";
+import { brokenReferences } from "./references/index.ts";
 import { removedResource } from "./removed.ts";
 import type { RenderedResource, Rendering } from "./rendering.ts";
 import type { ResourceReport } from "./report.ts";
 import { analyseResource } from "./resource.ts";
-import type { ChartTarget, Target } from "./target.ts";
+import type { ChartTarget, Resource, Target } from "./target.ts";
 
 export interface Upgrade {
   readonly chart: ChartTarget;
@@ -51,6 +53,8 @@ export function analyseUpgrade(upgrade: Upgrade, outer: Knowledge): Analysis {
 
   const findings: PlacedFinding[] = [];
   const resources: ResourceReport[] = [];
+  const renderedAs = new Map<Resource, RenderedResource>();
+  const faulty = new Set<Resource>();
   for (const rendered of rendering.resources) {
     const { object, role, template } = rendered;
     if (role === "crd") continue;
@@ -67,6 +71,14 @@ export function analyseUpgrade(upgrade: Upgrade, outer: Knowledge): Analysis {
     );
     for (const finding of analysis.findings) findings.push(inTemplate(finding, rendered, upgrade));
     resources.push({ ...analysis.report, template });
+    renderedAs.set(resource, rendered);
+    if (hasError(analysis.findings)) faulty.add(resource);
+  }
+  const whole = { ...target, resources: [...renderedAs.keys()], problems: rendering.problems };
+  const circumstances = { faulty, isRendered: true, isOpenEnded: !upgrade.isComplete };
+  for (const { resource, finding } of brokenReferences(whole, knowledge, circumstances)) {
+    const rendered = renderedAs.get(resource);
+    if (rendered) findings.push(inTemplate(finding, rendered, upgrade));
   }
   for (const each of dropped.values()) resources.push(...removal(each, identify(each.object), upgrade, knowledge));
   return { findings, resources };

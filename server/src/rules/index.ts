@@ -17,6 +17,7 @@ import { invalidValue } from "./invalid-value.ts";
 import { invalidValues } from "./invalid-values.ts";
 import { limitExceeded } from "./limit-exceeded.ts";
 import { missingField } from "./missing-field.ts";
+import { missingReference } from "./missing-reference.ts";
 import { noSchema } from "./no-schema.ts";
 import { nodePortRange } from "./node-port-range.ts";
 import { notRendered } from "./not-rendered.ts";
@@ -29,6 +30,7 @@ import { uncheckedRule } from "./unchecked-rule.ts";
 import { uncheckedSource } from "./unchecked-source.ts";
 import { unknownField } from "./unknown-field.ts";
 import { unknownKind } from "./unknown-kind.ts";
+import { unmatchedSelector } from "./unmatched-selector.ts";
 import { unreadValue } from "./unread-value.ts";
 import { valuesSchema } from "./values-schema.ts";
 import { wrongType } from "./wrong-type.ts";
@@ -54,6 +56,7 @@ export const RULES: readonly Rule[] = [
   invalidValues,
   limitExceeded,
   missingField,
+  missingReference,
   noSchema,
   nodePortRange,
   notRendered,
@@ -65,6 +68,7 @@ export const RULES: readonly Rule[] = [
   uncheckedSource,
   unknownField,
   unknownKind,
+  unmatchedSelector,
   unreadValue,
   valuesSchema,
   wrongType,

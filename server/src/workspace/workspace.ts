@@ -19,6 +19,7 @@ import { type Files, FileStore, type Question } from "./files.ts";
 import { JobError } from "./job-error.ts";
 import { Jobs } from "./jobs.ts";
 import { KeptReports } from "./kept-reports.ts";
+import { neighboursOf } from "./neighbours.ts";
 import { displayPath, filesAt } from "./paths.ts";
 import { render } from "./rendering.ts";
 import { baselineAt, revisionOf } from "./revision.ts";
@@ -301,6 +302,7 @@ export class Workspace {
       surroundings: surroundingsOf(baseline, config.timeouts, settings.now),
       ignore: config.ignore,
       showSecrets: settings.showSecrets ?? false,
+      neighbours: neighboursOf(scope, targets),
       render: (request) => render(scope, request, minor),
     };
   }

@@ -1,0 +1,143 @@
+import { type Identity, identityKey } from "../../model/identity.ts";
+import { isOpaque, valueAt } from "../../model/value.ts";
+import { identityIn } from "../deployed.ts";
+import type { Knowledge } from "../knowledge.ts";
+import type { Resource, Target } from "../target.ts";
+import { Makers } from "./makers.ts";
+import { NearNames } from "./near-names.ts";
+import { type Pods, podsAmong } from "./pods.ts";
+import { remember } from "./tables.ts";
+
+const GENERATOR_HASH = /-[245-9bcdfghkmt]{10}$/;
+
+export interface Circumstances {
+  /** Resources with an error of their own, of which a broken reference may be only an echo. */
+  readonly faulty: ReadonlySet<Resource>;
+  /** They are what a chart rendered. */
+  readonly isRendered?: boolean;
+  /** More values may be added, so only a near match is evidence. */
+  readonly isOpenEnded?: boolean;
+}
+
+const makersByObjects = new WeakMap<object, Makers>();
+
+/** What a target holds, and what lies around it. Each index is built when a reference first needs it. */
+export class Holdings {
+  private byIdentity: Map<string, Resource[]> | undefined;
+  private byNamespace: Map<string, Resource[]> | undefined;
+  private ownMakers: Makers | undefined;
+  private doubtful: Pods | undefined;
+  private affixes: ReturnType<typeof sharedAffixes> | undefined;
+  private readonly pods = new Map<string, Pods>();
+  private readonly spellings = new Map<string, NearNames>();
+
+  constructor(
+    readonly target: Target,
+    readonly knowledge: Knowledge,
+    readonly circumstances: Circumstances,
+  ) {}
+
+  /** Only namespaced kinds refer or are referred to, so no schema is needed. */
+  identify({ object }: Resource): Identity {
+    return identityIn(this.target, object, undefined);
+  }
+
+  /** All of it is here, as it will be deployed. Not so a file that Kustomize would change but has not built. */
+  isWhole(resource: Resource): boolean {
+    const { isPartial, uncertainty, files, object } = resource;
+    if (isPartial || (uncertainty && !files) || this.circumstances.faulty.has(resource)) return false;
+    return !isOpaque(valueAt(object, ["metadata", "namespace"]));
+  }
+
+  /** Whether the cluster's "no" settles it for what this resource refers to. */
+  canAskCluster({ uncertainty }: Resource): boolean {
+    return this.knowledge.baseline?.isLive === true && !uncertainty && !this.circumstances.isOpenEnded;
+  }
+
+  held(identity: Identity): readonly Resource[] {
+    this.byIdentity ??= this.groupedBy(identityKey);
+    return this.byIdentity.get(identityKey(identity)) ?? [];
+  }
+
+  podsIn(namespace: string): Pods {
+    return remember(this.pods, namespace, () => podsAmong(this.in(namespace).map(({ object }) => object)));
+  }
+
+  /** The pods of workloads that may have more ports than they show. */
+  get doubtfulPods(): Pods {
+    const { resources } = this.target;
+    return (this.doubtful ??= podsAmong(resources.filter((each) => !this.isWhole(each)).map(({ object }) => object)));
+  }
+
+  /** Those of `names` that `name` is a slip of. `topic` stands for the names, which are read once. */
+  nearAmong(topic: string, names: () => Iterable<string>, name: string): string[] {
+    return remember(this.spellings, topic, () => new NearNames(names())).to(name);
+  }
+
+  nearObject({ group, kind, namespace, name }: Identity): string | undefined {
+    const names = () =>
+      this.in(namespace).flatMap((resource) => {
+        if (resource.object.kind !== kind) return [];
+        const held = this.identify(resource);
+        if (held.group !== group || held.name === "") return [];
+        return resource.files ? this.asWritten(held.name) : [held.name];
+      });
+    return this.nearAmong(`${group}/${kind}/${namespace}`, names, name)[0];
+  }
+
+  /** Asks the target first, since the rest of the workspace has to be read. */
+  someMaker(test: (makers: Makers) => boolean): boolean {
+    this.ownMakers ??= new Makers(this.target.resources.map(({ object }) => object));
+    if (test(this.ownMakers)) return true;
+    const others = this.knowledge.neighbours?.();
+    return others !== undefined && test(remember(makersByObjects, others, () => new Makers(others)));
+  }
+
+  private in(namespace: string): readonly Resource[] {
+    this.byNamespace ??= this.groupedBy((identity) => identity.namespace);
+    return this.byNamespace.get(namespace) ?? [];
+  }
+
+  private groupedBy(keyOf: (identity: Identity) => string): Map<string, Resource[]> {
+    const groups = new Map<string, Resource[]>();
+    for (const each of this.target.resources) remember(groups, keyOf(this.identify(each)), () => []).push(each);
+    return groups;
+  }
+
+  /** Kustomize leaves a reference that it cannot resolve as it is, without prefix, suffix or hash. */
+  private asWritten(built: string): string[] {
+    this.affixes ??= sharedAffixes(
+      this.target.resources
+        .map((resource) => this.identify(resource))
+        .filter(({ kind }) => !/^(?:Namespace|CustomResourceDefinition|APIService)$/.test(kind))
+        .map(({ name }) => wordsOf(name)),
+    );
+    const words = wordsOf(built);
+    const names: string[] = [];
+    for (let from = 0; from <= this.affixes.before; from++) {
+      for (let cut = 0; cut <= this.affixes.after && from + cut < words.length; cut++) {
+        names.push(words.slice(from, words.length - cut).join("-"));
+      }
+    }
+    return names;
+  }
+}
+
+function wordsOf(built: string): string[] {
+  return built.replace(GENERATOR_HASH, "").split("-");
+}
+
+const LONGEST_AFFIX = 3;
+
+/** How many words all names begin and end with, while each keeps one of its own. */
+function sharedAffixes(names: readonly (readonly string[])[]): { before: number; after: number } {
+  const [first = []] = names;
+  const shared = (indexOf: (nth: number) => number) => {
+    let amount = 0;
+    const isShared = (words: readonly string[]) =>
+      words.length > amount + 1 && words.at(indexOf(amount)) === first.at(indexOf(amount));
+    while (amount < LONGEST_AFFIX && names.every(isShared)) amount++;
+    return amount;
+  };
+  return { before: shared((nth) => nth), after: shared((nth) => -1 - nth) };
+}

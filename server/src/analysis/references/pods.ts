@@ -1,0 +1,95 @@
+import type { Path } from "../../model/path.ts";
+import { getKey, isMap, isOpaque, listAt, stringAt, type Value, type ValueMap, valueAt } from "../../model/value.ts";
+import { groupKindOf, remember } from "./tables.ts";
+
+const TEMPLATE = ["spec", "template"];
+
+/** Where each kind keeps the metadata and spec of its pods. */
+export const POD_TEMPLATES: ReadonlyMap<string, Path> = new Map([
+  ["/Pod", []],
+  ["/ReplicationController", TEMPLATE],
+  ["apps/Deployment", TEMPLATE],
+  ["apps/StatefulSet", TEMPLATE],
+  ["apps/DaemonSet", TEMPLATE],
+  ["apps/ReplicaSet", TEMPLATE],
+  ["batch/Job", TEMPLATE],
+  ["batch/CronJob", ["spec", "jobTemplate", ...TEMPLATE]],
+  ["argoproj.io/Rollout", TEMPLATE],
+]);
+
+export type Labels = readonly (readonly [key: string, value: string])[];
+
+export function podTemplateOf(object: ValueMap): Value | undefined {
+  const path = POD_TEMPLATES.get(groupKindOf(object));
+  return path && valueAt(object, path);
+}
+
+export function containersOf(template: Value | undefined): Value[] {
+  return [...listAt(template, "spec", "containers"), ...listAt(template, "spec", "initContainers")];
+}
+
+/** The names of these containers' ports. Undefined where one of them is not known. */
+export function portNamesOf(containers: readonly Value[]): string[] | undefined {
+  const ports = containers.flatMap((each) => (isOpaque(each) ? each : (valueAt(each, ["ports"]) ?? [])));
+  if (ports.some((port) => !isMap(port) || isOpaque(port.name))) return undefined;
+  return ports.flatMap((port) => stringAt(port, "name") ?? []);
+}
+
+/** Pod templates by their labels. */
+export class Pods {
+  private readonly byLabel = new Map<string, Map<string, Value[]>>();
+  private readonly unknownKeys = new Set<string>();
+  private hasUnknownLabels = false;
+
+  add(template: Value): void {
+    const labels = valueAt(template, ["metadata", "labels"]);
+    if ([template, valueAt(template, ["metadata"]), labels].some(isOpaque)) this.hasUnknownLabels = true;
+    if (!isMap(labels)) return;
+    for (const [key, value] of Object.entries(labels)) {
+      if (typeof value !== "string" || key.includes("${")) {
+        this.unknownKeys.add(key);
+        this.hasUnknownLabels ||= key.includes("${");
+        continue;
+      }
+      const byValue = remember(this.byLabel, key, () => new Map<string, Value[]>());
+      remember(byValue, value, () => []).push(template);
+    }
+  }
+
+  keys(): Iterable<string> {
+    return this.byLabel.keys();
+  }
+
+  valuesOf(key: string): Iterable<string> {
+    return this.byLabel.get(key)?.keys() ?? [];
+  }
+
+  *selectedBy(labels: Labels): Generator<Value, undefined> {
+    const lists = labels.map(([key, value]) => this.byLabel.get(key)?.get(value) ?? []);
+    const [fewest = []] = lists.sort((a, b) => a.length - b.length);
+    for (const template of fewest) {
+      const own = valueAt(template, ["metadata", "labels"]);
+      if (isMap(own) && labels.every(([key, value]) => getKey(own, key) === value)) yield template;
+    }
+  }
+
+  has(labels: Labels): boolean {
+    return !this.selectedBy(labels).next().done;
+  }
+
+  /** Also true where a label that is not known may be the one. */
+  mayHave(labels: Labels): boolean {
+    if (this.hasUnknownLabels) return true;
+    const known = labels.filter(([key]) => !this.unknownKeys.has(key));
+    return known.length === 0 || this.has(known);
+  }
+}
+
+export function podsAmong(objects: Iterable<ValueMap>): Pods {
+  const pods = new Pods();
+  for (const object of objects) {
+    const template = podTemplateOf(object);
+    if (template) pods.add(template);
+  }
+  return pods;
+}

@@ -1,0 +1,108 @@
+import type { Finding } from "../../model/finding.ts";
+import type { Path } from "../../model/path.ts";
+import { isMap, listAt, mapAt, stringAt, type Value } from "../../model/value.ts";
+import { showValue } from "../../model/wording.ts";
+import type { Baseline } from "../baseline.ts";
+import type { Resource } from "../target.ts";
+import type { Holdings } from "./holdings.ts";
+import { isFilledIn, missingPart } from "./parts.ts";
+import { containersOf, type Labels, POD_TEMPLATES, type Pods, podsAmong, portNamesOf } from "./pods.ts";
+import { groupKindOf } from "./tables.ts";
+
+/** `matchExpressions` can only narrow a selection, so they are left out. */
+const SELECTORS: ReadonlyMap<string, Path> = new Map([
+  ["/Service", ["spec", "selector"]],
+  ["policy/PodDisruptionBudget", ["spec", "selector", "matchLabels"]],
+  ["networking.k8s.io/NetworkPolicy", ["spec", "podSelector", "matchLabels"]],
+]);
+
+/** Labels that a controller or a leader election puts on running pods, and no template shows. */
+const ADDED_LATER = /(?:pod-name|pod-index|job-name|controller-uid|-hash|role|leader|master|primary|active)$|\$\{/;
+
+/** A selector that matches no pods, or a Service's `targetPort` that its pods lack. */
+export function selectorFindings(resource: Resource, holdings: Holdings): Finding[] {
+  const { object } = resource;
+  const path = SELECTORS.get(groupKindOf(object));
+  if (!path || stringAt(object, "spec", "type") === "ExternalName") return [];
+  const labels = Object.entries(mapAt(object, ...path) ?? {}).filter(
+    (label): label is [string, string] => typeof label[1] === "string" && !ADDED_LATER.test(label[0]),
+  );
+  if (labels.length === 0) return [];
+  const { namespace } = holdings.identify(resource);
+  const pods = holdings.podsIn(namespace);
+  if (pods.has(labels)) return missingTargetPorts(resource, labels, pods, holdings);
+  if (pods.mayHave(labels)) return [];
+
+  const slip = slipIn(labels, namespace, holdings);
+  if (!slip && !holdings.canAskCluster(resource)) return [];
+  const { isRendered = false } = holdings.circumstances;
+  const mayBeMade = holdings.someMaker((makers) =>
+    slip
+      ? makers.pods.has(labels) || makers.mayLabel(slip.typed, slip.meant, isRendered)
+      : makers.mayRun(labels, namespace),
+  );
+  const { baseline } = holdings.knowledge;
+  if (mayBeMade) return [];
+  const isDeployed = baseline && hasDeployedPods(baseline, namespace, labels);
+  if (isDeployed === true || (!slip && isDeployed === undefined)) return [];
+  const code = "unmatched-selector";
+  if (!slip) {
+    const message = `This selector matches no pods in namespace ${showValue(namespace)}, in the cluster or in the files here. Correct it, or deploy them.`;
+    return [{ code, message, path, side: "key" }];
+  }
+  const { key, side, typed, meant } = slip;
+  const message = `This selector matches no pods that are deployed with it. Did you mean ${showValue(meant)} for ${showValue(typed)}?`;
+  const fix = side === "key" ? ({ kind: "rename", to: meant } as const) : ({ kind: "replace", with: meant } as const);
+  return [{ code, message, path: [...path, key], side, fix }];
+}
+
+/** More labels than any real selector has: trying each would be quadratic. */
+const MOST_LABELS = 32;
+
+/** The one key or value whose correction would make the selector match. */
+function slipIn(labels: Labels, namespace: string, holdings: Holdings) {
+  const pods = holdings.podsIn(namespace);
+  for (const [i, [key, value]] of labels.slice(0, MOST_LABELS).entries()) {
+    const matchesWith = (label: Labels[number]) => pods.has(labels.map((each, j) => (i === j ? label : each)));
+    const values = holdings.nearAmong(`values ${namespace} ${key}`, () => pods.valuesOf(key), value);
+    const meantValue = values.find((near) => matchesWith([key, near]));
+    if (meantValue) return { key, side: "value", typed: value, meant: meantValue } as const;
+    const keys = holdings.nearAmong(`keys ${namespace}`, () => pods.keys(), key);
+    const meantKey = keys.find((near) => matchesWith([near, value]));
+    if (meantKey) return { key, side: "key", typed: key, meant: meantKey } as const;
+  }
+  return undefined;
+}
+
+/** Workloads count too, since one may be scaled to zero. Undefined where a list could not be had. */
+function hasDeployedPods(baseline: Baseline, namespace: string, labels: Labels): boolean | undefined {
+  const lists = [...POD_TEMPLATES.keys()]
+    // A ReplicaSet may be an old revision's, and a custom kind may not be served.
+    .filter((groupKind) => groupKind !== "apps/ReplicaSet" && !groupKind.includes("."))
+    .map((groupKind) => {
+      const [group = "", kind = ""] = groupKind.split("/");
+      return baseline.list({ group, kind, namespace, labels: kind === "Pod" ? Object.fromEntries(labels) : undefined });
+    });
+  if (podsAmong(lists.flatMap((list) => (list.kind === "found" ? list.found : []))).has(labels)) return true;
+  return lists.some(({ kind }) => kind === "unavailable") ? undefined : false;
+}
+
+function missingTargetPorts({ object }: Resource, labels: Labels, pods: Pods, holdings: Holdings): Finding[] {
+  return listAt(object, "spec", "ports").flatMap((port, i) => {
+    const name = stringAt(port, "targetPort");
+    if (!name || /^\d+$/.test(name)) return [];
+    const mayServe = (among: Pods) => {
+      for (const template of among.selectedBy(labels)) if (portsOf(template)?.includes(name) ?? true) return true;
+      return false;
+    };
+    if (mayServe(pods) || holdings.doubtfulPods.has(labels) || holdings.someMaker((makers) => mayServe(makers.pods)))
+      return [];
+    const present = new Set([...pods.selectedBy(labels)].flatMap((template) => portsOf(template) ?? []));
+    const part = { path: ["spec", "ports", i, "targetPort"], kind: "port", name } as const;
+    return [missingPart(part, "The pod that this Service selects", present)];
+  });
+}
+
+function portsOf(template: Value): string[] | undefined {
+  return isMap(template) && !isFilledIn(template) ? portNamesOf(containersOf(template)) : undefined;
+}
