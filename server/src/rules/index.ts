@@ -1,3 +1,4 @@
+import { badSubstitution } from "./bad-substitution.ts";
 import { bareKey } from "./bare-key.ts";
 import { celRule } from "./cel-rule.ts";
 import { deployedFailed } from "./deployed-failed.ts";
@@ -32,11 +33,13 @@ import { unknownField } from "./unknown-field.ts";
 import { unknownKind } from "./unknown-kind.ts";
 import { unmatchedSelector } from "./unmatched-selector.ts";
 import { unreadValue } from "./unread-value.ts";
+import { unsetVariable } from "./unset-variable.ts";
 import { valuesSchema } from "./values-schema.ts";
 import { wrongType } from "./wrong-type.ts";
 
 /** Every rule, by code. */
 export const RULES: readonly Rule[] = [
+  badSubstitution,
   bareKey,
   celRule,
   deployedFailed,
@@ -70,6 +73,7 @@ export const RULES: readonly Rule[] = [
   unknownKind,
   unmatchedSelector,
   unreadValue,
+  unsetVariable,
   valuesSchema,
   wrongType,
 ];

@@ -77,3 +77,6 @@ export function mapStrings(root: Value, replace: (text: string) => Value): Value
   };
   return visit(root);
 }
+
+/** A value in which Flux is known to substitute, so that its text is never what gets deployed. */
+export class Substituted extends Unknown {}

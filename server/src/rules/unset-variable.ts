@@ -1,0 +1,37 @@
+import type { Rule } from "./rule.ts";
+
+/** A Flux Kustomization that defines `REGION`, and a ConfigMap that it deploys. */
+export function substitutionExample(value: string): Record<string, string> {
+  return {
+    "app/settings.yaml": `apiVersion: v1
+kind: ConfigMap
+metadata: { name: settings, namespace: shop }
+data:
+  region: ${value}
+`,
+    "sync.yaml": `apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: { name: shop, namespace: flux-system }
+spec:
+  interval: 1h
+  path: ./app
+  prune: true
+  sourceRef: { kind: GitRepository, name: flux-system }
+  postBuild:
+    substitute: { REGION: north }
+`,
+  };
+}
+
+export const unsetVariable: Rule = {
+  code: "unset-variable",
+  severity: "error",
+  summary: "A variable that Flux substitutes has no value and no default.",
+  explanation: `Flux leaves it empty or, in strict mode, fails. Define it in \`postBuild.substitute\` or in an object that
+\`substituteFrom\` names, or give it a default: \`\${NAME:=value}\`. Nothing is reported where one of those objects is not in
+the repository.
+
+In a command, its arguments or a text of several lines this is a warning. The variable is likely a shell's, and Flux
+empties it all the same: write \`$\${NAME}\` or \`$NAME\`.`,
+  example: { files: substitutionExample("${REGOIN}") },
+};
