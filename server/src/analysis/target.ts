@@ -66,6 +66,8 @@ export interface Target {
   readonly prunes?: Pruner;
   /** Where the root that deploys it is written. */
   readonly start?: Location;
+  /** Flux's kustomize-controller applies it, so its switches on each object count. `forces` is `spec.force`. */
+  readonly flux?: { readonly forces: boolean };
 }
 
 /** A chart with its values. */
@@ -91,6 +93,10 @@ export interface ChartTarget extends Pick<Target, "handlingOf" | "ignore"> {
   readonly layers: "whole" | "guessed" | "defaults" | "test";
   /** The chart's own values.yaml is among the files that the user asked about. */
   readonly checksDefaults?: boolean;
+  /** Where Helm keeps the release's records, if not in `namespace`. */
+  readonly storageNamespace?: string;
+  /** What the chart renders is edited before it is applied. */
+  readonly isPostRendered?: boolean;
   /** The tool applies what `helm template` prints, so no cluster has a release of it. */
   readonly keepsNoRecord?: boolean;
   /** Why it cannot be compared with what is deployed. */

@@ -1,12 +1,12 @@
 import { isMap, setKey, Unknown, type Value, type ValueMap } from "../model/value.ts";
-import { hasPlaceholder } from "../syntax/unknowns.ts";
+import { hasPlaceholder, Substituted } from "../syntax/unknowns.ts";
 
 /**
  * `${NAME}` is as often a shell's as Flux's. Where the deployed object still holds such a placeholder, nothing
  * substitutes them on the way, and hiding the text as unknown would hide an edit to a script.
  */
 export function withLiteralVariables(manifest: ValueMap, deployed: ValueMap): ValueMap {
-  const isVariable = (leaf: Value) => leaf instanceof Unknown && hasPlaceholder(leaf.text);
+  const isVariable = (leaf: Value) => leaf instanceof Unknown && !(leaf instanceof Substituted) && hasPlaceholder(leaf.text);
   if (
     !someLeaf(manifest, isVariable) ||
     !someLeaf(deployed, (leaf) => typeof leaf === "string" && hasPlaceholder(leaf))

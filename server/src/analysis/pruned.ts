@@ -1,0 +1,109 @@
+import { groupOf, type Identity, identityKey, identityOf } from "../model/identity.ts";
+import { listAt, type ValueMap } from "../model/value.ts";
+import type { Analysis } from "./analyse.ts";
+import type { Baseline } from "./baseline.ts";
+import { hasError } from "./declared.ts";
+import { identityIn, schemaOf } from "./deployed.ts";
+import type { Knowledge } from "./knowledge.ts";
+import { removedResource } from "./removed.ts";
+import type { ResourceReport } from "./report.ts";
+import type { ChartTarget, Pruner, Target } from "./target.ts";
+import { TRACKING, type Tracking } from "./tracking.ts";
+
+/** What Kustomize appends to the name of a ConfigMap or Secret that it generates. */
+const CONTENT_HASH = /-[245-9bcdfghkmt]{10}$/;
+
+/** The deployed objects that Flux or Argo CD would delete, since no target has them any more. */
+export function prunedResources(
+  targets: readonly (Target | ChartTarget)[],
+  analyses: readonly Analysis[],
+  knowledge: Knowledge,
+): ResourceReport[] {
+  const { baseline } = knowledge;
+  // An earlier revision of the files tells of its own removals.
+  if (!baseline || baseline.isDeclared || !targets.some(({ prunes }) => prunes)) return [];
+  const accounted = accountedFor(targets, analyses, knowledge);
+  const marked = new MarkedObjects(baseline);
+  return targets.flatMap((target, i) => {
+    const { prunes, start, name } = target;
+    if (!prunes || !start || !isComplete(target, analyses[i])) return [];
+    const tracking = TRACKING[prunes.tool];
+    return marked.appliedBy(prunes).flatMap((deployed) => {
+      const identity = identityOf(deployed);
+      const isOwned = listAt(deployed, "metadata", "ownerReferences").length > 0;
+      if (accounted.has(keyOf(identity)) || isOwned || tracking.spares(deployed)) return [];
+      return [removedResource({ target: name, location: start, identity, deployed }, knowledge)];
+    });
+  });
+}
+
+/** A generated object whose hash moves is the same object, changed. */
+function keyOf(identity: Identity): string {
+  const isGenerated = identity.group === "" && (identity.kind === "ConfigMap" || identity.kind === "Secret");
+  const name = isGenerated ? identity.name.replace(CONTENT_HASH, "-#") : identity.name;
+  return identityKey({ ...identity, name });
+}
+
+function accountedFor(targets: readonly (Target | ChartTarget)[], analyses: readonly Analysis[], knowledge: Knowledge) {
+  const keys = new Set<string>();
+  const add = (identity: Identity, isScopeKnown: boolean) => {
+    keys.add(keyOf(identity));
+    // Without a schema it was taken to be namespaced, though it may be deployed in no namespace.
+    if (!isScopeKnown) keys.add(keyOf({ ...identity, namespace: "" }));
+  };
+  for (const { apiVersion, kind, namespace = "", name, isUnchecked } of analyses.flatMap((each) => each.resources)) {
+    add({ group: groupOf(apiVersion), kind, namespace, name }, !isUnchecked);
+  }
+  for (const target of targets) {
+    if ("chart" in target || !target.focus) continue;
+    for (const { object } of target.resources) {
+      const schema = schemaOf(object, knowledge);
+      add(identityIn(target, object, schema), schema !== undefined);
+    }
+  }
+  return keys;
+}
+
+/** Whether all that the target deploys is known by name, and was asked about. */
+function isComplete(target: Target | ChartTarget, analysis: Analysis | undefined): boolean {
+  if (!analysis || analysis.resources.some(({ comparison }) => comparison?.state === "unknown")) return false;
+  if ("chart" in target) return analysis.resources.some(({ template }) => template !== undefined);
+  const { isPending, problems, resources, focus = () => true } = target;
+  const hasGap = isPending === true || hasError(problems) || problems.some(({ code }) => code === "unchecked-source");
+  return !hasGap && resources.every((resource) => focus(resource) && !resource.uncertainty);
+}
+
+class MarkedObjects {
+  private readonly byTool = new Map<Tracking, Map<string, ValueMap[]>>();
+
+  constructor(private readonly baseline: Baseline) {}
+
+  /** The deployed root's own list counts first. A cluster is not searched beyond it. */
+  appliedBy(pruner: Pruner): ValueMap[] {
+    const tracking = TRACKING[pruner.tool];
+    const marks = tracking.marksOf(pruner);
+    const root = this.baseline.lookup({ ...pruner, group: tracking.group, kind: tracking.kind });
+    const listed = root.kind === "found" ? tracking.listedBy(root.found) : undefined;
+    if (!listed) return marks.flatMap((mark) => this.indexFor(tracking).get(mark) ?? []);
+    return listed.flatMap((identity) => {
+      const lookup = this.baseline.lookup(identity);
+      // One that bears another's mark has been taken over.
+      return lookup.kind === "found" && marks.includes(tracking.markOn(lookup.found) ?? "") ? [lookup.found] : [];
+    });
+  }
+
+  private indexFor(tracking: Tracking): ReadonlyMap<string, ValueMap[]> {
+    const known = this.byTool.get(tracking);
+    if (known) return known;
+    const index = new Map<string, ValueMap[]>();
+    for (const object of this.baseline.everything?.() ?? []) {
+      const mark = tracking.markOn(object);
+      if (mark === undefined || !tracking.hasApplied(object)) continue;
+      const objects = index.get(mark) ?? [];
+      objects.push(object);
+      index.set(mark, objects);
+    }
+    this.byTool.set(tracking, index);
+    return index;
+  }
+}

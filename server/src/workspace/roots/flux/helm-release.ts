@@ -1,0 +1,89 @@
+import { createHash } from "node:crypto";
+import { isAbsolute } from "node:path";
+import type { ChartTarget, Target } from "../../../analysis/target.ts";
+import { isOpaque, listAt, stringAt, valueAt } from "../../../model/value.ts";
+import { enumerate, showValue } from "../../../model/wording.ts";
+import { invalidValues, type Layer } from "../../../values/layer.ts";
+import { displayPath } from "../../paths.ts";
+import type { Scope } from "../../scope.ts";
+import { inlineLayer } from "../inline-values.ts";
+import { releaseTarget } from "../release.ts";
+import type { RootKind } from "../root.ts";
+import { chartOf } from "./chart-source.ts";
+import { isFluxKind, namespaceOf, type Site, titleOf, uncertaintyOf } from "./objects.ts";
+import { repackaged } from "./values-files.ts";
+import { valuesFrom } from "./values-from.ts";
+
+const LONGEST_RELEASE_NAME = 53;
+
+export const fluxHelmRelease: RootKind = {
+  mayDeclare: (_file, text) => text.includes("helm.toolkit.fluxcd.io/v"),
+  matches: (object) => isFluxKind(object, "helm", "HelmRelease"),
+  inputsOf(root, repository) {
+    const { source, valuesFiles = [] } = chartOf({ ...root, repository });
+    return source.kind === "local" ? { charts: [source.path], files: valuesFiles } : {};
+  },
+  targetsOf: (root, repository, scope) => [targetOf({ ...root, repository }, scope)],
+};
+
+function targetOf(site: Site, scope: Scope): Target | ChartTarget {
+  const { resource } = site;
+  const { spec } = resource.object;
+  const chart = chartOf(site);
+  const namespace = stringAt(spec, "targetNamespace") ?? namespaceOf(site);
+  const target = releaseTarget(scope, {
+    name: `release ${titleOf(site)}`,
+    source: chart.source,
+    inputs: { files: [] },
+    release: releaseName(site),
+    namespace,
+    storageNamespace: stringAt(spec, "storageNamespace") ?? namespaceOf(site),
+    fieldManager: "helm-controller",
+    start: resource.origin(["spec", "values"], "key"),
+    layers: "whole",
+    isPostRendered: listAt(spec, "postRenderers").length > 0,
+  });
+  if (!("chart" in target)) return target;
+
+  const packaged = repackaged(scope.files, target, chart);
+  const { files, flags, unread } = valuesFrom(site, target.helm);
+  if (["values", "valuesFrom"].some((field) => isOpaque(valueAt(spec, [field])))) unread.push("a variable");
+  const inline: Layer = {
+    ...inlineLayer(resource, ["spec", "values"]),
+    problems: packaged.missing.map((path) => {
+      const shown = showValue(isAbsolute(path) ? displayPath(scope.root, path) : path);
+      const message = `There is no values file ${shown}. Correct the path, or set ignoreMissingValuesFiles.`;
+      const list = ["spec", "chart", "spec", "valuesFiles"];
+      return invalidValues(message, resource.origin([...list, chart.valuesFiles?.indexOf(path) ?? 0], "value"));
+    }),
+  };
+  const gap = unread.length > 0 ? `The values from ${enumerate(unread, "and")} cannot be read here.` : undefined;
+  return {
+    ...target,
+    chart: packaged.chart,
+    inputs: {
+      files: [...packaged.layers, ...files, inline],
+      flags,
+      skipSchemaValidation: ["install", "upgrade"].some((action) => valueAt(spec, [action, "disableSchemaValidation"])),
+    },
+    layers: gap ? "guessed" : "whole",
+    uncertainty: uncertaintyOf(site) ?? identityDoubt(site, target) ?? gap,
+  };
+}
+
+function releaseName({ resource: { object } }: Site): string | undefined {
+  const own = stringAt(object, "metadata", "name");
+  const prefix = stringAt(object, "spec", "targetNamespace");
+  const name = stringAt(object, "spec", "releaseName") ?? (own && prefix ? `${prefix}-${own}` : own);
+  if (name === undefined || name.length <= LONGEST_RELEASE_NAME) return name;
+  return `${name.slice(0, 40)}-${createHash("sha256").update(name).digest("hex").slice(0, 12)}`;
+}
+
+function identityDoubt({ resource: { object } }: Site, target: ChartTarget): string | undefined {
+  const isVague = ["releaseName", "targetNamespace", "storageNamespace"].some((field) =>
+    isOpaque(valueAt(object, ["spec", field])),
+  );
+  if (isVague || !target.release) return "The name or namespace of its release is not known until it is deployed.";
+  const isPlaced = target.namespace && target.storageNamespace;
+  return isPlaced ? undefined : "The HelmRelease names no namespace, and nothing here gives it one.";
+}
