@@ -82,6 +82,8 @@ export class DeclaredBaseline implements Baseline {
       const now = current.get(target);
       // A release that is still there tells of its own removals.
       if (now && "chart" in now) return [];
+      // Without `prune`, Flux leaves what it no longer has.
+      if (now?.flux && !now.prunes) return [];
       const doubt = now && hasError(now.problems) ? `${target} has an error, which may hide it.` : undefined;
       return [...objects]
         .filter(([key]) => !kept.has(`${target} ${key}`) && !moved.has(key))

@@ -95,7 +95,7 @@ function releaseOf(target: ChartTarget, outer: Knowledge): Declaration {
   return {
     target: target.name,
     objects: byIdentity(objects),
-    release: { name, namespace, revisions: [revision] },
+    release: { name, namespace: target.storageNamespace ?? namespace, revisions: [revision] },
     doubt: resources ? undefined : "At that revision, the chart could not be rendered.",
   };
 }

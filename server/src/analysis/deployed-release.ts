@@ -10,13 +10,12 @@ export interface DeployedRelease {
 
 /** The target's release, whether or not any revision of it runs. */
 export function matchRelease(target: ChartTarget, baseline: Baseline): Lookup<Release> {
-  const all = baseline.releases({ name: target.release, namespace: target.namespace });
+  const storage = target.storageNamespace ?? target.namespace;
+  const all = baseline.releases({ name: target.release, namespace: storage });
   if (all.kind !== "found") return all;
   const installed = all.found.filter(({ name, namespace, revisions: [newest] }) => {
     return (
-      newest?.status !== "uninstalled" &&
-      name === (target.release ?? name) &&
-      namespace === (target.namespace ?? namespace)
+      newest?.status !== "uninstalled" && name === (target.release ?? name) && namespace === (storage ?? namespace)
     );
   });
   const records = installed.map((release) => ({

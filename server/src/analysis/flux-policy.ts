@@ -4,7 +4,9 @@ import type { Target } from "./target.ts";
 /** One of kustomize-controller's switches, such as `prune`. Each may be a label or an annotation, in any case. */
 export function fluxSetting(object: ValueMap | undefined, name: string): string | undefined {
   const key = `kustomize.toolkit.fluxcd.io/${name}`;
-  return (stringAt(object, "metadata", "annotations", key) ?? stringAt(object, "metadata", "labels", key))?.toLowerCase();
+  return (
+    stringAt(object, "metadata", "annotations", key) ?? stringAt(object, "metadata", "labels", key)
+  )?.toLowerCase();
 }
 
 /** Why Flux would not apply the manifest. */

@@ -24,7 +24,8 @@ interface RenderingAnalysis extends Analysis {
 export function analyseRendering({ target, resolution, found }: Resolved, knowledge: Knowledge): RenderingAnalysis {
   if (target.chart.isLibrary) return { findings: [], resources: [] };
   const name = found?.release.name ?? target.release;
-  const namespace = found?.release.namespace ?? target.namespace ?? knowledge.baseline?.namespace ?? "default";
+  const home = target.storageNamespace ? undefined : found?.release.namespace;
+  const namespace = home ?? target.namespace ?? knowledge.baseline?.namespace ?? "default";
   const isComplete = target.layers === "whole" || target.layers === "test" || (!!found && target.layers === "defaults");
   const deployedValues = found && recordedValues(found.record, target.chart);
   const rendering = knowledge.render({
@@ -44,10 +45,18 @@ export function analyseRendering({ target, resolution, found }: Resolved, knowle
       return { findings: [findingAt(target.start, "not-rendered", message)], resources: [], gap: rendering.reason };
     }
     case "rendered": {
-      const isNamed = name !== undefined && target.layers !== "test" && !target.uncertainty;
+      const isNamed = name !== undefined && target.layers !== "test" && !target.uncertainty && !target.isPostRendered;
       const upgrade = { chart: target, rendering, namespace, record: found?.record, isNamed, isComplete };
       const { findings, resources } = analyseUpgrade(upgrade, knowledge);
-      return { findings: [...rendering.problems, ...findings], resources };
+      if (!target.isPostRendered) return { findings: [...rendering.problems, ...findings], resources };
+      const hints = findings.map((finding) => {
+        return { ...finding, severity: "info", message: `${finding.message} A post-renderer may mend it.` } as const;
+      });
+      return {
+        findings: [...rendering.problems, ...hints],
+        resources,
+        gap: "A post-renderer edits what the chart renders.",
+      };
     }
   }
 }

@@ -13,6 +13,7 @@ import { validateObject } from "../schema/validate.ts";
 import { judge, type Refusal } from "../schema/verdict.ts";
 import { comparisonOf, unknownLeafCaveats, unknownState } from "./comparison.ts";
 import { findDeployed, identityIn, otherNamespaceCaveats } from "./deployed.ts";
+import { isForced, whySkipped } from "./flux-policy.ts";
 import type { Knowledge } from "./knowledge.ts";
 import { maskFinding } from "./masking.ts";
 import type { Comparison, ResourceReport } from "./report.ts";
@@ -37,6 +38,7 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
   const lookup = baseline && findDeployed(resource, identity, schema, baseline);
   const deployed = lookup?.kind === "found" ? lookup.found : undefined;
   const manifest = deployed ? withLiteralVariables(object, deployed) : object;
+  const skipped = lookup?.kind === "unavailable" ? undefined : whySkipped(target, object, deployed);
   const { fieldManager } = target;
   const mode = handling?.applyMode ?? target.applyMode;
   let previous = resource.recorded ?? (deployed && baseline?.manifestOf?.(identity));
@@ -53,6 +55,8 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
   const ignore = rulesFor(knowledge.ignore, identity);
   if (lookup?.kind === "unavailable") {
     comparison = unknownState(lookup.reason);
+  } else if (baseline && skipped) {
+    comparison = { ...unknownState(skipped), state: "unchanged" };
   } else if (baseline) {
     const isNamespaceAssumed = !target.namespace && !stringAt(object, "metadata", "namespace");
     const caveats = deployed || !isNamespaceAssumed ? [] : otherNamespaceCaveats(identity, baseline);
@@ -66,11 +70,17 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
     );
   }
 
+  // An update that is never sent, or that a re-create replaces, is not refused: only a create can be.
+  const isNoUpdate = deployed && findings.length > 0 && (skipped !== undefined || isForced(target, object, deployed));
+  const ofCreate = isNoUpdate ? analyseResource(resource, target, { ...knowledge, baseline: undefined }) : undefined;
+
   const hasHealth = deployed && surroundings && !lookup?.isStandIn && !ignoresAll(ignore);
   return {
-    findings: (handling?.isForced ? findings.map(asRecreated) : findings).map((finding) =>
-      place(knowledge.showSecrets ? finding : maskFinding(finding, object, resource.isSecretAt), resource.origin),
-    ),
+    findings:
+      ofCreate?.findings ??
+      (handling?.isForced ? findings.map(asRecreated) : findings).map((finding) =>
+        place(knowledge.showSecrets ? finding : maskFinding(finding, object, resource.isSecretAt), resource.origin),
+      ),
     report: {
       target: target.name,
       get location() {

@@ -32,7 +32,8 @@ const flux: Tracking = {
     if (!valueAt(root, ["status", "inventory"])) return undefined;
     return listAt(root, "status", "inventory", "entries").flatMap((entry) => {
       // The colons in an RBAC name are written as two underscores.
-      const [, namespace = "", name, group = "", kind] = /^([^_]*)_(.+)_([^_]*)_([^_]+)$/.exec(stringAt(entry, "id") ?? "") ?? [];
+      const [, namespace = "", name, group = "", kind] =
+        /^([^_]*)_(.+)_([^_]*)_([^_]+)$/.exec(stringAt(entry, "id") ?? "") ?? [];
       return name && kind ? [{ group, kind, namespace, name: name.replaceAll("__", ":") }] : [];
     });
   },

@@ -47,7 +47,10 @@ export function analyseUpgrade(upgrade: Upgrade, outer: Knowledge): Analysis {
   };
   const identify = (object: ValueMap) => identityIn(target, object, schemaOf(object, knowledge));
   const recorded = new Map(
-    (record ? recordedResources(record) : []).map((each) => [identityKey(identify(each.object)), each]),
+    (record && !chart.isPostRendered ? recordedResources(record) : []).map((each) => [
+      identityKey(identify(each.object)),
+      each,
+    ]),
   );
   const dropped = new Map(recorded);
 

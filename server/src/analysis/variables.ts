@@ -6,7 +6,8 @@ import { hasPlaceholder, Substituted } from "../syntax/unknowns.ts";
  * substitutes them on the way, and hiding the text as unknown would hide an edit to a script.
  */
 export function withLiteralVariables(manifest: ValueMap, deployed: ValueMap): ValueMap {
-  const isVariable = (leaf: Value) => leaf instanceof Unknown && !(leaf instanceof Substituted) && hasPlaceholder(leaf.text);
+  const isVariable = (leaf: Value) =>
+    leaf instanceof Unknown && !(leaf instanceof Substituted) && hasPlaceholder(leaf.text);
   if (
     !someLeaf(manifest, isVariable) ||
     !someLeaf(deployed, (leaf) => typeof leaf === "string" && hasPlaceholder(leaf))

@@ -3,6 +3,7 @@ import { type Analysis, analyseTarget, reportOf } from "../analysis/analyse.ts";
 import type { Baseline } from "../analysis/baseline.ts";
 import { isSecretLine, lineAt } from "../analysis/excerpt.ts";
 import { surroundingsOf } from "../analysis/health.ts";
+import { prunedResources } from "../analysis/pruned.ts";
 import { inventory } from "../analysis/inventory.ts";
 import type { Knowledge } from "../analysis/knowledge.ts";
 import type { Report } from "../analysis/report.ts";
@@ -256,9 +257,10 @@ export class Workspace {
       waits,
     );
     const reported = analyses.flatMap(({ resources }) => resources);
+    const [pruned = []] = await this.settled([() => prunedResources(targets, analyses, knowledge)], waits);
     const rest: Analysis = {
       findings: scope.config.problems,
-      resources: past?.removals(targets, reported, knowledge) ?? [],
+      resources: past?.removals(targets, reported, knowledge) ?? pruned,
     };
     return this.timed(reportOf(files, [...analyses, rest], knowledge), knowledge);
   }

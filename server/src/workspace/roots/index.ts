@@ -1,5 +1,13 @@
 import { argoApplication, argoApplicationSet } from "./argo/index.ts";
+import { fluxHelmRelease } from "./flux/helm-release.ts";
+import { fluxKustomization } from "./flux/kustomization.ts";
 import { helmfile } from "./helmfile/index.ts";
 import type { RootKind } from "./root.ts";
 
-export const ROOT_KINDS: readonly RootKind[] = [argoApplication, argoApplicationSet, helmfile];
+export const ROOT_KINDS: readonly RootKind[] = [
+  fluxKustomization,
+  fluxHelmRelease,
+  argoApplication,
+  argoApplicationSet,
+  helmfile,
+];

@@ -55,7 +55,9 @@ function targetOf(site: Site, scope: Scope): Target {
   const problems = [...built.problems];
   const variables = variablesOf(site);
   const isVague = [...ADDITIONS.values()].some((field) => isOpaque(valueAt(object, ["spec", field])));
-  const uncertainty = isVague ? "Its Kustomization holds a variable whose value is not known here." : uncertaintyOf(site);
+  const uncertainty = isVague
+    ? "Its Kustomization holds a variable whose value is not known here."
+    : uncertaintyOf(site);
   const resources = built.resources.map((resource) => {
     // Where nothing here deploys the Kustomization, something elsewhere may yet give it variables.
     const isLeftOpen = variables ? built.isPending === true || resource.isPartial === true : !site.holder;

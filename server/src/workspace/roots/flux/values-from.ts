@@ -3,7 +3,16 @@ import { mapLeaves } from "../../../analysis/rendered/leaves.ts";
 import type { Resource } from "../../../analysis/target.ts";
 import type { Location, Origin } from "../../../model/location.ts";
 import type { Path } from "../../../model/path.ts";
-import { isMap, isOpaque, listAt, stringAt, Unknown, type Value, type ValueMap, valueAt } from "../../../model/value.ts";
+import {
+  isMap,
+  isOpaque,
+  listAt,
+  stringAt,
+  Unknown,
+  type Value,
+  type ValueMap,
+  valueAt,
+} from "../../../model/value.ts";
 import { showValue } from "../../../model/wording.ts";
 import { parseFile } from "../../../syntax/parse.ts";
 import { hasPlaceholder, withUnknowns } from "../../../syntax/unknowns.ts";
@@ -95,7 +104,8 @@ function entryLayer(files: Files, source: Resource, key: string, text: string, h
   const entry = source.origin(path, "key");
   const holding = inputs.find(({ file }) => file === entry.file);
   const generatedFrom =
-    inputs.find((input) => input.text === text) ?? inputs.find(({ file }) => basename(file) === key && file !== source.files?.[0]);
+    inputs.find((input) => input.text === text) ??
+    inputs.find(({ file }) => basename(file) === key && file !== source.files?.[0]);
   if (generatedFrom) return { ...fileLayer(generatedFrom, helm), values: layer.values };
 
   // A literal block has the text's own lines, indented.

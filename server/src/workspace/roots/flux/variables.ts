@@ -35,6 +35,7 @@ export function variablesOf(site: Site): Variables | undefined {
       define(name, text, stringAt(reference, "kind") === "Secret");
     }
   }
-  for (const [name, value] of Object.entries(mapAt(postBuild, "substitute") ?? {})) define(name, stringAt(value), false);
+  for (const [name, value] of Object.entries(mapAt(postBuild, "substitute") ?? {}))
+    define(name, stringAt(value), false);
   return isOpen || byName.size > 0 ? { byName, isOpen } : undefined;
 }
