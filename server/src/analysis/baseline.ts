@@ -85,6 +85,8 @@ export interface Baseline {
   list(query: Query): Lookup<readonly ValueMap[]>;
   /** The objects of a kind that are at hand, in any namespace. A cluster is not asked. */
   objectsOf(group: string, kind: string): Iterable<ValueMap>;
+  /** What the target had, where `list` cannot be asked. */
+  identities?(): Iterable<Identity>;
   /** Every object, of a baseline that has an end. */
   everything?(): Iterable<ValueMap>;
   crdOf(group: string, kind: string): ValueMap | undefined;

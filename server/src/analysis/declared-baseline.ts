@@ -52,6 +52,10 @@ export class DeclaredBaseline implements Baseline {
     return { kind: "unavailable", reason: "A git revision does not say what else is in the cluster." };
   }
 
+  identities(): Iterable<Identity> {
+    return Array.from(this.own?.objects.values() ?? [], ({ identity }) => identity);
+  }
+
   objectsOf(): Iterable<ValueMap> {
     return [];
   }
@@ -73,8 +77,8 @@ export class DeclaredBaseline implements Baseline {
     const { byTarget } = this.all;
     const current = new Map(targets.map((target) => [target.name, target]));
     const [kept, moved] = [new Set<string>(), new Set<string>()];
-    for (const { target, apiVersion, kind, namespace = "", name } of reports) {
-      const key = identityKey({ group: groupOf(apiVersion), kind, namespace, name });
+    for (const { target, apiVersion, kind, namespace = "", name, formerName } of reports) {
+      const key = identityKey({ group: groupOf(apiVersion), kind, namespace, name: formerName ?? name });
       if (byTarget.get(target)?.objects.has(key)) kept.add(`${target} ${key}`);
       else moved.add(key);
     }

@@ -5,6 +5,7 @@ import type { KindSchema } from "../schema/schema.ts";
 import { storedForm } from "../schema/stored/index.ts";
 import type { Baseline, Lookup } from "./baseline.ts";
 import type { Knowledge } from "./knowledge.ts";
+import { findPredecessor } from "./kustomized/hashed.ts";
 import type { Resource, Target } from "./target.ts";
 
 export function schemaOf(object: ValueMap, { schemas }: Knowledge): KindSchema | undefined {
@@ -24,11 +25,11 @@ export function identityIn(
 }
 
 export function findDeployed(
-  { object, uncertainty, recorded }: Resource,
+  { object, uncertainty, recorded, generated }: Resource,
   identity: Identity,
   schema: KindSchema | undefined,
   baseline: Baseline,
-): Lookup<ValueMap> & { readonly isStandIn?: true } {
+): Lookup<ValueMap> & { readonly isStandIn?: true; readonly formerName?: string } {
   if (uncertainty) return { kind: "unavailable", reason: uncertainty };
   for (const field of ["name", "namespace"]) {
     if (isOpaque(valueAt(object, ["metadata", field]))) {
@@ -38,6 +39,10 @@ export function findDeployed(
   const version = versionOf(stringAt(object, "apiVersion") ?? "");
   let lookup = baseline.lookup(identity, version);
   if (lookup.kind === "notDeployed" && !schema) lookup = baseline.lookup({ ...identity, namespace: "" }, version);
+  if (generated && lookup.kind !== "found") {
+    const former = findPredecessor(generated, identity, baseline);
+    if (former.kind === "found" || lookup.kind === "notDeployed") return former;
+  }
   if (!recorded || lookup.kind === "found" || (lookup.kind === "notDeployed" && baseline.isComplete)) return lookup;
   return { kind: "found", found: schema ? storedForm(recorded, schema, undefined) : recorded, isStandIn: true };
 }

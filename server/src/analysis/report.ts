@@ -45,6 +45,8 @@ export interface ResourceReport {
   readonly kind: string;
   readonly namespace?: string;
   readonly name: string;
+  /** The name of the deployed object that it was compared with, where a hash in the name has moved. */
+  readonly formerName?: string;
   /** For a resource of a chart, the template that renders it. */
   readonly template?: string;
   /** There was no schema to check it against. */

@@ -42,14 +42,19 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
   const { fieldManager } = target;
   const mode = handling?.applyMode ?? target.applyMode;
   let previous = resource.recorded ?? (deployed && baseline?.manifestOf?.(identity));
-  if (deployed && handling?.isReplaced) previous = allOf(deployed, previous);
+  // What succeeds an object of another name is created whole, and no update rule applies.
+  const formerName = lookup?.formerName;
+  if (deployed && (handling?.isReplaced || formerName)) previous = allOf(deployed, previous);
   const prediction = predictApply({ manifest, deployed, schema, mode, fieldManager, previous });
 
   const findings: Refusal[] = known.kind === "refused" ? [withRename(known.finding, object, known.successor)] : [];
   const { stored, manifestPath } = prediction;
   if (schema && resource.isPartial) findings.push(...validateObject(object, schema, { partial: true }));
-  else if (schema) findings.push(...judge({ manifest, stored, deployed, kind: schema, manifestPath }));
-  if (!resource.isPartial) findings.push(...unexplained(prediction.findings, findings));
+  else if (schema)
+    findings.push(
+      ...judge({ manifest, stored, deployed: formerName ? undefined : deployed, kind: schema, manifestPath }),
+    );
+  if (!resource.isPartial && !formerName) findings.push(...unexplained(prediction.findings, findings));
 
   let comparison: Comparison | undefined;
   const ignore = rulesFor(knowledge.ignore, identity);
@@ -90,6 +95,7 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
       kind: identity.kind,
       namespace: identity.namespace || undefined,
       name: identity.name,
+      formerName,
       isUnchecked: known.kind === "none",
       comparison: ignoresAll(ignore) ? undefined : comparison,
       health: hasHealth ? healthOf(deployed, surroundings) : undefined,

@@ -6,6 +6,7 @@ import type { SecretTest } from "../model/secrecy.ts";
 import type { ValueMap } from "../model/value.ts";
 import type { Chart, HelmMajor } from "../values/chart.ts";
 import type { ValuesInputs } from "../values/resolve.ts";
+import type { Generated } from "./kustomized/hashed.ts";
 
 /** One Kubernetes object that a target would apply. */
 export interface Resource {
@@ -20,6 +21,8 @@ export interface Resource {
   /** What Helm applied last time. It stands in for the deployed object where the state does not have that. */
   readonly recorded?: ValueMap | undefined;
   readonly isSecretAt?: SecretTest;
+  /** Its name ends in a hash of its data, so it succeeds the deployed one with another hash. */
+  readonly generated?: Generated;
   /** Why it cannot be compared with what is deployed. */
   readonly uncertainty?: string;
 }

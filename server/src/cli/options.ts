@@ -61,6 +61,7 @@ export interface CheckOptions extends ValuesOptions {
   readonly fieldManager?: string;
   readonly chart?: string;
   readonly release?: string;
+  readonly allowRemoteBases?: boolean;
   readonly showSecrets?: boolean;
   readonly now?: Date;
   readonly format: "text" | "json";
@@ -83,6 +84,7 @@ export function addCheckOptions(command: Command): Command {
     )
     .option("--field-manager <name>", "as whom they are applied (default: inferred)")
     .option("--now <time>", "the clock for health, RFC 3339 (default: a cluster's is real, a file's its own)", time)
+    .option("--allow-remote-bases", "let Kustomize download the bases that kustomizations name by URL")
     .option("--show-secrets", "print secret values in the clear")
     .addOption(new Option("--format <format>", "what to print").choices(["text", "json"]).default("text"))
     .optionsGroup("Helm values:")

@@ -30,6 +30,9 @@ export function readSettings(section: ValueMap, complain: (message: string) => v
     kubernetesMinor: read("kubernetesVersion", USABLE_VERSION, parseKubernetesVersion),
     apply: read("apply", '"client" or "server"', (value) => (["client", "server"] as const).find((x) => x === value)),
     fieldManager: read("fieldManager", "a string", asString),
+    allowRemoteBases: read("allowRemoteBases", "true or false", (value) =>
+      typeof value === "boolean" ? value : undefined,
+    ),
     release: read("release", "a string", asString),
     helm: read("helm", "3 or 4", (value) => ([3, 4] as const).find((x) => x === value || `${x}` === value)),
   };

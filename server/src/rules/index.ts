@@ -1,5 +1,6 @@
 import { badSubstitution } from "./bad-substitution.ts";
 import { bareKey } from "./bare-key.ts";
+import { buildFailure } from "./build-failure.ts";
 import { celRule } from "./cel-rule.ts";
 import { deployedFailed } from "./deployed-failed.ts";
 import { deployedStalled } from "./deployed-stalled.ts";
@@ -31,6 +32,7 @@ import { uncheckedRule } from "./unchecked-rule.ts";
 import { uncheckedSource } from "./unchecked-source.ts";
 import { unknownField } from "./unknown-field.ts";
 import { unknownKind } from "./unknown-kind.ts";
+import { unmatchedPatch } from "./unmatched-patch.ts";
 import { unmatchedSelector } from "./unmatched-selector.ts";
 import { unreadValue } from "./unread-value.ts";
 import { unsetVariable } from "./unset-variable.ts";
@@ -41,6 +43,7 @@ import { wrongType } from "./wrong-type.ts";
 export const RULES: readonly Rule[] = [
   badSubstitution,
   bareKey,
+  buildFailure,
   celRule,
   deployedFailed,
   deployedStalled,
@@ -71,6 +74,7 @@ export const RULES: readonly Rule[] = [
   uncheckedSource,
   unknownField,
   unknownKind,
+  unmatchedPatch,
   unmatchedSelector,
   unreadValue,
   unsetVariable,

@@ -3,7 +3,7 @@ import type { Resource, Target } from "../analysis/target.ts";
 import { isMap } from "../model/value.ts";
 import type { ParsedFile } from "../syntax/document.ts";
 import { withUnknowns } from "../syntax/unknowns.ts";
-import { type KustomizeRole, kustomizeRoleOf } from "./kustomizations.ts";
+import { type KustomizeRole, kustomizeRoleOf } from "./kustomize/roles.ts";
 import { build } from "./kustomize/index.ts";
 import { manifestsIn } from "./manifests.ts";
 import { displayPath } from "./paths.ts";

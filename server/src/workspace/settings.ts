@@ -18,6 +18,8 @@ export interface Settings {
   readonly release?: string;
   /** Whose merge rules. */
   readonly helm?: 3 | 4;
+  /** Kustomize may download the bases and files that kustomizations name by URL. */
+  readonly allowRemoteBases?: boolean;
   readonly showSecrets?: boolean;
   /** The clock for health. */
   readonly now?: Date;

@@ -1,8 +1,26 @@
-import type { Target } from "../../analysis/target.ts";
+import { join, parse, sep } from "node:path";
+import { findingAt } from "../../analysis/diagnostics.ts";
+import { builtResources, startIn } from "../../analysis/kustomized/built.ts";
+import { explainFailure } from "../../analysis/kustomized/failure.ts";
+import { layersOf } from "../../analysis/kustomized/layer.ts";
+import { type Tracing, traceBuild } from "../../analysis/kustomized/trace.ts";
+import { unbuiltResources } from "../../analysis/kustomized/unbuilt.ts";
+import { unmatchedPatches } from "../../analysis/kustomized/unmatched.ts";
+import { once } from "../../analysis/rendered/leaves.ts";
+import type { Resource, Target } from "../../analysis/target.ts";
+import type { PlacedFinding } from "../../model/finding.ts";
+import { toJson } from "../../model/json.ts";
 import type { Origin } from "../../model/location.ts";
-import type { ValueMap } from "../../model/value.ts";
+import { stringAt, type ValueMap } from "../../model/value.ts";
+import { disk } from "../../sources/disk.ts";
+import { type KustomizeResult, kustomizeBuild } from "../../sources/kustomize.ts";
+import { foldersAbove, isWithin } from "../../sources/walk.ts";
 import type { Files } from "../files.ts";
 import type { Scope } from "../scope.ts";
+import { outputsIn } from "./output.ts";
+import { type Copy, copyOf, type Plan, type PlanRequest, planOf } from "./plan.ts";
+
+export { kustomizationIn } from "./layers.ts";
 
 export interface Build {
   readonly folder: string;
@@ -17,17 +35,103 @@ export interface Build {
 
 export type Built = Pick<Target, "resources" | "problems" | "isPending">;
 
-/** The kustomization file of a folder. */
-export function kustomizationIn(_files: Files, _folder: string): string | undefined {
-  return undefined;
-}
-
 /** Every file that the build reads, its kustomizations included. Nothing is run. */
-export function inputsOfBuild(_files: Files, _build: Build): ReadonlySet<string> {
-  return new Set();
+export function inputsOfBuild(files: Files, request: Build): ReadonlySet<string> {
+  const top = gitTopsOf(request.folder).at(-1) ?? parse(request.folder).root;
+  return planFor(files, "", top, request)?.inputs.paths ?? new Set();
 }
 
 /** `name` is the target's. */
-export function build(_scope: Scope, _name: string, _build: Build): Built {
-  return { resources: [], problems: [] };
+export function build(scope: Scope, name: string, request: Build): Built {
+  const { folder, additions } = request;
+  const home = gitTopsOf(scope.root)[0] ?? scope.root;
+  const top = isWithin(home, folder) ? home : (gitTopsOf(folder)[0] ?? folder);
+  const plan = planFor(scope.files, name, top, request);
+  if (!plan) return { resources: [], problems: [] };
+  plan.added.origin = additions?.origin;
+  const { root, inputs } = plan;
+  const work = workOn(plan);
+  const unbuilt = (problems: PlacedFinding[]): Built => ({ resources: work.unbuilt(), problems });
+  const unchecked = (why: string, location = startIn(root)) =>
+    unbuilt([
+      findingAt(
+        location,
+        "unchecked-source",
+        `The kustomization was not built, so its files were checked as they are written. ${why}`,
+      ),
+    ]);
+
+  if (inputs.obstacles.length > 0) return unbuilt(inputs.obstacles.map((obstacle) => obstacle()));
+  // It edits what another kustomization brings.
+  if (stringAt(root.value, "kind") === "Component" && root.patches.length > 0) return unchecked("It is a component.");
+  if (!scope.isTrusted) return unchecked("Kustomize is not run in an untrusted workspace.");
+  const [remote] = inputs.remotes;
+  if (remote && !scope.settings.allowRemoteBases) {
+    return unchecked(
+      "To let Kustomize download this, pass --allow-remote-bases or set driftlens.allowRemoteBases.",
+      remote.origin([], "value"),
+    );
+  }
+  if (inputs.contents.size === 0 && root.generators.length === 0 && !remote) return unbuilt([]);
+
+  const { files, digest } = work.copy();
+  const result = scope.jobs.ask({
+    slot: toJson(["kustomize build", name, folder]),
+    key: digest,
+    title: `Building ${name}`,
+    run: (signal) =>
+      kustomizeBuild({ top, folder, files, links: inputs.links, hasRemotes: remote !== undefined }, signal),
+  });
+  const warnings = unmatchedPatches(work.tracing().patches);
+  if (!result) return { ...unbuilt(warnings), isPending: true };
+  if (result.kind === "unavailable") return unchecked(result.reason);
+  if (result.kind === "built") return { resources: work.built(result), problems: warnings };
+  if (remote && NOT_DOWNLOADED.test(result.error))
+    return unchecked("Kustomize could not download what it names.", remote.origin([], "value"));
+  const shorten = (text: string) => text.replaceAll(scope.root + sep, "");
+  return unbuilt([explainFailure(result.error, root, work.tracing(), shorten), ...warnings]);
+}
+
+const NOT_DOWNLOADED = /failed to run '[^']*git|no 'git' program|hit \S+ timeout|Get \\*"http|status code (?!404)/;
+const NOT_BUILT = "Its kustomization was not built, so what would be deployed is not known.";
+
+/** The tops of the git work trees that hold a folder, innermost first. A revision has no `.git`, so the disk is asked. */
+function gitTopsOf(folder: string): string[] {
+  return [folder, ...foldersAbove(folder)].filter((each) => disk.kindOf(join(each, ".git")));
+}
+
+function planFor(files: Files, name: string, top: string, { folder, generates, additions }: Build): Plan | undefined {
+  const added = additions && { fields: additions.fields, file: additions.file };
+  const request: PlanRequest = { name: additions ? name : "", top, folder, generates, added };
+  return files.ask(planOf, toJson(request));
+}
+
+/** What is worked out from a plan, once. */
+interface Work {
+  tracing(): Tracing;
+  copy(): Copy;
+  unbuilt(): readonly Resource[];
+  built(result: KustomizeResult & { readonly kind: "built" }): readonly Resource[];
+}
+
+const works = new WeakMap<Plan, Work>();
+
+function workOn(plan: Plan): Work {
+  const { root } = plan;
+  const tracing = once(() => traceBuild(root));
+  let built: readonly Resource[] | undefined;
+  const work = works.get(plan) ?? {
+    tracing,
+    copy: once(() => copyOf(plan)),
+    unbuilt: once(() =>
+      unbuiltResources(
+        tracing(),
+        NOT_BUILT,
+        layersOf(root).some(({ isOpen }) => isOpen),
+      ),
+    ),
+    built: ({ text }) => (built ??= builtResources(outputsIn(text, root), tracing().traces, root.file)),
+  };
+  works.set(plan, work);
+  return work;
 }

@@ -1,7 +1,8 @@
-import { join, resolve } from "node:path";
-import { listAt, mapAt, stringAt, type Value } from "../model/value.ts";
-import { foldersAbove, isWithin } from "../sources/walk.ts";
-import type { Files } from "./files.ts";
+import { resolve } from "node:path";
+import { listAt, mapAt, stringAt, type Value } from "../../model/value.ts";
+import { foldersAbove, isWithin } from "../../sources/walk.ts";
+import type { Files } from "../files.ts";
+import { kustomizationIn } from "./layers.ts";
 
 /**
  * - `patch`: a part of an object.
@@ -11,7 +12,6 @@ import type { Files } from "./files.ts";
  */
 export type KustomizeRole = "patch" | "input" | "transformed" | "moved";
 
-const FILE_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 const PLAIN_KEYS = new Set(["apiVersion", "kind", "metadata", "resources", "bases", "namespace", "sortOptions"]);
 
 /** What the nearest kustomization that names `file` does with it. */
@@ -25,7 +25,8 @@ export function kustomizeRoleOf(files: Files, file: string, root: string): Kusto
 
 function rolesIn(files: Files, folder: string): ReadonlyMap<string, KustomizeRole> {
   const roles = new Map<string, KustomizeRole>();
-  const read = FILE_NAMES.map((name) => files.parse(join(folder, name))).find(({ kind }) => kind === "read");
+  const file = kustomizationIn(files, folder);
+  const read = file === undefined ? undefined : files.parse(file);
   const kustomization = read?.kind === "read" ? mapAt(read.content.documents[0]?.value) : undefined;
   if (!kustomization) return roles;
 

@@ -1,0 +1,111 @@
+import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { findingAt } from "../../analysis/diagnostics.ts";
+import type { Written } from "../../analysis/kustomized/layer.ts";
+import type { PlacedFinding } from "../../model/finding.ts";
+import { LIMITS } from "../../model/limits.ts";
+import type { Location } from "../../model/location.ts";
+import { nearestName } from "../../model/suggest.ts";
+import { stringAt } from "../../model/value.ts";
+import { showValue } from "../../model/wording.ts";
+import { describeFailure } from "../../sources/file-tree.ts";
+import { isWithin, realPath } from "../../sources/walk.ts";
+import type { ParsedFile } from "../../syntax/document.ts";
+import type { Files } from "../files.ts";
+
+const REMOTE = /^(?:git::|gh:|[a-z][a-z0-9+.-]*:\/\/|[\w.-]+@[^/]*[:/]|github\.com[:/])/i;
+const DEVICES = /^\/(?:dev\/(?!shm\/)|proc\/|sys\/)/;
+
+/** The files that one build reads, and what stands in its way. */
+export class Inputs {
+  readonly contents = new Map<string, Uint8Array>();
+  /** Also those that it names in vain. */
+  readonly paths = new Set<string>();
+  readonly links = new Map<string, string>();
+  /** Any of these keeps Kustomize from being run. They are placed late, since what a tool adds may move. */
+  readonly obstacles: (() => PlacedFinding)[] = [];
+  readonly remotes: Written[] = [];
+  private readonly realTop: string;
+
+  constructor(
+    readonly files: Files,
+    readonly top: string,
+  ) {
+    this.realTop = realPath(top);
+  }
+
+  refuse(place: () => Location, message: string, code = "build-failure"): undefined {
+    this.obstacles.push(() => findingAt(place(), code, message));
+  }
+
+  skip(entry: Written, why: string): undefined {
+    this.refuse(
+      () => entry.origin([], "value"),
+      `${why}, so the kustomization was not built. Its files were checked as they are written.`,
+      "unchecked-source",
+    );
+  }
+
+  /** The file or folder that an entry of the kustomization in `folder` names, if it may be read. */
+  find(folder: string, entry: Written, name = stringAt(entry.value)): string | undefined {
+    if (!name) return undefined;
+    if (REMOTE.test(name)) return void this.remotes.push(entry);
+    if (isAbsolute(name)) return this.skip(entry, "This path is absolute");
+    const path = resolve(folder, name);
+    const real = realPath(path);
+    const climbs = /^\.\.(?:[/\\]|$)/.test(join(relative(this.top, folder), name));
+    const kind = climbs ? undefined : this.files.kindOf(path);
+    if (climbs || !this.holds(path)) return this.skip(entry, "This path leads out of the repository");
+    if (kind === "file") return path;
+    if (kind === undefined) return this.miss(entry, name, path);
+    // Kustomize follows the link before it goes up from there.
+    const followed = real === path ? path : join(this.top, relative(this.realTop, real));
+    if (followed !== path && !this.links.has(path)) this.links.set(path, followed);
+    return followed;
+  }
+
+  holds(path: string): boolean {
+    const real = realPath(path);
+    const isNew = real === path && isWithin(this.top, path) && this.realTop !== this.top;
+    return (isNew || isWithin(this.realTop, real)) && !DEVICES.test(real);
+  }
+
+  /** Takes a file into the copy. */
+  take(file: string, entry: Written): boolean {
+    this.paths.add(file);
+    if (this.contents.has(file)) return true;
+    if (!this.holds(file)) return this.skip(entry, "This path leads out of the repository") ?? false;
+    const read = this.files.readBytes(file);
+    if (read.kind === "read") this.contents.set(file, read.content);
+    else
+      this.refuse(
+        () => entry.origin([], "value"),
+        `Cannot read ${basename(file)}: ${describeFailure(read, LIMITS.fileBytes)}.`,
+      );
+    return read.kind === "read";
+  }
+
+  /** Takes a YAML file into the copy, and its mistakes among the obstacles. */
+  parse(file: string, entry: Written): ParsedFile | undefined {
+    const isNew = !this.contents.has(file);
+    const read = this.take(file, entry) ? this.files.parse(file) : undefined;
+    if (read?.kind !== "read") return undefined;
+    for (const problem of isNew ? read.content.documents.flatMap(({ problems }) => problems) : [])
+      this.obstacles.push(() => problem);
+    return read.content;
+  }
+
+  private miss(entry: Written, name: string, path: string): undefined {
+    this.paths.add(path);
+    if (name.includes("${")) return this.skip(entry, "This path holds a variable");
+    const listing = this.files.list(dirname(path));
+    const near = nearestName(basename(path), listing.kind === "read" ? listing.content.map((each) => each.name) : []);
+    const advice = near ? ` Did you mean ${showValue(name.replace(/[^/]+\/?$/, () => near))}?` : "";
+    this.refuse(() => entry.origin([], "value"), `There is no file or folder ${showValue(name)}.${advice}`);
+  }
+}
+
+export function documentsIn({ file, documents }: ParsedFile): Written[] {
+  return documents.flatMap(({ value, locate }) =>
+    value === undefined || value === null ? [] : [{ value, file, origin: locate }],
+  );
+}
