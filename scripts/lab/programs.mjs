@@ -17,6 +17,7 @@ const PINNED = {
   kubectl: "k8s/bin/kubectl",
   kustomize: "k8s/bin/kustomize",
   helm4: "k8s/bin/helm",
+  crane: "registry/bin/crane",
   helm3: "helm3/bin/helm",
   "code-server": "editors/bin/code-server",
   nvim: "editors/bin/nvim",

@@ -1,3 +1,4 @@
+import type { Download } from "../model/download.ts";
 import type { PlacedFinding } from "../model/finding.ts";
 import { count } from "../model/wording.ts";
 import { hasError } from "./declared.ts";
@@ -29,7 +30,9 @@ export function analyseTarget(target: Target | ChartTarget, shared: Knowledge): 
 }
 
 function analyseResources(target: Target, knowledge: Knowledge): Analysis {
-  const findings = [...target.problems];
+  const findings = target.problems.map((problem) =>
+    target.downloads && problem.code === "unchecked-source" ? { ...problem, needs: target.downloads } : problem,
+  );
   const resources: ResourceReport[] = [];
   const faulty = new Set<Resource>();
   for (const resource of target.resources) {
@@ -70,16 +73,21 @@ function onceEachRule(findings: readonly PlacedFinding[]): PlacedFinding[] {
 
 /** One notice a kind, however many resources of it there are. */
 function missingSchemas(resources: readonly ResourceReport[]): PlacedFinding[] {
-  const byKind = new Map<string, { first: ResourceReport; amount: number }>();
+  const byKind = new Map<string, { first: ResourceReport; amount: number; needs: Download[] }>();
   for (const resource of resources) {
     if (!resource.isUnchecked) continue;
     const kind = `${resource.kind} (${resource.apiVersion})`;
-    const entry = byKind.get(kind) ?? { first: resource, amount: 0 };
+    const entry = byKind.get(kind) ?? { first: resource, amount: 0, needs: [] };
     entry.amount++;
+    entry.needs.push(...(resource.needs ?? []));
     byKind.set(kind, entry);
   }
-  return [...byKind].map(([kind, { first, amount }]) => {
-    const message = `No schema for ${kind}, so ${count(amount, "resource")} went unchecked. Add its CRD to the workspace, or name it as a schema.`;
-    return findingAt(first.location, "no-schema", message);
+  return [...byKind].map(([kind, { first, amount, needs }]) => {
+    const remedy =
+      needs.length > 0
+        ? 'Run "driftlens fetch" for the one that its modeline names'
+        : "Add its CRD to the workspace, or name it as a schema";
+    const message = `No schema for ${kind}, so ${count(amount, "resource")} went unchecked. ${remedy}.`;
+    return { ...findingAt(first.location, "no-schema", message), needs };
   });
 }

@@ -3,11 +3,17 @@ import type { IgnoreRule } from "../diff/ignore.ts";
 import type { ValueMap } from "../model/value.ts";
 import { type Catalog, catalogOf } from "../schema/catalog.ts";
 import type { Baseline } from "./baseline.ts";
+import type { JsonSchema } from "./json-schema.ts";
 import type { Rendering, RenderRequest } from "./rendering.ts";
+import type { Resource } from "./target.ts";
 
 /** What is known of the world that a target would be deployed into. */
 export interface Knowledge {
   readonly schemas: Pick<Catalog, "find">;
+  /** Asked where `schemas` know nothing of its kind. */
+  jsonSchemaOf?(resource: Resource): JsonSchema | undefined;
+  /** Its modeline says `none`. */
+  isExempt?(resource: Resource): boolean;
   /** The server is Kubernetes 1.`minor`, where that is known. */
   readonly minor?: number;
   readonly baseline?: Baseline;

@@ -76,8 +76,10 @@ function softened(problem: PlacedFinding, target: ChartTarget, { values }: Resol
     ({ location }) => toJson(location) === toJson(problem.location),
   );
   if (absent) {
-    const message = `The dependency "${absent.name}" is not in charts/, so its values went unchecked. Run "helm dependency build".`;
-    return { ...problem, severity: "info", message };
+    const needs = target.chart.remoteDependencies?.filter(({ name }) => name === absent.name) ?? [];
+    const remedy = needs.length > 0 ? '"driftlens fetch" or "helm dependency build"' : '"helm dependency build"';
+    const message = `The dependency "${absent.name}" is not in charts/, so its values went unchecked. Run ${remedy}.`;
+    return { ...problem, severity: "info", message, needs };
   }
   const isUnset = (valueAt(values, problem.path) ?? "") === "";
   if (problem.code !== "values-schema" || target.layers === "whole" || !isUnset) return problem;

@@ -1,5 +1,6 @@
 import type { Health } from "../diff/health/health.ts";
 import type { Change } from "../model/change.ts";
+import type { Download } from "../model/download.ts";
 import type { PlacedFinding, Severity } from "../model/finding.ts";
 import type { Location } from "../model/location.ts";
 import type { Value } from "../model/value.ts";
@@ -51,6 +52,8 @@ export interface ResourceReport {
   readonly template?: string;
   /** There was no schema to check it against. */
   readonly isUnchecked: boolean;
+  /** The schema that it names and `fetch` can bring. */
+  readonly needs?: readonly Download[];
   /** Absent where no deployed state was given, or the config ignores the whole resource. */
   readonly comparison?: Comparison;
   /** Of what is deployed. Absent where nothing is, or its status was not seen. */

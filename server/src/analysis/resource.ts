@@ -14,6 +14,7 @@ import { judge, type Refusal } from "../schema/verdict.ts";
 import { comparisonOf, unknownLeafCaveats, unknownState } from "./comparison.ts";
 import { findDeployed, identityIn, otherNamespaceCaveats } from "./deployed.ts";
 import { isForced, whySkipped } from "./flux-policy.ts";
+import { judgeObject } from "./json-schema.ts";
 import type { Knowledge } from "./knowledge.ts";
 import { maskFinding } from "./masking.ts";
 import type { Comparison, ResourceReport } from "./report.ts";
@@ -54,7 +55,12 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
     findings.push(
       ...judge({ manifest, stored, deployed: formerName ? undefined : deployed, kind: schema, manifestPath }),
     );
-  if (!resource.isPartial && !formerName) findings.push(...unexplained(prediction.findings, findings));
+  const isExempt = knowledge.isExempt?.(resource) ?? false;
+  const standIn = known.kind === "none" && !isExempt ? knowledge.jsonSchemaOf?.(resource) : undefined;
+  const byStandIn = standIn && judgeObject(standIn, object, resource.isPartial);
+  findings.push(...(byStandIn ?? []));
+  if (isExempt) findings.length = 0;
+  else if (!resource.isPartial && !formerName) findings.push(...unexplained(prediction.findings, findings));
 
   let comparison: Comparison | undefined;
   const ignore = rulesFor(knowledge.ignore, identity);
@@ -83,9 +89,11 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
   return {
     findings:
       ofCreate?.findings ??
-      (handling?.isForced ? findings.map(asRecreated) : findings).map((finding) =>
-        place(knowledge.showSecrets ? finding : maskFinding(finding, object, resource.isSecretAt), resource.origin),
-      ),
+      (handling?.isForced ? findings.map(asRecreated) : findings)
+        .map((finding) =>
+          place(knowledge.showSecrets ? finding : maskFinding(finding, object, resource.isSecretAt), resource.origin),
+        )
+        .concat(standIn?.problems ?? []),
     report: {
       target: target.name,
       get location() {
@@ -96,7 +104,8 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
       namespace: identity.namespace || undefined,
       name: identity.name,
       formerName,
-      isUnchecked: known.kind === "none",
+      isUnchecked: known.kind === "none" && !byStandIn && !isExempt,
+      needs: standIn?.needs,
       comparison: ignoresAll(ignore) ? undefined : comparison,
       health: hasHealth ? healthOf(deployed, surroundings) : undefined,
     },

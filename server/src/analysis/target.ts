@@ -4,6 +4,7 @@ import type { PlacedFinding } from "../model/finding.ts";
 import type { Location, Origin } from "../model/location.ts";
 import type { SecretTest } from "../model/secrecy.ts";
 import type { ValueMap } from "../model/value.ts";
+import type { Modeline } from "../syntax/modeline.ts";
 import type { Chart, HelmMajor } from "../values/chart.ts";
 import type { ValuesInputs } from "../values/resolve.ts";
 import type { Generated } from "./kustomized/hashed.ts";
@@ -23,6 +24,7 @@ export interface Resource {
   readonly isSecretAt?: SecretTest;
   /** Its name ends in a hash of its data, so it succeeds the deployed one with another hash. */
   readonly generated?: Generated;
+  readonly modeline?: Modeline;
   /** Why it cannot be compared with what is deployed. */
   readonly uncertainty?: string;
 }

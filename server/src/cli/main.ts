@@ -3,6 +3,7 @@ import { version } from "../../../package.json";
 import { JobError } from "../workspace/job-error.ts";
 import { runCheck } from "./check.ts";
 import { addExplainCommand } from "./explain.ts";
+import { addFetchCommand } from "./fetch.ts";
 import { addCheckOptions, type CheckOptions } from "./options.ts";
 import { addSnapshotCommand } from "./snapshot.ts";
 import { addStatusCommand } from "./status.ts";
@@ -41,6 +42,7 @@ function program(): Command {
   }
   addSnapshotCommand(root);
   addStatusCommand(root);
+  addFetchCommand(root);
   addValuesCommand(root);
   addExplainCommand(root);
   root

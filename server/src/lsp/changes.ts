@@ -1,10 +1,11 @@
-import { CodeActionTriggerKind, type InlayHint, MarkupKind } from "vscode-languageserver/node";
+import { CodeActionTriggerKind, type Command, type InlayHint, MarkupKind } from "vscode-languageserver/node";
 import type { Report } from "../analysis/report.ts";
 import { diffActions } from "../features/actions.ts";
 import { hintsFor } from "../features/hints.ts";
 import { hoverAt } from "../features/hover.ts";
 import { fieldLenses, resourceLenses } from "../features/lenses.ts";
 import { showDiffCommand } from "./diffs.ts";
+import { fetchCommands } from "./fetch.ts";
 import { answer, type Session, type View } from "./session.ts";
 
 /** Pending changes as lenses, hints, hovers and code actions. */
@@ -45,13 +46,17 @@ export class ChangesView implements View {
 
     connection.onCodeAction(({ textDocument: { uri }, range, context }, token) =>
       answer(session, uri, token, (report, file) => {
-        // Ours is of no kind, so a request for certain kinds (on save, say) is not for it.
-        if (context.only?.every((kind) => kind !== "")) return [];
+        const isAsked = (kind: string) => context.only?.some((each) => each === "" || each === kind) ?? true;
+        const asAction = (command: Command, kind?: string) =>
+          can.textDocument?.codeAction?.codeActionLiteralSupport ? { title: command.title, kind, command } : command;
         const wasAsked = context.triggerKind !== CodeActionTriggerKind.Automatic;
-        return diffActions(report, file, range, wasAsked).map(({ title, resource }) => {
-          const command = showDiffCommand(title, { uri, resource });
-          return can.textDocument?.codeAction?.codeActionLiteralSupport ? { title, command } : command;
-        });
+        const fetches = isAsked("quickfix") ? fetchCommands(report, uri, range) : [];
+        // A diff is of no kind, so a request for certain kinds (on save, say) is not for it.
+        const diffs = isAsked("") ? diffActions(report, file, range, wasAsked) : [];
+        return [
+          ...fetches.map((command) => asAction(command, "quickfix")),
+          ...diffs.map(({ title, resource }) => asAction(showDiffCommand(title, { uri, resource }))),
+        ];
       }),
     );
   }

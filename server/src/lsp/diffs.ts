@@ -5,7 +5,6 @@ import { type Command, MessageType } from "vscode-languageserver/node";
 import { type Compared, comparedIn, hasDiff, nameOf } from "../features/compared.ts";
 import { oneLine } from "../features/escape.ts";
 import { explain, type SideName, sideText, unifiedDiff } from "../features/sides.ts";
-import { stringAt, type Value } from "../model/value.ts";
 import { OPEN_SIDES, type OpenSidesParams } from "./extension-protocol.ts";
 import type { Session, View } from "./session.ts";
 import { fileOf, uriOf } from "./uri.ts";
@@ -34,12 +33,6 @@ export class DiffsView implements View {
 
   constructor(private readonly session: Session) {
     const { connection } = session.editor;
-    connection.onExecuteCommand(async ({ command, arguments: given }) => {
-      const argument = given?.[0] as Value | undefined;
-      const subject = { uri: stringAt(argument, "uri") ?? "", resource: stringAt(argument, "resource") ?? "" };
-      if (command === SHOW_DIFF) await this.show(subject);
-      return null;
-    });
     connection.workspace.textDocumentContent.on(async ({ uri }) => {
       const { side, subject } = parseSideUri(uri);
       const compared = await this.find(subject);
@@ -61,7 +54,7 @@ export class DiffsView implements View {
     return comparedIn(await this.session.reports.of(file), file).find(({ id }) => id === resource);
   }
 
-  private async show(subject: Subject): Promise<void> {
+  async show(subject: Subject): Promise<void> {
     const { editor } = this.session;
     const compared = await this.find(subject);
     if (!compared || !hasDiff(compared)) {

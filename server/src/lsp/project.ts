@@ -30,6 +30,10 @@ export class Project {
     private readonly host: ProjectHost,
   ) {}
 
+  get workspace(): Workspace {
+    return this.workspaceWith(this.settings);
+  }
+
   all(): Workspace[] {
     return [...this.workspaces.values()];
   }

@@ -7,11 +7,13 @@ import {
   TextDocumentSyncKind,
 } from "vscode-languageserver/node";
 import { version } from "../../../package.json";
+import { stringAt, type Value } from "../model/value.ts";
 import { ChangesView } from "./changes.ts";
 import { DiagnosticsView } from "./diagnostics.ts";
 import { DiffsView, SHOW_DIFF, SIDE_SCHEME } from "./diffs.ts";
 import { followDisk } from "./disk-changes.ts";
 import { Editor } from "./editor.ts";
+import { FETCH, Fetching } from "./fetch.ts";
 import { OpenFiles } from "./open-files.ts";
 import { Projects } from "./projects.ts";
 import { Reports } from "./reports.ts";
@@ -36,7 +38,9 @@ function start(connection: Connection, params: InitializeParams): InitializeResu
   });
   const session = { editor, open, reports };
   const diagnostics = new DiagnosticsView(session);
-  const views = [diagnostics, new ChangesView(session), new DiffsView(session)];
+  const diffs = new DiffsView(session);
+  const fetching = new Fetching(editor, projects, refresh);
+  const views = [diagnostics, new ChangesView(session), diffs];
 
   function refresh(): void {
     reports.invalidate();
@@ -45,6 +49,13 @@ function start(connection: Connection, params: InitializeParams): InitializeResu
 
   process.on("unhandledRejection", (error) => editor.logBug(error));
   connection.onDidChangeConfiguration(({ settings }) => projects.changeSettings(settings));
+  connection.onExecuteCommand(async ({ command, arguments: given }) => {
+    const argument = given?.[0] as Value | undefined;
+    const uri = stringAt(argument, "uri") ?? "";
+    if (command === SHOW_DIFF) await diffs.show({ uri, resource: stringAt(argument, "resource") ?? "" });
+    if (command === FETCH && uri) await fetching.run(uri);
+    return null;
+  });
   connection.onInitialized(() => {
     const { workspace } = editor.can;
     if (workspace?.workspaceFolders) {
@@ -68,7 +79,7 @@ function start(connection: Connection, params: InitializeParams): InitializeResu
       inlayHintProvider: true,
       hoverProvider: true,
       codeActionProvider: true,
-      executeCommandProvider: { commands: [SHOW_DIFF] },
+      executeCommandProvider: { commands: [SHOW_DIFF, FETCH] },
       workspace: {
         workspaceFolders: { supported: true, changeNotifications: true },
         ...(editor.options.sideBySide && { textDocumentContent: { schemes: [SIDE_SCHEME] } }),

@@ -9,3 +9,18 @@ export interface RemoteChart {
 
 /** What `driftlens fetch` brings into the user's cache. */
 export type Download = RemoteChart | { readonly kind: "schema"; readonly url: string };
+
+/** Equal for two that name the same thing. */
+export function downloadKey(download: Download): string {
+  if (download.kind === "schema") return download.url;
+  return `${download.repository.replace(/\/$/, "")}/${download.name} ${download.version}`;
+}
+
+/** Text without the `user:password@` and the query, which may hold a token, of any URL in it. */
+export function withoutLogins(text: string): string {
+  return text.replace(/:\/\/[^\s/]*@/g, "://").replace(/\?[^\s"]+/g, "");
+}
+
+export function describeDownload(download: Download): string {
+  return withoutLogins(`${download.kind} ${downloadKey(download).trim()}`);
+}

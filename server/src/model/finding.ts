@@ -1,3 +1,4 @@
+import type { Download } from "./download.ts";
 import type { Location, Origin, Side } from "./location.ts";
 import type { Path } from "./path.ts";
 import type { Value } from "./value.ts";
@@ -31,6 +32,8 @@ export interface Finding {
 /** A finding with the place where the user can act on it. */
 export interface PlacedFinding extends Finding {
   readonly location: Location;
+  /** For a notice that something went unchecked: what `fetch` can bring to get it checked. */
+  readonly needs?: readonly Download[];
 }
 
 export function place(finding: Finding, origin: Origin): PlacedFinding {

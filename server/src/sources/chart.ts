@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { RemoteChart } from "../model/download.ts";
 import type { PlacedFinding } from "../model/finding.ts";
 import { LIMITS } from "../model/limits.ts";
 import { startOf } from "../model/location.ts";
@@ -17,12 +18,15 @@ import {
   unreadable,
 } from "./chart-files.ts";
 import type { FileRead, FileTree } from "./file-tree.ts";
+import { remoteCharts } from "./remote/dependencies.ts";
 
 export interface LoadOptions {
   /** The majors read values.yaml differently. */
   readonly helm: HelmMajor;
   /** Reads and parses a file of the tree, so that a caller can keep parses. Files in archives don't pass here. */
   readonly parse?: (file: string) => FileRead<ParsedFile>;
+  /** The archive that stands in for a dependency that is not in charts/. */
+  readonly fetched?: (dependency: RemoteChart) => string | undefined;
 }
 
 /** A chart with something to go on is `loaded`, and carries its own `problems`. */
@@ -50,6 +54,13 @@ class ChartLoader {
     return files ? this.fromFiles(archive, files, problems, depth) : { kind: "refused", problems };
   }
 
+  fromArchiveFile(path: string, depth: number): ChartLoad {
+    const read = this.tree.readBytes(path, LIMITS.unpackedBytes);
+    return read.kind === "read"
+      ? this.fromArchive(path, read.content, depth)
+      : { kind: "refused", problems: [unreadable(path, read)] };
+  }
+
   fromFiles(folder: string, files: readonly StoredFile[], problems: PlacedFinding[], depth: number): ChartLoad {
     const named = (name: string) => files.findLast((file) => file.name === name);
     const chartFile = named("Chart.yaml");
@@ -72,6 +83,14 @@ class ChartLoader {
       ? fileLayer(valuesYaml, this.options.helm)
       : { name: join(folder, "values.yaml"), values: {}, origin: () => startOf(chartFile.file) };
     const loads = this.subcharts(folder, files, depth);
+    const present = new Set(loads.map((load) => load.kind === "loaded" && load.chart.name));
+    // Helm downloads nothing for a chart that is packed.
+    const absent = chartFile.isPacked ? [] : (metadata.dependencies ?? []).filter(({ name }) => !present.has(name));
+    const lock = absent.length > 0 ? this.parse(named("Chart.lock") ?? named("requirements.lock"), []) : undefined;
+    const remoteDependencies = remoteCharts(absent, lock?.documents[0]?.value);
+    for (const archive of new Set(remoteDependencies.flatMap((each) => this.options.fetched?.(each) ?? []))) {
+      loads.push(this.fromArchiveFile(archive, depth + 1));
+    }
     const chart: Chart = {
       ...metadata,
       folder,
@@ -82,6 +101,7 @@ class ChartLoader {
       crds: files.filter(({ name }) => CRD_FILE.test(name)),
       files: files.filter(({ name }) => !OWN_FILES.test(name)),
       contents: files,
+      remoteDependencies,
       subcharts: loads.flatMap((load) => (load.kind === "loaded" ? [load.chart] : [])),
       problems: [
         ...problems,
@@ -127,12 +147,7 @@ class ChartLoader {
 /** Reads a chart and its subcharts as Helm does. `path` is a folder or a .tgz. */
 export function loadChart(path: string, tree: FileTree, options: LoadOptions): ChartLoad {
   const loader = new ChartLoader(tree, options);
-  if (tree.kindOf(path) === "file") {
-    const read = tree.readBytes(path, LIMITS.unpackedBytes);
-    return read.kind === "read"
-      ? loader.fromArchive(path, read.content, 0)
-      : { kind: "refused", problems: [unreadable(path, read)] };
-  }
+  if (tree.kindOf(path) === "file") return loader.fromArchiveFile(path, 0);
   const problems: PlacedFinding[] = [];
   return loader.fromFiles(path, listFolder(path, tree, problems), problems, 0);
 }

@@ -1,3 +1,4 @@
+import type { RemoteChart } from "../model/download.ts";
 import type { PlacedFinding } from "../model/finding.ts";
 import type { Location, Origin } from "../model/location.ts";
 import type { Layer } from "./layer.ts";
@@ -61,6 +62,8 @@ export interface Chart extends ChartMetadata {
   readonly contents?: readonly { readonly name: string; readonly bytes: () => Uint8Array | undefined }[];
   /** All that is in `charts/`, whether or not `dependencies` lists it. */
   readonly subcharts: readonly Chart[];
+  /** The dependencies that are not in `charts/` and can be downloaded. Those that were are among `subcharts`. */
+  readonly remoteDependencies?: readonly RemoteChart[];
   /** What Helm would refuse in this chart or any below it, whatever the values. */
   readonly problems: readonly PlacedFinding[];
 }

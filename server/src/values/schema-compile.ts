@@ -80,7 +80,13 @@ export function pathOfPointer(pointer: string, root: unknown): Path {
     });
 }
 
-function compileValid(schema: Value, draft: Draft, outsideReferences: readonly Mention[]): CompiledSchema {
+/** Compiles the schema at `url` among adapted documents, by their URLs. */
+export function compileDocuments(
+  documents: ReadonlyMap<string, Value>,
+  url: string,
+  draft: Draft,
+  outsideReferences: readonly Mention[],
+): CompiledSchema {
   const ajv = ajvFor(draft, {
     allErrors: true,
     meta: false,
@@ -91,7 +97,9 @@ function compileValid(schema: Value, draft: Draft, outsideReferences: readonly M
   });
   countBranchErrors(ajv);
   try {
-    const validate = ajv.addSchema(schema as object, SCHEMA_URL).getSchema(SCHEMA_URL) as ValidateFunction;
+    for (const [key, schema] of documents) ajv.addSchema(schema as object, key);
+    const validate = ajv.getSchema(url) as ValidateFunction | undefined;
+    if (!validate) return { kind: "refused", message: "it has nothing at this fragment", path: [] };
     return { kind: "compiled", validate, outsideReferences };
   } catch (error) {
     const { missingRef, message } = error as Error & { missingRef?: string };
@@ -116,7 +124,7 @@ export function compileSchema(written: Value): CompiledSchema {
   }
   const { schema, patterns, outsideReferences } = adaptSchema(written, draft);
   const broken = patterns.find(({ text }) => !goRegExp(text));
-  if (!broken) return compileValid(schema, draft, outsideReferences);
+  if (!broken) return compileDocuments(new Map([[SCHEMA_URL, schema]]), SCHEMA_URL, draft, outsideReferences);
   const message = "this is no regular expression to Go, which has no lookahead, lookbehind or backreferences";
   return { kind: "refused", message, path: broken.path };
 }

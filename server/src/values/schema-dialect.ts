@@ -44,11 +44,18 @@ export interface Mention {
   readonly path: Path;
 }
 
+/** A `$ref` to another document. */
+export interface Reference extends Mention {
+  /** The schema, in the copy, that had it. */
+  readonly holder: ValueMap;
+  readonly document: string;
+}
+
 export interface AdaptedSchema {
   readonly schema: Value;
   readonly patterns: readonly Mention[];
   /** References to other documents. They were taken out: whatever stands there passes. */
-  readonly outsideReferences: readonly Mention[];
+  readonly outsideReferences: readonly Reference[];
 }
 
 function documentOf(reference: string, base: string): string {
@@ -56,11 +63,11 @@ function documentOf(reference: string, base: string): string {
 }
 
 /** A copy of the schema that means to ajv what the original means to Helm's validator. */
-export function adaptSchema(root: Value, draft: Draft): AdaptedSchema {
+export function adaptSchema(root: Value, draft: Draft, url = SCHEMA_URL): AdaptedSchema {
   const idKeyword = draft === 4 ? "id" : "$id";
-  const documents = new Set([SCHEMA_URL]);
+  const documents = new Set([url]);
   const patterns: Mention[] = [];
-  const references: (Mention & { readonly holder: ValueMap; readonly document: string })[] = [];
+  const references: Reference[] = [];
 
   function counts(keyword: string, schema: ValueMap): boolean {
     // Before 2019-09, all that stands beside a `$ref` is ignored, though other references may point into it.
@@ -101,10 +108,11 @@ export function adaptSchema(root: Value, draft: Draft): AdaptedSchema {
     return copy;
   }
 
-  const schema = adapt(root, SCHEMA_URL, []);
+  const schema = adapt(root, url, []);
   // A relative reference is left in to fail: Helm looks for it at the root of the disk, never in the chart.
   const outsideReferences = references.filter(
-    ({ text, document }) => !documents.has(document) && (URL.canParse(text) || !document.startsWith("file:")),
+    ({ text, document }) =>
+      !documents.has(document) && (url !== SCHEMA_URL || URL.canParse(text) || !document.startsWith("file:")),
   );
   for (const { holder } of outsideReferences) delete holder.$ref;
   return { schema, patterns, outsideReferences };

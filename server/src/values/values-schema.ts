@@ -39,7 +39,7 @@ function compiled(text: string): CompiledSchema {
 }
 
 /** Plain JSON for ajv, with the places of the unknown leaves. What holds nothing unusual is not copied. */
-function toPlain(root: ValueMap, prefix: Path): { plain: Value; unknowns: Set<string>; holders: Set<string> } {
+function toPlain(root: Value, prefix: Path): { plain: Value; unknowns: Set<string>; holders: Set<string> } {
   const [unknowns, holders] = [new Set<string>(), new Set<string>()];
   const path: Step[] = [...prefix];
   const child = (step: Step, item: Value): Value => {
@@ -78,16 +78,16 @@ function mayComeFromGap({ keyword, params }: Failure): boolean {
   return /^(?:not|if|contains|unevaluated.*)$/.test(keyword) || (keyword === "oneOf" && Boolean(params.passing));
 }
 
-function violations(schema: CompiledSchema & { kind: "compiled" }, values: ValueMap, prefix: Path): Finding[] {
+/** The failures that hold whatever the unknown leaves, and the parts of the schema that are elsewhere, may be. */
+export function certainFailures(schema: CompiledSchema & { kind: "compiled" }, values: Value, prefix: Path): Failure[] {
   const { plain, unknowns, holders } = toPlain(values, prefix);
   if (schema.validate(plain)) return [];
   const hasGaps = schema.outsideReferences.length > 0;
-  const certain = failuresOf(schema.validate.errors ?? [], plain, prefix).filter((failure) => {
+  return failuresOf(schema.validate.errors ?? [], plain, prefix).filter((failure) => {
     const place = formatPath(failure.path);
     if (unknowns.has(place) || (holders.has(place) && JUDGES_CONTENT.test(failure.keyword))) return false;
     return !(hasGaps && mayComeFromGap(failure));
   });
-  return findingsOf(certain);
 }
 
 function placeInSchema(file: ChartFile, path: Path): Location {
@@ -157,7 +157,7 @@ function checkChart(chart: ResolvedChart, resolution: Resolution, helm: HelmMajo
   ];
   if (schema.kind !== "compiled") return schema.kind === "refused" ? [refused(file, schema)] : notChecked(schema);
   try {
-    const findings = violations(schema, values, chart.path);
+    const findings = findingsOf(certainFailures(schema, values, chart.path));
     return [
       ...findings.map((finding) => placeViolation(finding, chart, file, resolution)),
       ...gapsIn(schema, file, helm),

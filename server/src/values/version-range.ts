@@ -47,3 +47,12 @@ function holds(version: string, [, operator = "", numbers = "", prerelease = ""]
   const range = (OTHER_SPELLINGS[operator] ?? operator) + bound;
   return isSatisfied(version, range, { includePrerelease: true, loose: true }) !== (operator === "!=");
 }
+
+/** One version with all three numbers. To Helm, `1.2` is a range. */
+export function isWholeVersion(text: string): boolean {
+  return VERSION.exec(text)?.[3] !== undefined;
+}
+
+export function isRange(text: string): boolean {
+  return !text.split("||").flatMap(comparisonsOf).includes(null);
+}

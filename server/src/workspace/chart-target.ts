@@ -7,12 +7,15 @@ import { fileLayer } from "../values/file-layer.ts";
 import type { ValuesInputs } from "../values/resolve.ts";
 import type { Files, Question } from "./files.ts";
 import { displayPath } from "./paths.ts";
+import { fetchedChart } from "./remote/charts.ts";
 import { parseOrFail, type Scope } from "./scope.ts";
 
-const CHART_LOADS: Record<HelmMajor, Question<ChartLoad>> = {
-  3: (files, path) => loadChart(path, files, { helm: 3, parse: (file) => files.parse(file) }),
-  4: (files, path) => loadChart(path, files, { helm: 4, parse: (file) => files.parse(file) }),
-};
+function loadingAs(helm: HelmMajor): Question<ChartLoad> {
+  return (files, path) =>
+    loadChart(path, files, { helm, parse: (file) => files.parse(file), fetched: (each) => fetchedChart(files, each) });
+}
+
+const CHART_LOADS = { 3: loadingAs(3), 4: loadingAs(4) };
 
 export function chartAt(files: Files, path: string, helm: HelmMajor): ChartLoad {
   return files.ask(CHART_LOADS[helm], path);

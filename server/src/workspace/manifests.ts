@@ -7,6 +7,7 @@ import type { Origin } from "../model/location.ts";
 import { nearestName } from "../model/suggest.ts";
 import { isMap, isOpaque, stringAt, type ValueMap } from "../model/value.ts";
 import type { ParsedFile } from "../syntax/document.ts";
+import { modelinesIn } from "../syntax/modeline.ts";
 
 export interface Manifests {
   readonly resources: readonly Resource[];
@@ -19,7 +20,9 @@ const CLIENT_GROUPS =
 const API_VERSION = /^(?:[a-z0-9.-]+\/)?v\d+(?:(?:alpha|beta)\d+)?$/;
 
 /** The Kubernetes objects in a file. A file that shows no sign of holding one gets silence, even if it is broken. */
-export function manifestsIn({ text, documents }: ParsedFile): Manifests {
+export function manifestsIn(parsed: ParsedFile): Manifests {
+  const { text, documents } = parsed;
+  const modelines = modelinesIn(parsed);
   const resources: Resource[] = [];
   const problems: PlacedFinding[] = [];
   let isOurs = false;
@@ -30,9 +33,10 @@ export function manifestsIn({ text, documents }: ParsedFile): Manifests {
       const origin: Origin =
         at.length === 0 ? document.locate : (path, side) => document.locate([...at, ...path], side);
       const role = roleOf(object);
+      const modeline = at.length === 0 ? modelines.get(document) : undefined;
       isOurs ||= role !== "foreign";
       if (role === "manifest")
-        resources.push({ object, origin, start: () => origin([Object.keys(object)[0] ?? ""], "key") });
+        resources.push({ object, origin, modeline, start: () => origin([Object.keys(object)[0] ?? ""], "key") });
       else if (role !== "foreign") problems.push(missingTypeField(object, role, origin));
     });
   }

@@ -20,6 +20,8 @@ export interface Scope {
   readonly isTrusted: boolean;
   /** Not to be asked within a `Question`, whose answer would outlive the wait. */
   readonly jobs: Pick<Jobs, "ask">;
+  /** Releases are made as if no chart were fetched, so that each lists its own in `downloads`. */
+  readonly hidesCache?: boolean;
   /** Whose merge rules apply. Asking may run `helm`, so only charts ask. */
   helm(): HelmMajor;
 }

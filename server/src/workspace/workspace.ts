@@ -8,6 +8,7 @@ import { inventory } from "../analysis/inventory.ts";
 import type { Knowledge } from "../analysis/knowledge.ts";
 import type { Report } from "../analysis/report.ts";
 import type { ChartTarget, Target } from "../analysis/target.ts";
+import type { Download } from "../model/download.ts";
 import { type Catalog, catalogOf } from "../schema/catalog.ts";
 import { installedHelmMajor } from "../sources/helm-version.ts";
 import { isWithin, type Walk } from "../sources/walk.ts";
@@ -22,6 +23,8 @@ import { Jobs } from "./jobs.ts";
 import { KeptReports } from "./kept-reports.ts";
 import { neighboursOf } from "./neighbours.ts";
 import { displayPath, filesAt } from "./paths.ts";
+import { checkOtherYaml, jsonSchemaOf, modelineOf } from "./remote/modelines.ts";
+import { chartsNamedIn, fetchedCatalog } from "./remote/named.ts";
 import { render } from "./rendering.ts";
 import { baselineAt, revisionOf } from "./revision.ts";
 import { deployedCatalog, firstKnowing, namedCatalog, workspaceCatalog } from "./schemas.ts";
@@ -259,7 +262,7 @@ export class Workspace {
     const reported = analyses.flatMap(({ resources }) => resources);
     const [pruned = []] = await this.settled([() => prunedResources(targets, analyses, knowledge)], waits);
     const rest: Analysis = {
-      findings: scope.config.problems,
+      findings: [...scope.config.problems, ...checkOtherYaml(scope, files)],
       resources: past?.removals(targets, reported, knowledge) ?? pruned,
     };
     return this.timed(reportOf(files, [...analyses, rest], knowledge), knowledge);
@@ -294,11 +297,14 @@ export class Workspace {
         () => named,
         () => files.ask(workspaceCatalog, this.root),
         () => deployedCatalog(baseline),
+        () => files.ask(this.fetchedCrds, this.root),
       ],
       minor,
     );
     return {
       schemas,
+      jsonSchemaOf: (resource) => jsonSchemaOf(scope, resource),
+      isExempt: (resource) => modelineOf(scope, resource)?.schema === "none",
       minor,
       baseline,
       surroundings: surroundingsOf(baseline, config.timeouts, settings.now),
@@ -311,6 +317,10 @@ export class Workspace {
 
   private readonly baseline: Question<Baseline> = (files, sources) =>
     loadState(files, this.root, JSON.parse(sources) as string[]);
+
+  private readonly namedCharts: Question<readonly Download[]> = (files, file) => chartsNamedIn(this.scope, files, file);
+
+  private readonly fetchedCrds: Question<Catalog> = (files, root) => fetchedCatalog(files, root, this.namedCharts);
 
   private readonly namedSchemas: Question<Catalog> = (files, sources) =>
     namedCatalog(files, this.root, JSON.parse(sources) as string[]);

@@ -4,19 +4,22 @@ import { summarise } from "../../analysis/summary.ts";
 import { count } from "../../model/wording.ts";
 import { resourceText } from "./change-text.ts";
 import { diagnosticText } from "./diagnostic-text.ts";
+import { fetchLine, withoutRepeats } from "./unchecked-text.ts";
 import type { Format } from "./view.ts";
 
 const STATES: readonly ResourceState[] = ["new", "changed", "removed", "unchanged", "unknown"];
 
 export const textFormat: Format = (report, view) => {
-  const findings = report.diagnostics.map((diagnostic) => diagnosticText(diagnostic, view));
+  const findings = withoutRepeats(report.diagnostics).map((diagnostic) => diagnosticText(diagnostic, view));
   const resources = report.resources.flatMap((resource) => {
     const { comparison } = resource;
     const isQuiet =
       !comparison || (comparison.state === "unchanged" && comparison.caveats.length === 0 && !comparison.effect);
     return isQuiet ? [] : [resourceText(resource, comparison, view)];
   });
-  const closing = [checkedLine(report), ...comparedLine(report)].map((line) => view.paint(line, "bold"));
+  const closing = [checkedLine(report), ...comparedLine(report), ...fetchLine(report.diagnostics)].map((line) =>
+    view.paint(line, "bold"),
+  );
   return `${[...findings, ...resources, closing].map((lines) => lines.join("\n")).join("\n\n")}\n`;
 };
 

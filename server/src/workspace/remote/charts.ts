@@ -1,7 +1,24 @@
+import type compare from "semver/functions/compare-loose";
 import type { RemoteChart } from "../../model/download.ts";
+import { archivePath, chartFolder, versionOfArchive } from "../../sources/remote/cache.ts";
+import { isInRange } from "../../values/version-range.ts";
 import type { Files } from "../files.ts";
 
-/** The chart's archive in the user's cache, if it was fetched. */
-export function fetchedChart(_files: Files, _chart: RemoteChart): string | undefined {
-  return undefined;
+/** Helm takes `v1.2` for 1.2.0. */
+function inFull(version: string): string {
+  return version.replace(/^v?([\d.]+)/, (_, numbers: string) => `${numbers}.0.0`.split(".").slice(0, 3).join("."));
+}
+
+/** The chart's archive in the user's cache, if it was fetched: for a range, the newest that is there. */
+export function fetchedChart(files: Files, chart: RemoteChart): string | undefined {
+  if (chart.version && files.kindOf(archivePath(chart, chart.version))) return archivePath(chart, chart.version);
+  const listing = files.list(chartFolder(chart));
+  if (listing.kind !== "read") return undefined;
+  const order = require("semver/functions/compare-loose") as typeof compare;
+  const newest = listing.content
+    .flatMap(({ name }) => versionOfArchive(name) ?? [])
+    .filter((version) => isInRange(version, chart.version || "*"))
+    .sort((a, b) => order(inFull(a), inFull(b)))
+    .at(-1);
+  return newest && archivePath(chart, newest);
 }

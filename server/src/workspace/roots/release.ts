@@ -26,7 +26,7 @@ export function releaseTarget(scope: Scope, { source, ...spec }: ReleaseSpec): T
   const { name, start } = spec;
   if (source.kind === "unknown")
     return uncheckedTarget(name, start, `These values went unchecked, because ${source.reason}.`);
-  const path = source.kind === "local" ? source.path : fetchedChart(scope.files, source);
+  const path = source.kind === "local" ? source.path : scope.hidesCache ? undefined : fetchedChart(scope.files, source);
   if (path === undefined && source.kind === "chart") {
     const message = `These values went unchecked, because the chart ${source.name} is not downloaded. Run "driftlens fetch".`;
     return { ...uncheckedTarget(name, start, message), downloads: [source] };

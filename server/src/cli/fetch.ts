@@ -1,0 +1,29 @@
+import type { Command } from "commander";
+import { Workspace } from "../workspace/workspace.ts";
+import { inert } from "./terminal.ts";
+
+export function addFetchCommand(root: Command): void {
+  root
+    .command("fetch")
+    .description("download the remote charts and schemas that the files name, into your cache")
+    .argument("[paths...]", "files or folders (default: .)")
+    .action(async (paths: string[]) => {
+      process.exitCode = await runFetch(paths.length > 0 ? paths : ["."]);
+    });
+}
+
+async function runFetch(paths: readonly string[]): Promise<number> {
+  const { fetchAll, summariseFetch } = await import("../workspace/remote/fetch.ts");
+  const workspace = new Workspace({ root: process.cwd(), settings: {}, isForOneRun: true });
+  // Dying of the signal would leave Helm running, and its temporary folders behind.
+  const interrupt = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => interrupt.abort());
+  const results = await fetchAll(workspace, workspace.expand(paths).files, {
+    signal: interrupt.signal,
+    onProgress({ outcome, title, detail }, done, total) {
+      process.stderr.write(`${inert(`[${done}/${total}] ${outcome} ${title}${detail ? `: ${detail}` : ""}`)}\n`);
+    },
+  });
+  process.stdout.write(`${interrupt.signal.aborted ? "Interrupted." : summariseFetch(results)}\n`);
+  return interrupt.signal.aborted || results.some(({ outcome }) => outcome === "failed") ? 2 : 0;
+}

@@ -1,0 +1,63 @@
+import { type Command, MessageType } from "vscode-languageserver/node";
+import type { Report } from "../analysis/report.ts";
+import type { Range } from "../model/location.ts";
+import { JobError } from "../workspace/job-error.ts";
+import type { Editor } from "./editor.ts";
+import type { Projects } from "./projects.ts";
+import { fileOf } from "./uri.ts";
+
+export const FETCH = "driftlens.fetch";
+
+/** On a notice that a download may settle. Any kind's CRD may come with a chart that another file names. */
+export function fetchCommands({ diagnostics }: Report, uri: string, { start, end }: Range): Command[] {
+  const file = fileOf(uri);
+  const isOffered = diagnostics.some(({ code, needs, location }) => {
+    const { line } = location.range.start;
+    return (needs?.length || code === "no-schema") && location.file === file && start.line <= line && line <= end.line;
+  });
+  const title = "Download the charts and schemas that this workspace names";
+  return isOffered ? [{ title, command: FETCH, arguments: [{ uri }] }] : [];
+}
+
+/** Runs `fetch` for the folder that holds a document, and then has everything checked again. */
+export class Fetching {
+  private readonly busyRoots = new Set<string>();
+
+  constructor(
+    private readonly editor: Editor,
+    private readonly projects: Projects,
+    private readonly refresh: () => void,
+  ) {}
+
+  async run(uri: string): Promise<void> {
+    const { editor } = this;
+    const { workspace } = await this.projects.projectOf(fileOf(uri));
+    if (this.busyRoots.has(workspace.root)) return editor.tell("The downloads are under way.", MessageType.Info);
+    this.busyRoots.add(workspace.root);
+    const progress = await editor.attempt(editor.connection.window.createWorkDoneProgress());
+    const cancel = new AbortController();
+    progress?.token.onCancellationRequested(() => cancel.abort());
+    progress?.begin("Fetching charts and schemas", 0, undefined, true);
+    try {
+      const { fetchAll, summariseFetch } = await import("../workspace/remote/fetch.ts");
+      const results = await fetchAll(workspace, workspace.expand(["."]).files, {
+        signal: cancel.signal,
+        onProgress: (_, done, total) => progress?.report(Math.floor((100 * done) / total), `${done} of ${total}`),
+      });
+      const failures = results
+        .filter(({ outcome }) => outcome === "failed")
+        .map(({ title, detail }) => `${title}: ${detail}`);
+      for (const failure of failures) editor.connection.console.warn(failure);
+      const text = [summariseFetch(results), ...failures.slice(0, 1)].join(" ");
+      if (!cancel.signal.aborted) editor.tell(text, failures.length > 0 ? MessageType.Warning : MessageType.Info);
+    } catch (error) {
+      if (!(error instanceof JobError)) throw error;
+      editor.tell(error.message);
+    } finally {
+      progress?.done();
+      this.busyRoots.delete(workspace.root);
+      for (const each of this.projects.workspaces()) each.pollDisk();
+      this.refresh();
+    }
+  }
+}

@@ -1,0 +1,136 @@
+import { type Download, describeDownload, downloadKey, type RemoteChart, withoutLogins } from "../../model/download.ts";
+import { toJson } from "../../model/json.ts";
+import { loadChart } from "../../sources/chart.ts";
+import { disk } from "../../sources/disk.ts";
+import { archivePath, crdsPath, DownloadFailure, schemaPath, store } from "../../sources/remote/cache.ts";
+import { crdsOfChart } from "../../sources/remote/chart-crds.ts";
+import { pullChart } from "../../sources/remote/helm-pull.ts";
+import { httpGet } from "../../sources/remote/http.ts";
+import { decodeText } from "../../syntax/encoding.ts";
+import { readSchema, referencesOf } from "../../values/schema-bundle.ts";
+import { isInRange, isWholeVersion } from "../../values/version-range.ts";
+import { JobError } from "../job-error.ts";
+import { targetsOf } from "../targets.ts";
+import type { Workspace } from "../workspace.ts";
+import { fetchedChart } from "./charts.ts";
+import { schemasNamedIn } from "./modelines.ts";
+import { chartsNamedIn, chartsOf } from "./named.ts";
+import { asDownload } from "./schemas.ts";
+
+const AT_A_TIME = 6;
+/** Schemas can refer to further ones without end. */
+const MOST_REFERENCES = 1000;
+
+export interface Fetched {
+  readonly title: string;
+  readonly outcome: "fetched" | "cached" | "failed";
+  /** The version that a range came to, or why it failed. */
+  readonly detail?: string;
+}
+
+export interface FetchOptions {
+  readonly signal: AbortSignal;
+  /** `total` grows as schemas turn out to refer to others. */
+  readonly onProgress: (latest: Fetched, done: number, total: number) => void;
+}
+
+/** Returns the version that came. Nothing is stored unless it loads as a chart. */
+async function fetchChart(wanted: RemoteChart, signal: AbortSignal): Promise<string> {
+  const content = await pullChart(wanted, signal);
+  const pulled = { ...disk, kindOf: () => "file" as const, readBytes: () => ({ kind: "read", content }) as const };
+  const load = loadChart("chart.tgz", pulled, { helm: 4 });
+  if (load.kind === "refused") throw new DownloadFailure(load.problems[0]?.message.replace(/ Package or .*/, ""));
+  const { version } = load.chart;
+  const crds = await crdsOfChart(load.chart, signal);
+  signal.throwIfAborted();
+  // A tag need not be the version that Chart.yaml gives.
+  const archive = archivePath(wanted, !wanted.version || isInRange(version, wanted.version) ? version : wanted.version);
+  store(crdsPath(archive), toJson(crds));
+  store(archive, content);
+  return version;
+}
+
+/** Returns what it refers to. */
+async function fetchSchema(url: string, signal: AbortSignal): Promise<Download[]> {
+  const schema = readSchema(decodeText(await httpGet(url, signal)));
+  if (schema === undefined) throw new DownloadFailure("What is there is not a JSON Schema.");
+  const references = referencesOf(schema, url);
+  store(schemaPath(url), JSON.stringify(schema));
+  return references.flatMap(asDownload);
+}
+
+async function downloadsOf(workspace: Workspace, files: readonly string[]): Promise<Download[]> {
+  const [targets = []] = await workspace.settled(
+    [() => targetsOf({ ...workspace.scope, hidesCache: true }, files)],
+    true,
+  );
+  const { scope } = workspace;
+  const dependencies = files.filter((file) => file.endsWith("Chart.yaml"));
+  return [
+    ...targets.flatMap(chartsOf),
+    ...dependencies.flatMap((file) => chartsNamedIn(scope, scope.files, file)),
+    ...files.flatMap((file) => schemasNamedIn(scope, file)),
+  ];
+}
+
+/** Downloads what the files name. A chart of an exact version is fetched once; all else may have changed since. */
+export async function fetchAll(
+  workspace: Workspace,
+  files: readonly string[],
+  options: FetchOptions,
+): Promise<Fetched[]> {
+  const { signal, onProgress } = options;
+  if (!workspace.scope.isTrusted)
+    throw new JobError("Nothing is downloaded in an untrusted workspace. Trust it first.");
+  const wanted = new Map((await downloadsOf(workspace, files)).map((each) => [downloadKey(each), each]));
+  const most = wanted.size + MOST_REFERENCES;
+  const queue = [...wanted.values()];
+
+  async function bring(download: Download): Promise<Omit<Fetched, "title">> {
+    if (download.kind === "chart") {
+      if (isWholeVersion(download.version) && fetchedChart(workspace.scope.files, download))
+        return { outcome: "cached" };
+      const version = await fetchChart(download, signal);
+      return { outcome: "fetched", detail: version === download.version ? undefined : version };
+    }
+    for (const next of await fetchSchema(download.url, signal)) {
+      if (wanted.has(downloadKey(next))) continue;
+      if (wanted.size >= most)
+        throw new DownloadFailure(`Schemas refer to more than ${MOST_REFERENCES} others, which is the limit.`);
+      wanted.set(downloadKey(next), next);
+      queue.push(next);
+    }
+    return { outcome: "fetched" };
+  }
+
+  const results: Fetched[] = [];
+  const running = new Set<Promise<unknown>>();
+  while (running.size > 0 || (queue.length > 0 && !signal.aborted)) {
+    const download = running.size < AT_A_TIME && !signal.aborted ? queue.shift() : undefined;
+    if (!download) {
+      await Promise.race(running);
+      continue;
+    }
+    const work = bring(download)
+      .catch((error: Error) => ({ outcome: "failed", detail: withoutLogins(error.message) }) as const)
+      .then((result) => {
+        running.delete(work);
+        if (signal.aborted) return;
+        const fetched = { ...result, title: describeDownload(download) };
+        onProgress(fetched, results.push(fetched), wanted.size);
+      });
+    running.add(work);
+  }
+  workspace.pollDisk();
+  return results;
+}
+
+/** "3 fetched, 1 already cached, 1 failed." */
+export function summariseFetch(results: readonly Fetched[]): string {
+  if (results.length === 0) return "Nothing to fetch: these files name no remote chart or schema.";
+  const parts = (["fetched", "cached", "failed"] as const).flatMap((outcome) => {
+    const amount = results.filter((result) => result.outcome === outcome).length;
+    return amount > 0 ? [`${amount} ${outcome === "cached" ? "already cached" : outcome}`] : [];
+  });
+  return `${parts.join(", ")}.`;
+}
