@@ -50,7 +50,11 @@ function analyseResources(target: Target, knowledge: Knowledge): Analysis {
   return { findings, resources };
 }
 
-export function reportOf(files: readonly string[], analyses: readonly Analysis[], { baseline }: Knowledge): Report {
+export function reportOf(
+  files: readonly string[],
+  analyses: readonly Analysis[],
+  { baseline }: Pick<Report, "baseline">,
+): Report {
   const resources = analyses.flatMap((analysis) => analysis.resources);
   const findings = [
     ...onceEachRule(analyses.flatMap((analysis) => analysis.findings)),

@@ -69,6 +69,8 @@ export interface Target {
   readonly downloads?: readonly Download[];
   /** Set only where `resources` is all that the tool applies. `start` is where a removal is reported. */
   readonly prunes?: Pruner;
+  /** The folder that it is built or read from. */
+  readonly folder?: string;
   /** Where the root that deploys it is written. */
   readonly start?: Location;
   /** Flux's kustomize-controller applies it, so its switches on each object count. `forces` is `spec.force`. */

@@ -19,7 +19,7 @@ export async function openWorkspace(
   { isForOneRun = true, intercept }: Pick<WorkspaceOptions, "isForOneRun" | "intercept"> = {},
 ): Promise<Workspace> {
   const { schema: schemas, state, namespace, apply, fieldManager, release, helm, showSecrets } = options;
-  const { context, kubeconfig, now, kubernetesVersion: kubernetesMinor } = options;
+  const { context, kubeconfig, environment, now, kubernetesVersion: kubernetesMinor } = options;
   const settings = { schemas, state, namespace, apply, fieldManager, release, helm, showSecrets, kubernetesMinor };
   const workspace = new Workspace({
     root: process.cwd(),

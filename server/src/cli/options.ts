@@ -54,6 +54,7 @@ export interface CheckOptions extends ValuesOptions {
   readonly state?: string[];
   readonly context?: string;
   readonly kubeconfig?: string;
+  readonly environment?: string;
   readonly namespace?: string;
   /** Its minor. */
   readonly kubernetesVersion?: number;
@@ -73,6 +74,7 @@ export function addCheckOptions(command: Command): Command {
     .option("--state <source>", "deployed state: a file, a folder or git:REF (repeatable)", collect)
     .option("--context <name>", "deployed state and schemas from this kubeconfig context's cluster")
     .option("--kubeconfig <file>", "the same, from this file (default context: its current one)")
+    .option("--environment <name>", "compare only this environment of .driftlens.yaml, with its state")
     .option(
       "--kubernetes-version <version>",
       `the server to check against (default: the cluster's, else 1.${NEWEST_MINOR})`,

@@ -26,6 +26,7 @@ export function readSettings(section: ValueMap, complain: (message: string) => v
     state: read("state", "a list of paths", asList),
     context: read("context", "a string", asString),
     kubeconfig: read("kubeconfig", "a path", asString),
+    environment: read("environment", "a string", asString),
     namespace: read("namespace", "a string", asString),
     kubernetesMinor: read("kubernetesVersion", USABLE_VERSION, parseKubernetesVersion),
     apply: read("apply", '"client" or "server"', (value) => (["client", "server"] as const).find((x) => x === value)),

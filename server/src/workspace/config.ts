@@ -5,6 +5,7 @@ import type { TimeoutRule } from "../analysis/health.ts";
 import { millisecondsOf } from "../diff/health/time.ts";
 import type { IgnoreRule } from "../diff/ignore.ts";
 import { parsePathPattern } from "../diff/path-pattern.ts";
+import type { RemoteChart } from "../model/download.ts";
 import { type PlacedFinding, place } from "../model/finding.ts";
 import type { Identity } from "../model/identity.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -19,9 +20,29 @@ import { parseKubernetesVersion, USABLE_VERSION } from "../schema/versions.ts";
 import { describeFailure } from "../sources/file-tree.ts";
 import { isWithin, realPath } from "../sources/walk.ts";
 import type { Files } from "./files.ts";
+import { displayPath } from "./paths.ts";
 import { GIT_PREFIX } from "./revision.ts";
 
 export const CONFIG_FILE = ".driftlens.yaml";
+
+export interface ConfiguredRelease {
+  readonly name: string;
+  readonly namespace?: string;
+  readonly source: { readonly kind: "local"; readonly path: string } | RemoteChart;
+  /** Weakest first. */
+  readonly values: readonly string[];
+}
+
+/** Some of the targets, and where they are deployed. */
+export interface Environment {
+  readonly name: string;
+  /** Globs, from the workspace's root. */
+  readonly paths: readonly string[];
+  readonly targets: readonly string[];
+  readonly state: readonly string[];
+  /** Only a suggestion, like the config's own. */
+  readonly context?: string;
+}
 
 /** A repository's own settings. Its paths are absolute, and inside the workspace. */
 export interface Config {
@@ -33,11 +54,21 @@ export interface Config {
   readonly kubernetesMinor?: number;
   readonly ignore: readonly IgnoreRule[];
   readonly timeouts: readonly TimeoutRule[];
+  readonly releases: readonly ConfiguredRelease[];
+  readonly environments: readonly Environment[];
   /** With any of these, nothing of the file is used: half a config would hide the wrong things. */
   readonly problems: readonly PlacedFinding[];
 }
 
-const NO_CONFIG: Config = { schemas: [], state: [], ignore: [], timeouts: [], problems: [] };
+const NO_CONFIG: Config = {
+  schemas: [],
+  state: [],
+  ignore: [],
+  timeouts: [],
+  releases: [],
+  environments: [],
+  problems: [],
+};
 
 /** Walked like a CRD's, which gives the same messages and suggestions and loads no compiler. */
 function schemaOfConfig(): Schema {
@@ -71,6 +102,7 @@ function selectorOf(entry: Value): Partial<Identity> {
 /** Reads settings that fit the schema, and refuses what a schema cannot. */
 class ConfigReader {
   private readonly problems: PlacedFinding[] = [];
+  private readonly environmentNames = new Set<string>();
 
   constructor(
     private readonly settings: ValueMap,
@@ -87,6 +119,10 @@ class ConfigReader {
       kubernetesMinor: this.kubernetesMinor(),
       ignore: listAt(this.settings, "ignore").map((entry, i) => this.ignoreRule(entry, ["ignore", i])),
       timeouts: listAt(this.settings, "timeouts").map((entry, i) => this.timeoutRule(entry, i)),
+      releases: listAt(this.settings, "releases").map((entry, i) => this.release(entry, ["releases", i])),
+      environments: listAt(this.settings, "environments").map((entry, i) =>
+        this.environment(entry, ["environments", i]),
+      ),
       problems: this.problems,
     };
   }
@@ -111,6 +147,44 @@ class ConfigReader {
       at,
       `${showValue(text)} is outside the workspace. Only a flag or an editor setting can name it.`,
     );
+  }
+
+  private release(entry: Value, at: Path): ConfiguredRelease {
+    const [name = "", chart = "", version = ""] = ["name", "chart", "version"].map((key) => stringAt(entry, key));
+    const repository = stringAt(entry, "repository");
+    if (repository === undefined && chart.includes("://"))
+      this.refuse([...at, "chart"], "A remote chart takes its URL as repository, and its name alone as chart.");
+    return {
+      name,
+      namespace: stringAt(entry, "namespace"),
+      source:
+        repository === undefined
+          ? { kind: "local", path: this.file(chart, [...at, "chart"]) ?? "" }
+          : { kind: "chart", repository, name: chart, version },
+      values: this.each([...at, "values"], (text, where) => this.file(text, where)),
+    };
+  }
+
+  private environment(entry: Value, at: Path): Environment {
+    const name = stringAt(entry, "name") ?? "";
+    if (this.environmentNames.has(name))
+      this.refuse([...at, "name"], `There is already an environment ${showValue(name)}. Rename one, or merge them.`);
+    this.environmentNames.add(name);
+    if (listAt(entry, "paths").length + listAt(entry, "targets").length === 0)
+      this.refuse([...at, "name"], "This environment holds nothing. Give it paths or targets.");
+    const revision = "A git revision holds every environment. Name it in the top-level state, or with --state.";
+    return {
+      name,
+      paths: this.each([...at, "paths"], (text, where) => {
+        const path = this.file(text, where);
+        return path && displayPath(this.root, path).replace(/\*\*\//g, "*");
+      }),
+      targets: this.each([...at, "targets"], (text) => text),
+      state: this.each([...at, "state"], (text, where) =>
+        text.startsWith(GIT_PREFIX) ? this.refuse(where, revision) : this.file(text, where),
+      ),
+      context: stringAt(entry, "context"),
+    };
   }
 
   private ignoreRule(entry: Value, at: Path): IgnoreRule {

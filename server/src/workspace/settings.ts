@@ -9,6 +9,8 @@ export interface Settings {
   /** With either of these, the deployed state is that cluster's. */
   readonly context?: string;
   readonly kubeconfig?: string;
+  /** One of the config's. Only its targets are compared. */
+  readonly environment?: string;
   readonly namespace?: string;
   /** The server is Kubernetes 1.`kubernetesMinor`. */
   readonly kubernetesMinor?: number;
@@ -29,12 +31,18 @@ export function namesCluster({ context, kubeconfig }: Settings): boolean {
   return context !== undefined || kubeconfig !== undefined;
 }
 
+/** An environment that says where it is deployed takes nothing from the top level, which may be another's. */
+function deployedIn({ environment }: Settings, config: Config): Pick<Config, "state" | "context"> {
+  const chosen = config.environments.find(({ name }) => name === environment);
+  return chosen && (chosen.state.length > 0 || chosen.context !== undefined) ? chosen : config;
+}
+
 /** What the user says wins over what the repository says. */
 export function withConfig(settings: Settings, config: Config): Settings {
   return {
     ...settings,
     schemas: [...config.schemas, ...(settings.schemas ?? [])],
-    state: settings.state?.length || namesCluster(settings) ? settings.state : config.state,
+    state: settings.state?.length || namesCluster(settings) ? settings.state : deployedIn(settings, config).state,
     namespace: settings.namespace ?? config.namespace,
     kubernetesMinor: settings.kubernetesMinor ?? config.kubernetesMinor,
   };
@@ -42,5 +50,5 @@ export function withConfig(settings: Settings, config: Config): Settings {
 
 /** The context that the repository would compare with, unless the user has named the deployed state. */
 export function suggestedContext(settings: Settings, config: Config): string | undefined {
-  return settings.state?.length || namesCluster(settings) ? undefined : config.context;
+  return settings.state?.length || namesCluster(settings) ? undefined : deployedIn(settings, config).context;
 }

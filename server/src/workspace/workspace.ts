@@ -15,8 +15,9 @@ import { isWithin, type Walk } from "../sources/walk.ts";
 import type { ParsedFile } from "../syntax/document.ts";
 import { type ChartInputs, chartTarget } from "./chart-target.ts";
 import type { Cluster } from "./cluster.ts";
-import { configIn } from "./config.ts";
+import { configIn, type Environment } from "./config.ts";
 import { DeadlineTimer } from "./deadline-timer.ts";
+import { counterpartOf, isChosen, requireKnownEnvironment, withUncertainty } from "./environments.ts";
 import { type Files, FileStore, type Question } from "./files.ts";
 import { JobError } from "./job-error.ts";
 import { Jobs } from "./jobs.ts";
@@ -143,7 +144,9 @@ export class Workspace {
 
   /** The files that these paths stand for. Deployed state that lies in one of the folders is left out. */
   expand(paths: readonly string[]): Walk {
-    const state = (this.scope.settings.state ?? []).map((source) => resolve(this.root, source));
+    const { settings, config } = this.scope;
+    const sources = [...(settings.state ?? []), ...config.environments.flatMap((each) => each.state)];
+    const state = sources.map((source) => resolve(this.root, source));
     const walks = paths.map((path): Walk => {
       if (this.store.openTexts.has(path)) return { files: [path], skipped: [] };
       const { files, skipped } = this.filesNowOrThen(path);
@@ -223,6 +226,7 @@ export class Workspace {
     work: (live?: Baseline) => Promise<Report>,
   ): Promise<Report> {
     const { scope, jobs } = this;
+    requireKnownEnvironment(scope);
     if (!namesCluster(scope.settings)) return work();
     if (scope.settings.state?.length)
       throw new JobError("Both a cluster and other state are named as what is deployed. Name only one.");
@@ -245,17 +249,29 @@ export class Workspace {
     signal: AbortSignal | undefined,
     waits: boolean,
   ): Promise<Report> {
+    requireKnownEnvironment(scope);
     const [targets = []] = await this.settled([() => produce(scope)], waits);
     const present = this.knowledgeFor(targets, live, scope);
     const revision = revisionOf(scope);
     const [past] = revision
-      ? await this.settled([() => baselineAt(revision, produce(revision.scope), present)], waits)
+      ? await this.settled(
+          [
+            () =>
+              baselineAt(
+                revision,
+                produce(revision.scope).filter((target) => isChosen(target, scope)),
+                present,
+              ),
+          ],
+          waits,
+        )
       : [];
     const knowledge = past ? { ...present, baseline: past } : present;
+    const { placed, overall } = this.inEnvironments(targets, knowledge, scope);
     const analyses = await this.settled(
-      targets.map((target) => () => {
+      placed.map(([target, known]) => () => {
         signal?.throwIfAborted();
-        return analyseTarget(inNamespaceOf(knowledge.baseline, target), knowledge);
+        return analyseTarget(inNamespaceOf(known.baseline, target), known);
       }),
       waits,
     );
@@ -265,7 +281,27 @@ export class Workspace {
       findings: [...scope.config.problems, ...checkOtherYaml(scope, files)],
       resources: past?.removals(targets, reported, knowledge) ?? pruned,
     };
-    return this.timed(reportOf(files, [...analyses, rest], knowledge), knowledge);
+    return this.timed(reportOf(files, [...analyses, rest], overall), knowledge);
+  }
+
+  /** Each target with what is known of its own environment, and what the report as a whole was compared with. */
+  private inEnvironments(targets: readonly (Target | ChartTarget)[], shared: Knowledge, scope: Scope) {
+    const own = new Map<Environment, Knowledge>();
+    const placed = targets.map((target): [Target | ChartTarget, Knowledge] => {
+      const counterpart = counterpartOf(target, scope, !!this.settings.state?.length);
+      if (counterpart.kind === "shared") return [target, shared];
+      if (counterpart.kind === "none") return [target, { ...shared, baseline: undefined }];
+      if (counterpart.kind === "elsewhere") return [withUncertainty(target, counterpart.reason), shared];
+      const { environment } = counterpart;
+      const settings = { ...scope.settings, state: environment.state };
+      const knowledge = own.get(environment) ?? this.knowledgeFor(targets, undefined, { ...scope, settings });
+      own.set(environment, knowledge);
+      return [target, knowledge];
+    });
+    if (own.size === 0) return { placed, overall: shared };
+    const baselines = [...new Set(placed.flatMap(([, { baseline }]) => baseline ?? []))];
+    const [takenAt] = baselines.flatMap((each) => each.takenAt ?? []).sort((a, b) => a.getTime() - b.getTime());
+    return { placed, overall: { baseline: { name: baselines.map(({ name }) => name).join(" and "), takenAt } } };
   }
 
   /** Does each piece of work, and again those that lacked a job's result, until none does. */

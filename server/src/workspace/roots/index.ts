@@ -1,6 +1,7 @@
 import { argoApplication, argoApplicationSet } from "./argo/index.ts";
 import { fluxHelmRelease } from "./flux/helm-release.ts";
 import { fluxKustomization } from "./flux/kustomization.ts";
+import { configuredRelease } from "./configured.ts";
 import { helmfile } from "./helmfile/index.ts";
 import type { RootKind } from "./root.ts";
 
@@ -10,4 +11,5 @@ export const ROOT_KINDS: readonly RootKind[] = [
   argoApplication,
   argoApplicationSet,
   helmfile,
+  configuredRelease,
 ];

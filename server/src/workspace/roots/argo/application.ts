@@ -101,7 +101,17 @@ export function targetsOfApplication(
       return doubt ? { ...resource, uncertainty: doubt } : resource;
     });
     const isWhole = made.problems.length === 0 && resources.every((resource) => !resource.uncertainty);
-    return [{ ...shared, ...made, name, start, resources, prunes: prunes && isWhole ? pruner : undefined }];
+    return [
+      {
+        ...shared,
+        ...made,
+        name,
+        start,
+        folder: content.folder,
+        resources,
+        prunes: prunes && isWhole ? pruner : undefined,
+      },
+    ];
   });
   if (ignored.problems.length === 0) return targets;
   return [...targets, { name: `${title} (ignoreDifferences)`, resources: [], problems: ignored.problems }];
