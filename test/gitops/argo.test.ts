@@ -56,7 +56,7 @@ describeWith(["helm"], "a chart under Argo CD", () => {
 });
 
 describe("a directory under Argo CD", () => {
-  const files = { "web/a.yaml": configMap("a", "{ x: new, y: new }"), "web/deep/b.yaml": configMap("b", "{}") };
+  const files = { "web/a.yaml": configMap("a", { x: "new", y: "new" }), "web/deep/b.yaml": configMap("b", {}) };
   const deployed = mapIn("prod", "a", { x: "old", y: "old" });
 
   test.each([

@@ -16,8 +16,8 @@ test.each([
 });
 
 const FILES = {
-  "apps/web/staging/a.yaml": configMap("a", "{ x: staging }"),
-  "prod/a.yaml": configMap("a", "{ x: next }"),
+  "apps/web/staging/a.yaml": configMap("a", { x: "staging" }),
+  "prod/a.yaml": configMap("a", { x: "next" }),
   "state/staging.json": listOf(applied(mapIn("default", "a", { x: "staging" }))),
   "state/prod.json": listOf(applied(mapIn("default", "a", { x: "prod" }))),
   ".driftlens.yaml": `environments:

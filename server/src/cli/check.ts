@@ -23,7 +23,7 @@ export async function openWorkspace(
   const settings = { schemas, state, namespace, apply, fieldManager, release, helm, showSecrets, kubernetesMinor };
   const workspace = new Workspace({
     root: process.cwd(),
-    settings: { ...settings, context, kubeconfig, now, allowRemoteBases: options.allowRemoteBases },
+    settings: { ...settings, context, kubeconfig, environment, now, allowRemoteBases: options.allowRemoteBases },
     isForOneRun,
     waits: true,
     intercept,
