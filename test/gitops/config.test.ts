@@ -8,7 +8,7 @@ test.each([
   ["releases: [{ name: a, chart: charts/shop, values: [gone.yaml] }]", ".driftlens.yaml:1 invalid-values"],
   ["releases: [{ name: a, chart: ../shop }]", ".driftlens.yaml:1 invalid-config"],
   ["environments: [{ name: a, paths: [env], state: [../a.json] }]", ".driftlens.yaml:1 invalid-config"],
-  ["environments: [{ name: a, paths: [x] }, { name: a, paths: [y] }]", ".driftlens.yaml:1 invalid-config"],
+  ["environments: [{ name: a, paths: [x] }, { name: a, paths: [z] }]", ".driftlens.yaml:1 invalid-config"],
   ["environments: [{ name: a }]", ".driftlens.yaml:1 invalid-config"],
 ])("%s", async (config, expected) => {
   const workspace = workspaceWith({ ...SHOP_CHART, "env/a.yaml": "size: big\n", ".driftlens.yaml": config });

@@ -1,5 +1,4 @@
 import { formatPath } from "../../server/src/model/path.ts";
-import { checkAll } from "../support/workspace.ts";
 
 export const SHOP_CHART = {
   "charts/shop/Chart.yaml": "apiVersion: v2\nname: shop\nversion: 1.0.0\n",
@@ -16,9 +15,11 @@ export const mapIn = (namespace, name, data) => ({
   data,
 });
 
+const settledReport = (workspace) => workspace.check(workspace.expand(["."]).files, undefined, { waits: true });
+
 /** Each compared resource of these kinds, as `Kind namespace/name state path=after…`. */
 export async function statesIn(workspace, kinds = /ConfigMap|Release/) {
-  const { resources } = await checkAll(workspace);
+  const { resources } = await settledReport(workspace);
   return resources
     .filter(({ kind, comparison }) => comparison && kinds.test(kind))
     .map(({ kind, namespace, name, comparison: { state, changes } }) =>
@@ -31,7 +32,7 @@ export async function statesIn(workspace, kinds = /ConfigMap|Release/) {
 }
 
 export async function placesIn(workspace, wanted = /error|warning/) {
-  const { diagnostics } = await checkAll(workspace);
+  const { diagnostics } = await settledReport(workspace);
   return diagnostics
     .filter(({ severity, code }) => wanted.test(`${severity} ${code}`))
     .map(({ location, code }) => `${workspace.nameOf(location.file)}:${location.range.start.line + 1} ${code}`);

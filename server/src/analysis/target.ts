@@ -69,6 +69,8 @@ export interface Target {
   readonly downloads?: readonly Download[];
   /** Set only where `resources` is all that the tool applies. `start` is where a removal is reported. */
   readonly prunes?: Pruner;
+  /** The target that deploys its root. */
+  readonly holder?: Target;
   /** The folder that it is built or read from. */
   readonly folder?: string;
   /** Where the root that deploys it is written. */
@@ -78,7 +80,7 @@ export interface Target {
 }
 
 /** A chart with its values. */
-export interface ChartTarget extends Pick<Target, "handlingOf" | "ignore"> {
+export interface ChartTarget extends Pick<Target, "handlingOf" | "ignore" | "holder"> {
   readonly name: string;
   readonly chart: Chart;
   readonly inputs: ValuesInputs;

@@ -89,7 +89,10 @@ export class Deployments {
     let targets: readonly AnyTarget[] | undefined;
     const instance = this.byResource.get(resource) ?? {
       inputs: new Set(pathsOf(kind.inputsOf(root, this.repository))),
-      targets: () => (targets ??= kind.targetsOf(root, this.repository, this.scope)),
+      targets: () =>
+        (targets ??= kind
+          .targetsOf(root, this.repository, this.scope)
+          .map((each) => ({ ...each, holder: root.holder }))),
     };
     this.byResource.set(resource, instance);
     return instance;

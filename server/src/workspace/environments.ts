@@ -26,7 +26,9 @@ function placesOf(target: AnyTarget, root: string): (readonly string[])[] {
 }
 
 /** Several environments may share a target, as they do a cluster's add-ons. */
-function environmentsOf(target: AnyTarget, { config: { environments }, root }: Scope): readonly Environment[] {
+function environmentsOf(target: AnyTarget, scope: Scope): readonly Environment[] {
+  const { root, config } = scope;
+  const { environments } = config;
   if (environments.length === 0) return environments;
   const named = environments.filter(({ targets }) => targets.some((glob) => matchesGlob(glob, target.name)));
   if (named.length > 0) return named;
@@ -37,7 +39,7 @@ function environmentsOf(target: AnyTarget, { config: { environments }, root }: S
     );
     if (found.length > 0) return found;
   }
-  return [];
+  return target.holder ? environmentsOf(target.holder, scope) : [];
 }
 
 export function requireKnownEnvironment({ settings: { environment }, config }: Scope): void {

@@ -3,6 +3,7 @@ import type { Location } from "../../model/location.ts";
 import { Unknown, type ValueMap } from "../../model/value.ts";
 import { showValue } from "../../model/wording.ts";
 import { mapStrings } from "../../syntax/unknowns.ts";
+import type { HelmMajor } from "../../values/chart.ts";
 import { fileLayer } from "../../values/file-layer.ts";
 import { invalidValues, type Layer } from "../../values/layer.ts";
 import { type FlagLayer, flagLayer } from "../../values/set-flag.ts";
@@ -34,29 +35,8 @@ export class ReleaseValues {
     this.add({ name: at.file, values: {}, origin: () => at, problems });
   }
 
-  /** `--KIND name=value`. All that is said of it lands where the root has its name or its value. */
-  set(kind: "set" | "set-string" | "set-file", name: string, value: string | Unknown, at: ParameterPlace): void {
-    const isUnknown = value instanceof Unknown;
-    const text = isUnknown || kind === "set-file" ? STAND_IN : value;
-    const flag = flagLayer(kind, `${name}=${text}`, {
-      helm: this.scope.helm(),
-      readFile: () => (isUnknown ? STAND_IN : value),
-    });
-    const restored = (values: ValueMap) =>
-      isUnknown ? (mapStrings(values, (each) => (each === STAND_IN ? value : each)) as ValueMap) : values;
-    this.flags.push({
-      ...flag,
-      name: at("key").file,
-      values: restored(flag.values),
-      origin: (_path, side) => at(side),
-      problems: flag.problems?.map((problem) => ({ ...problem, location: at("key") })),
-      applyTo(values, problems) {
-        const own: typeof problems = [];
-        const result = restored(flag.applyTo(values, own));
-        problems.push(...own.map((problem) => ({ ...problem, location: at("key") })));
-        return result;
-      },
-    });
+  set(kind: ParameterKind, name: string, value: string | Unknown, at: ParameterPlace): void {
+    this.flags.push(parameterLayer(kind, name, value, this.scope.helm(), at));
   }
 
   /** `reason` completes "…, because ". */
@@ -76,3 +56,35 @@ export class ReleaseValues {
 }
 
 type ParameterPlace = (side: "key" | "value") => Location;
+type ParameterKind = "set" | "set-string" | "set-file";
+
+/** `--KIND name=value`. All that is said of it lands where the root has its name or its value. */
+export function parameterLayer(
+  kind: ParameterKind,
+  name: string,
+  value: string | Unknown,
+  helm: HelmMajor,
+  at: ParameterPlace,
+): FlagLayer {
+  const isUnknown = value instanceof Unknown;
+  const text = isUnknown || kind === "set-file" ? STAND_IN : value;
+  const flag = flagLayer(kind, `${name}=${text}`, {
+    helm,
+    readFile: () => (isUnknown ? STAND_IN : value),
+  });
+  const restored = (values: ValueMap) =>
+    isUnknown ? (mapStrings(values, (each) => (each === STAND_IN ? value : each)) as ValueMap) : values;
+  return {
+    ...flag,
+    name: at("key").file,
+    values: restored(flag.values),
+    origin: (_path, side) => at(side),
+    problems: flag.problems?.map((problem) => ({ ...problem, location: at("key") })),
+    applyTo(values, problems) {
+      const own: typeof problems = [];
+      const result = restored(flag.applyTo(values, own));
+      problems.push(...own.map((problem) => ({ ...problem, location: at("key") })));
+      return result;
+    },
+  };
+}

@@ -1,19 +1,16 @@
-import type { Resource } from "../../analysis/target.ts";
 import type { Location, Position } from "../../model/location.ts";
-import type { Path } from "../../model/path.ts";
-import { stringAt } from "../../model/value.ts";
 import { lineAt } from "../../analysis/excerpt.ts";
 import { parseFile } from "../../syntax/parse.ts";
+import type { HelmMajor } from "../../values/chart.ts";
 import { fileLayer } from "../../values/file-layer.ts";
 import type { Layer } from "../../values/layer.ts";
-import type { Scope } from "../scope.ts";
+import type { Files } from "../files.ts";
 
-/** A string of YAML in a resource, as a layer. In a `|` block findings land on their own lines, and else on its key. */
-export function textLayer(scope: Scope, { object, origin }: Resource, path: Path): Layer {
-  const key = origin(path, "key");
-  const inner = parseFile(key.file, stringAt(object, ...path) ?? "");
-  const layer = fileLayer(inner, scope.helm());
-  const outer = scope.files.parse(key.file);
+/** The string of YAML under `key`, as a layer. In a `|` block findings land on their own lines, and else on its key. */
+export function textLayer(files: Files, yaml: string, key: Location, helm: HelmMajor): Layer {
+  const inner = parseFile(key.file, yaml);
+  const layer = fileLayer(inner, helm);
+  const outer = files.parse(key.file);
   const moved = ({ range: { start, end } }: Location): Location => {
     if (outer.kind !== "read") return key;
     const line = key.range.start.line + 1 + start.line;

@@ -74,8 +74,9 @@ export function valuesOfHelm(helm: HelmSource, scope: Scope): ReleaseValues {
   const settings = mapAt(source.object, "helm") ?? {};
   if ([source.object.helm, ...Object.values(settings)].some(isOpaque)) values.lack("a Helm setting is not known");
   for (const at of entriesOf(helm, "valueFiles")) addValueFile(values, helm, at);
+  const yaml = stringAt(settings, "values");
   if (mapAt(settings, "valuesObject")) values.add(inlineLayer(source, ["helm", "valuesObject"]));
-  else if (stringAt(settings, "values")) values.add(textLayer(scope, source, ["helm", "values"]));
+  else if (yaml) values.add(textLayer(scope.files, yaml, source.origin(["helm", "values"], "key"), scope.helm()));
   for (const at of [...entriesOf(helm, "parameters"), ...entriesOf(helm, "fileParameters")])
     addParameter(values, helm, at);
   return values;

@@ -71,6 +71,7 @@ function targetOf(site: Site, scope: Scope): Target {
   return {
     ...built,
     name,
+    folder: plan.folder,
     start: site.resource.start(),
     applyMode: scope.settings.apply ?? "server",
     fieldManager: scope.settings.fieldManager ?? "kustomize-controller",

@@ -1,26 +1,19 @@
 import { basename } from "node:path";
 import { mapLeaves } from "../../../analysis/rendered/leaves.ts";
 import type { Resource } from "../../../analysis/target.ts";
-import type { Location, Origin } from "../../../model/location.ts";
+import type { Location } from "../../../model/location.ts";
 import type { Path } from "../../../model/path.ts";
-import {
-  isMap,
-  isOpaque,
-  listAt,
-  stringAt,
-  Unknown,
-  type Value,
-  type ValueMap,
-  valueAt,
-} from "../../../model/value.ts";
+import { isMap, listAt, stringAt, Unknown, valueAt } from "../../../model/value.ts";
 import { showValue } from "../../../model/wording.ts";
 import { parseFile } from "../../../syntax/parse.ts";
 import { hasPlaceholder, withUnknowns } from "../../../syntax/unknowns.ts";
 import type { HelmMajor } from "../../../values/chart.ts";
 import { fileLayer } from "../../../values/file-layer.ts";
 import type { Layer } from "../../../values/layer.ts";
-import { type FlagLayer, flagLayer } from "../../../values/set-flag.ts";
+import type { FlagLayer } from "../../../values/set-flag.ts";
 import type { Files } from "../../files.ts";
+import { parameterLayer } from "../release-values.ts";
+import { textLayer } from "../text-values.ts";
 import { agreed, entriesOf, referredTo, type Site } from "./objects.ts";
 
 export interface ValuesFrom {
@@ -71,26 +64,10 @@ function withVariables({ object }: Resource, key: string): string | undefined {
 }
 
 function assignment(path: string, text: string | undefined, helm: HelmMajor, place: () => Location): FlagLayer {
-  const STAND_IN = "\0";
   const isQuoted = text !== undefined && /^(["']).*\1$/s.test(text);
-  const value = isQuoted ? text.replace(/^["']+|["']+$/g, "") : (text ?? STAND_IN);
-  const flag = flagLayer(isQuoted ? "set-string" : "set", `${path}=${value}`, { helm, readFile: () => "" });
+  const value = isQuoted ? text.replace(/^["']+|["']+$/g, "") : text;
   const unknown = new Unknown("it comes from a Secret, or from an object that is not in the repository");
-  const filled = (values: ValueMap) =>
-    mapLeaves(values, (leaf: Value) => (!isOpaque(leaf) && leaf === STAND_IN ? unknown : leaf)) as ValueMap;
-  return {
-    ...flag,
-    name: place().file,
-    values: filled(flag.values),
-    origin: place,
-    problems: flag.problems?.map((problem) => ({ ...problem, location: place() })),
-    applyTo(values, problems) {
-      const own: typeof problems = [];
-      const result = flag.applyTo(values, own);
-      problems.push(...own.map((problem) => ({ ...problem, location: place() })));
-      return filled(result);
-    },
-  };
+  return parameterLayer(isQuoted ? "set-string" : "set", path, value ?? unknown, helm, place);
 }
 
 /** The YAML in one entry of a ConfigMap. Findings land in the file that it was generated from, else in the entry. */
@@ -101,22 +78,9 @@ function entryLayer(files: Files, source: Resource, key: string, text: string, h
     return read.kind === "read" ? [read.content] : [];
   });
   const path: Path = [valueAt(source.object, ["stringData", key]) === undefined ? "data" : "stringData", key];
-  const entry = source.origin(path, "key");
-  const holding = inputs.find(({ file }) => file === entry.file);
   const generatedFrom =
     inputs.find((input) => input.text === text) ??
     inputs.find(({ file }) => basename(file) === key && file !== source.files?.[0]);
   if (generatedFrom) return { ...fileLayer(generatedFrom, helm), values: layer.values };
-
-  // A literal block has the text's own lines, indented.
-  const inBlock = ({ range }: Location): Location => {
-    const line = entry.range.start.line + 1 + range.start.line;
-    const [written, inner] = [holding?.text.split(/\r?\n/)[line], text.split("\n")[range.start.line]];
-    if (!inner || !written?.endsWith(inner)) return entry;
-    const at = (character: number) => ({ line, character: character + written.length - inner.length });
-    return { file: entry.file, range: { start: at(range.start.character), end: at(range.end.character) } };
-  };
-  const origin: Origin = (below, side) => inBlock(layer.origin(below, side));
-  const problems = layer.problems?.map((problem) => ({ ...problem, location: inBlock(problem.location) }));
-  return { ...layer, name: entry.file, origin, problems };
+  return textLayer(files, text, source.origin(path, "key"), helm);
 }
