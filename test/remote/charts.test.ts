@@ -181,3 +181,31 @@ describeWith(["helm4", "kustomize"], "fetch for releases", () => {
     expect(await user.findings("w.yaml")).toEqual(["w.yaml:4 error wrong-type"]);
   });
 });
+
+describeWith(["helm4"], "fetch and a git revision", () => {
+  test("a release is unknown while its chart of then or now is not fetched", async () => {
+    const routes = {};
+    publish(routes, "db", "2.0.0", db("2.0.0"));
+    const { url } = await serve(routes);
+    const at = (version) => ({
+      "helmfile.yaml": `releases: [{name: db, chart: mine/db, version: ${version}}]\nrepositories: [{name: mine, url: "${url}"}]\n`,
+    });
+    const user = userWith(at("1.0.0"));
+    const git = (...args) =>
+      promisify(execFile)("git", ["-c", "user.name=a", "-c", "user.email=a@example.com", ...args], {
+        cwd: user.folder,
+      });
+    for (const args of [["init"], ["add", "."], ["commit", "-m", "First"]]) await git(...args);
+    writeFiles(user.folder, at("2.0.0"));
+    await user.run("fetch");
+    const states = async () => {
+      const { resources } = (await user.run("diff", "--state", "git:HEAD", "--format", "json")).json();
+      return [...new Set(resources.map(({ state }) => state))];
+    };
+    expect(await states()).toEqual(["unknown"]);
+
+    await git("commit", "-am", "Second");
+    writeFiles(user.folder, at("3.0.0"));
+    expect(await states()).toEqual(["unknown"]);
+  });
+});

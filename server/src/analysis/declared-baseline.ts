@@ -65,6 +65,7 @@ export class DeclaredBaseline implements Baseline {
   }
 
   releases(): Lookup<readonly Release[]> {
+    if (this.own?.doubt && !this.own.release) return { kind: "unavailable", reason: this.own.doubt };
     return { kind: "found", found: this.own?.release ? [this.own.release] : [] };
   }
 
@@ -88,7 +89,10 @@ export class DeclaredBaseline implements Baseline {
       if (now && "chart" in now) return [];
       // Without `prune`, Flux leaves what it no longer has.
       if (now?.flux && !now.prunes) return [];
-      const doubt = now && hasError(now.problems) ? `${target} has an error, which may hide it.` : undefined;
+      const lack = now?.downloads?.length
+        ? `The chart of ${target} is not downloaded. Run "driftlens fetch".`
+        : undefined;
+      const doubt = now && hasError(now.problems) ? `${target} has an error, which may hide it.` : lack;
       return [...objects]
         .filter(([key]) => !kept.has(`${target} ${key}`) && !moved.has(key))
         .map(([, { identity, location, stored }]) =>

@@ -40,7 +40,10 @@ export function declarationOf(target: Target | ChartTarget, knowledge: Knowledge
     declared(resource.object, () => startOf(resource.start().file), target, knowledge),
   );
   const doubt = hasError(target.problems) ? `At that revision, ${target.name} could not be read.` : undefined;
-  return { target: target.name, objects: byIdentity(objects), doubt };
+  const lack = target.downloads?.length
+    ? `The chart that ${target.name} had at that revision is not downloaded. Run "driftlens fetch" in a checkout of it.`
+    : undefined;
+  return { target: target.name, objects: byIdentity(objects), doubt: doubt ?? lack };
 }
 
 function declared(
