@@ -121,6 +121,8 @@ for (const [groupKind, pattern, reader] of TABLE) {
   fields.readers.push(reader);
 }
 
+export const NAMING_KINDS: readonly string[] = [...FIELDS.below.keys()];
+
 /** The objects that this one names. A name that is not known until the deploy is left out. */
 export function referencesOf(object: ValueMap): Reference[] {
   const references: Reference[] = [];

@@ -28,6 +28,7 @@ export class Holdings {
   private ownMakers: Makers | undefined;
   private doubtful: Pods | undefined;
   private affixes: ReturnType<typeof sharedAffixes> | undefined;
+  private readonly identities = new Map<Resource, Identity>();
   private readonly pods = new Map<string, Pods>();
   private readonly spellings = new Map<string, NearNames>();
 
@@ -38,8 +39,8 @@ export class Holdings {
   ) {}
 
   /** Only namespaced kinds refer or are referred to, so no schema is needed. */
-  identify({ object }: Resource): Identity {
-    return identityIn(this.target, object, undefined);
+  identify(resource: Resource): Identity {
+    return remember(this.identities, resource, () => identityIn(this.target, resource.object, undefined));
   }
 
   /** All of it is here, as it will be deployed. Not so a file that Kustomize would change but has not built. */

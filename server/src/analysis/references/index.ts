@@ -4,10 +4,13 @@ import { hasError } from "../declared.ts";
 import { bugAt } from "../diagnostics.ts";
 import type { Knowledge } from "../knowledge.ts";
 import type { Resource, Target } from "../target.ts";
+import { NAMING_KINDS } from "./extract.ts";
 import { type Circumstances, Holdings } from "./holdings.ts";
 import { missingObjects } from "./objects.ts";
 import { missingProbePorts } from "./probes.ts";
-import { selectorFindings } from "./selectors.ts";
+import { SELECTORS, selectorFindings } from "./selectors.ts";
+
+const REFERRING_KINDS = new Set<unknown>([...NAMING_KINDS, ...SELECTORS.keys()].map((each) => each.split("/")[1]));
 
 /** What the target's resources name or select in vain, each finding with the resource that it is in. */
 export function brokenReferences(
@@ -19,8 +22,9 @@ export function brokenReferences(
   if (target.isPending || hasError(target.problems)) return [];
   const holdings = new Holdings(target, knowledge, circumstances);
   return target.resources.flatMap((resource) => {
-    if (target.focus?.(resource) === false || !holdings.isWhole(resource)) return [];
     const { object, origin, isSecretAt } = resource;
+    if (!REFERRING_KINDS.has(object.kind) || target.focus?.(resource) === false || !holdings.isWhole(resource))
+      return [];
     try {
       const findings = [
         ...missingObjects(resource, holdings),

@@ -1,5 +1,5 @@
 import type { Finding } from "../../model/finding.ts";
-import { listAt, stringAt, type ValueMap } from "../../model/value.ts";
+import { listAt, type ValueMap, valueAt } from "../../model/value.ts";
 import { missingPart } from "./parts.ts";
 import { POD_TEMPLATES, portNamesOf } from "./pods.ts";
 import { groupKindOf } from "./tables.ts";
@@ -20,9 +20,10 @@ export function missingProbePorts(object: ValueMap): Finding[] {
   for (const list of ["containers", "initContainers"]) {
     listAt(object, ...template, "spec", list).forEach((container, i) => {
       for (const steps of PORTS) {
-        const name = stringAt(container, ...steps);
-        const present = name && !/^\d+$/.test(name) ? portNamesOf([container]) : undefined;
-        if (!name || !present || present.includes(name)) continue;
+        const name = valueAt(container, steps);
+        if (typeof name !== "string" || /^\d*$/.test(name)) continue;
+        const present = portNamesOf([container]);
+        if (!present || present.includes(name)) continue;
         const path = [...template, "spec", list, i, ...steps];
         findings.push(missingPart({ path, kind: "port", name }, "This container", new Set(present)));
       }

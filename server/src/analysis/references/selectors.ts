@@ -10,7 +10,7 @@ import { containersOf, type Labels, POD_TEMPLATES, type Pods, podsAmong, portNam
 import { groupKindOf } from "./tables.ts";
 
 /** `matchExpressions` can only narrow a selection, so they are left out. */
-const SELECTORS: ReadonlyMap<string, Path> = new Map([
+export const SELECTORS: ReadonlyMap<string, Path> = new Map([
   ["/Service", ["spec", "selector"]],
   ["policy/PodDisruptionBudget", ["spec", "selector", "matchLabels"]],
   ["networking.k8s.io/NetworkPolicy", ["spec", "podSelector", "matchLabels"]],
