@@ -1,5 +1,7 @@
+import { dirname } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startApiServer } from "../../scripts/lab/apiserver.mjs";
+import { findProgram } from "../../scripts/lab/programs.mjs";
 import { referencesOf } from "../../server/src/analysis/references/extract.ts";
 import { NearNames } from "../../server/src/analysis/references/near-names.ts";
 import { asYaml } from "../cluster/audited-cluster.ts";
@@ -187,5 +189,38 @@ describeWith(["kube-apiserver", "etcd"], "with a live cluster", () => {
     );
     const found = run.json().diagnostics.filter(isOurs);
     expect(found.map(({ message }) => message)).toEqual(messages.map((text) => expect.stringContaining(text)));
+  });
+});
+
+describeWith(["helm4", "kubectl"], "in what programs produce", () => {
+  async function found(files, args) {
+    const env = { PATH: dirname(findProgram("helm4")) };
+    const run = await driftlens(["check", ...args, "--format", "json"], folderWith(files), { env });
+    return run
+      .json()
+      .diagnostics.filter(isOurs)
+      .map(({ file, message }) => `${file} ${message}`);
+  }
+
+  test("a generated name is suggested as it is written, once for two overlays", async () => {
+    const files = {
+      "base/kustomization.yaml":
+        "resources: [pod.yaml]\nconfigMapGenerator: [{ name: settings, literals: [colour=red] }]\n",
+      "base/pod.yaml": asYaml(usesKey("setings", "colour")),
+      "one/kustomization.yaml": "resources: [../base]\nnamePrefix: one-\n",
+      "two/kustomization.yaml": "resources: [../base]\nnameSuffix: -two\n",
+    };
+    expect(await found(files, ["."])).toEqual([expect.stringMatching(/^base.pod.yaml .*mean "settings"/)]);
+  });
+
+  test("a chart's reference is reported on the value", async () => {
+    const files = {
+      "chart/Chart.yaml": "apiVersion: v2\nname: shop\nversion: 1.0.0\n",
+      "chart/templates/all.yaml": asYaml(settings(), usesKey("{{ .Values.source }}", "colour")),
+      "prod.yaml": "source: setings\n",
+    };
+    expect(await found(files, ["prod.yaml", "--chart", "chart"])).toEqual([
+      expect.stringMatching(/^prod.yaml .*mean "settings"/),
+    ]);
   });
 });
