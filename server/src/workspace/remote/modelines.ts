@@ -73,7 +73,8 @@ export function schemasNamedIn({ files, root }: Scope, file: string): Download[]
 /** Other tools read YAML 1.2, in which `on` and `yes` are strings. Undefined where tags give it a meaning of theirs. */
 function asOthersReadIt({ parsed, document: { span } }: Marked): Value | undefined {
   const { parseDocument } = require("yaml") as typeof Yaml;
-  const read = parseDocument(parsed.text.slice(span.start, span.end), { merge: true, uniqueKeys: false });
+  const text = parsed.text.slice(span.start, span.end).replace(/\r\n?/g, "\n");
+  const read = parseDocument(text, { merge: true, uniqueKeys: false });
   // Our own reader has already held its aliases to a limit.
   return read.errors.length + read.warnings.length > 0 ? undefined : (read.toJS({ maxAliasCount: -1 }) as Value);
 }
