@@ -21,6 +21,7 @@ test.each([
   ["setString", "    setString: [{ name: size, value: 2 }]\n", ["helmfile.yaml:5 values-schema"]],
   ["a missing file", "    values: [gone.yaml]\n", ["helmfile.yaml:5 invalid-values"]],
   ["an optional file", "    values: [gone.yaml]\n    missingFileHandler: Warn\n", []],
+  ["broken YAML", "    values: a: b\n", ["helmfile.yaml:5 syntax-error"]],
   ["not installed", "    installed: false\n    values: [{ size: big }]\n", []],
   [
     "beside an action",

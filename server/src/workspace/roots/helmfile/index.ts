@@ -36,7 +36,11 @@ export const helmfile: RootKind = {
     const { object } = resource;
     const start = resource.start();
     const file = displayPath(scope.root, start.file);
-    if (object[FILE_FACTS.isNotice]) return [uncheckedTarget(file, start, NOTICE)];
+    if (object[FILE_FACTS.isNotice]) {
+      const read = scope.files.parse(start.file);
+      if (read.kind !== "read" || read.content.text.includes("{{")) return [uncheckedTarget(file, start, NOTICE)];
+      return [{ name: file, resources: [], problems: read.content.documents.flatMap(({ problems }) => problems) }];
+    }
     const source = chartOf(resource, repository);
     if (!source || object.installed === false) return [];
 

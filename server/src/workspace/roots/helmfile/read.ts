@@ -11,7 +11,7 @@ export const FILE_FACTS = {
   /** Whether it is deployed at all rests on a template. */
   isConditional: " conditional",
   isLenient: " lenient",
-  /** It is no release, but stands for all of the file that is templated. */
+  /** It is no release, but stands for all of the file that is templated or broken. */
   isNotice: " notice",
 } as const;
 
@@ -33,8 +33,11 @@ export function releasesIn(written: ParsedFile): Resource[] {
     listAt(document.value, "releases").flatMap((_, i) => releaseAt(written, file, document, i, facts) ?? []),
   );
   const first = written.text.replace(RELEASE_FIELD, (field) => " ".repeat(field.length)).indexOf("{{");
-  if (first < 0) return releases;
-  const start = () => ({ ...startOf(written.file), range: written.rangeOf({ start: first, end: first + 2 }) });
+  if (first < 0 && documents.every(({ value }) => value !== undefined)) return releases;
+  const start = () => ({
+    ...startOf(written.file),
+    range: written.rangeOf({ start: Math.max(first, 0), end: first + 2 }),
+  });
   return [...releases, { object: { [FILE_FACTS.isNotice]: true }, origin: start, start }];
 }
 
