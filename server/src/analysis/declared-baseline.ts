@@ -87,8 +87,7 @@ export class DeclaredBaseline implements Baseline {
       const now = current.get(target);
       // A release that is still there tells of its own removals.
       if (now && "chart" in now) return [];
-      // Without `prune`, Flux leaves what it no longer has.
-      if (now?.flux && !now.prunes) return [];
+      if (now?.isNeverPruned) return [];
       const lack = now?.downloads?.length
         ? `The chart of ${target} is not downloaded. Run "driftlens fetch".`
         : undefined;

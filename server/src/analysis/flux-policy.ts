@@ -1,5 +1,5 @@
 import { stringAt, type ValueMap } from "../model/value.ts";
-import type { Target } from "./target.ts";
+import type { Handling } from "./target.ts";
 
 /** One of kustomize-controller's switches, such as `prune`. Each may be a label or an annotation, in any case. */
 export function fluxSetting(object: ValueMap | undefined, name: string): string | undefined {
@@ -10,8 +10,7 @@ export function fluxSetting(object: ValueMap | undefined, name: string): string 
 }
 
 /** Why Flux would not apply the manifest. */
-export function whySkipped({ flux }: Target, manifest: ValueMap, deployed: ValueMap | undefined): string | undefined {
-  if (!flux) return undefined;
+function whySkipped(manifest: ValueMap, deployed: ValueMap | undefined): string | undefined {
   for (const object of [manifest, deployed]) {
     if (fluxSetting(object, "reconcile") === "disabled") return 'Flux leaves it alone: it has "reconcile: disabled".';
     if (fluxSetting(object, "ssa") === "ignore") return 'Flux leaves it alone: it has "ssa: Ignore".';
@@ -20,7 +19,13 @@ export function whySkipped({ flux }: Target, manifest: ValueMap, deployed: Value
   return isOnlyCreated ? 'Flux never updates it: it has "ssa: IfNotPresent".' : undefined;
 }
 
-/** Whether Flux deletes the object and creates it anew where the server refuses the update. */
-export function isForced({ flux }: Target, manifest: ValueMap, deployed: ValueMap): boolean {
-  return !!flux && (flux.forces || [manifest, deployed].some((object) => fluxSetting(object, "force") === "enabled"));
+/** How kustomize-controller treats each object. `forcesAll` is the Kustomization's `spec.force`. */
+export function fluxHandling(forcesAll: boolean, applyMode: Handling["applyMode"]) {
+  return (manifest: ValueMap, deployed?: ValueMap): Handling => ({
+    applyMode,
+    isHook: false,
+    isReplaced: false,
+    isForced: forcesAll || [manifest, deployed].some((object) => fluxSetting(object, "force") === "enabled"),
+    skipped: whySkipped(manifest, deployed),
+  });
 }

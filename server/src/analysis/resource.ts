@@ -13,7 +13,6 @@ import { validateObject } from "../schema/validate.ts";
 import { judge, type Refusal } from "../schema/verdict.ts";
 import { comparisonOf, unknownLeafCaveats, unknownState } from "./comparison.ts";
 import { findDeployed, identityIn, otherNamespaceCaveats } from "./deployed.ts";
-import { isForced, whySkipped } from "./flux-policy.ts";
 import { judgeObject } from "./json-schema.ts";
 import type { Knowledge } from "./knowledge.ts";
 import { maskFinding } from "./masking.ts";
@@ -34,12 +33,12 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
   const identity = identityIn(target, object, schema);
 
   const { surroundings } = knowledge;
-  const handling = target.handlingOf?.(object);
-  const baseline = handling?.isHook ? undefined : knowledge.baseline;
+  const baseline = target.handlingOf?.(object).isHook ? undefined : knowledge.baseline;
   const lookup = baseline && findDeployed(resource, identity, schema, baseline);
   const deployed = lookup?.kind === "found" ? lookup.found : undefined;
   const manifest = deployed ? withLiteralVariables(object, deployed) : object;
-  const skipped = lookup?.kind === "unavailable" ? undefined : whySkipped(target, object, deployed);
+  const handling = target.handlingOf?.(object, deployed);
+  const skipped = handling?.skipped;
   const { fieldManager } = target;
   const mode = handling?.applyMode ?? target.applyMode;
   let previous = resource.recorded ?? (deployed && baseline?.manifestOf?.(identity));
@@ -81,8 +80,8 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
     );
   }
 
-  // An update that is never sent, or that a re-create replaces, is not refused: only a create can be.
-  const isNoUpdate = deployed && findings.length > 0 && (skipped !== undefined || isForced(target, object, deployed));
+  // An update that is never sent is not refused, so the manifest is judged on its own.
+  const isNoUpdate = deployed && findings.length > 0 && skipped !== undefined;
   const ofCreate = isNoUpdate ? analyseResource(resource, target, { ...knowledge, baseline: undefined }) : undefined;
 
   const hasHealth = deployed && surroundings && !lookup?.isStandIn && !ignoresAll(ignore);
@@ -120,7 +119,7 @@ function allOf(deployed: ValueMap, previous = lastApplied(deployed)): ValueMap {
 
 function asRecreated(finding: Refusal): Refusal {
   if (finding.code !== "immutable-field") return finding;
-  const message = "This field cannot be updated, so the forced sync deletes the object and creates it anew.";
+  const message = "This field cannot be updated, so the forced apply deletes the object and creates it anew.";
   return { ...finding, severity: "info", message };
 }
 

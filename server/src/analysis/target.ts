@@ -46,6 +46,8 @@ export interface Handling {
   readonly isReplaced: boolean;
   /** Where an update is refused, it is deleted and created anew. */
   readonly isForced: boolean;
+  /** Why it is not applied at all. */
+  readonly skipped?: string;
 }
 
 /** One thing that gets deployed. A plain manifest is the trivial target. */
@@ -55,7 +57,7 @@ export interface Target {
   readonly namespace?: string;
   readonly applyMode?: "client" | "server";
   readonly fieldManager?: string;
-  readonly handlingOf?: (object: ValueMap) => Handling;
+  readonly handlingOf?: (object: ValueMap, deployed?: ValueMap) => Handling;
   /** Beside those of the config. */
   readonly ignore?: readonly IgnoreRule[];
   readonly resources: readonly Resource[];
@@ -75,8 +77,8 @@ export interface Target {
   readonly folder?: string;
   /** Where the root that deploys it is written. */
   readonly start?: Location;
-  /** Flux's kustomize-controller applies it, so its switches on each object count. `forces` is `spec.force`. */
-  readonly flux?: { readonly forces: boolean };
+  /** Its tool leaves in the cluster what the files no longer have. */
+  readonly isNeverPruned?: boolean;
 }
 
 /** A chart with its values. */

@@ -37,3 +37,14 @@ function itemTest(text: string): StepTest {
       return canonicalJson(found) === wanted || (typeof found === "string" && matchesGlob(wanted, found));
     });
 }
+
+export function named(wanted: string): StepTest {
+  return (step) => String(step) === wanted;
+}
+
+/** A JSON pointer, as Argo CD and Flux name the fields to ignore. */
+export function parsePointer(text: string): PathPattern | undefined {
+  if (!text.startsWith("/")) return undefined;
+  const tokens = text.slice(1).split("/");
+  return tokens.map((token) => named(token.replaceAll("~1", "/").replaceAll("~0", "~")));
+}

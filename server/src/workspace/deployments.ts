@@ -59,6 +59,11 @@ export class Deployments {
     return this.byResource.get(resource)?.targets() ?? [];
   }
 
+  /** The objects that a built resource reads, if it is a root. */
+  consultedBy(resource: Resource, holder: Target): readonly Resource[] {
+    return asRoot(resource)?.kind.consults?.({ resource, holder }, this.repository) ?? [];
+  }
+
   private instancesIn(file: string): readonly Instance[] {
     const known = this.byFile.get(file);
     if (known) return known;

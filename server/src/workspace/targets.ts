@@ -24,10 +24,11 @@ export function targetsOf(scope: Scope, files: readonly string[]): AnyTarget[] {
     }
     for (const target of deployments.declaredIn(file)) whole.add(target);
   }
-  // A patch to a HelmRelease changes its values.
+  // A patch to a HelmRelease changes its values, and so does an edit to a ConfigMap that it names.
   for (const holder of fed) {
     if ("chart" in holder) continue;
-    for (const resource of holder.resources.filter(isAsked)) {
+    for (const resource of holder.resources) {
+      if (!isAsked(resource) && !deployments.consultedBy(resource, holder).some(isAsked)) continue;
       for (const target of deployments.deployedBy(resource)) whole.add(target);
     }
   }

@@ -44,6 +44,8 @@ export interface RootKind {
   declaredIn?(parsed: ParsedFile): readonly Resource[];
   /** Asked of roots as written, too, to learn which files feed what. */
   inputsOf(root: Root, repository: Repository): Inputs;
+  /** The objects whose content a root reads, such as a ConfigMap of values. Something else deploys them. */
+  consults?(root: Root, repository: Repository): readonly Resource[];
   /** A root that leads nowhere gives a target whose only finding, at `info`, says what went unchecked. */
   targetsOf(root: Root, repository: Repository, scope: Scope): readonly (Target | ChartTarget)[];
 }

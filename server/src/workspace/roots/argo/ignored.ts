@@ -1,7 +1,7 @@
 import { findingAt } from "../../../analysis/diagnostics.ts";
 import type { Resource } from "../../../analysis/target.ts";
 import type { IgnoreRule } from "../../../diff/ignore.ts";
-import type { PathPattern, StepTest } from "../../../diff/path-pattern.ts";
+import { named, type PathPattern, parsePointer, type StepTest } from "../../../diff/path-pattern.ts";
 import type { PlacedFinding } from "../../../model/finding.ts";
 import { toJson } from "../../../model/json.ts";
 import { listAt, stringAt, valueAt } from "../../../model/value.ts";
@@ -31,16 +31,6 @@ export function ignoredBy({ object, origin }: Resource): { rules: IgnoreRule[]; 
   });
   // A rule of ours that names no field would ignore the whole resource.
   return { rules: rules.filter(({ paths, managers }) => paths.length + managers.length > 0), problems };
-}
-
-function named(wanted: string): StepTest {
-  return (step) => String(step) === wanted;
-}
-
-function parsePointer(text: string): PathPattern | undefined {
-  if (!text.startsWith("/")) return undefined;
-  const tokens = text.slice(1).split("/");
-  return tokens.map((token) => named(token.replaceAll("~1", "/").replaceAll("~0", "~")));
 }
 
 const JQ_STEP =

@@ -1,7 +1,9 @@
 import { createHash } from "node:crypto";
 import { isAbsolute } from "node:path";
 import type { ChartTarget, Target } from "../../../analysis/target.ts";
-import { isOpaque, listAt, stringAt, valueAt } from "../../../model/value.ts";
+import type { IgnoreRule } from "../../../diff/ignore.ts";
+import { parsePointer } from "../../../diff/path-pattern.ts";
+import { isOpaque, listAt, mapAt, stringAt, type Value, valueAt } from "../../../model/value.ts";
 import { enumerate, showValue } from "../../../model/wording.ts";
 import { invalidValues, type Layer } from "../../../values/layer.ts";
 import { displayPath } from "../../paths.ts";
@@ -10,7 +12,7 @@ import { inlineLayer } from "../inline-values.ts";
 import { releaseTarget } from "../release.ts";
 import type { RootKind } from "../root.ts";
 import { chartOf } from "./chart-source.ts";
-import { isFluxKind, namespaceOf, type Site, titleOf, uncertaintyOf } from "./objects.ts";
+import { isFluxKind, listedAt, namespaceOf, type Site, titleOf, uncertaintyOf } from "./objects.ts";
 import { repackaged } from "./values-files.ts";
 import { valuesFrom } from "./values-from.ts";
 
@@ -23,6 +25,7 @@ export const fluxHelmRelease: RootKind = {
     const { source, valuesFiles = [] } = chartOf({ ...root, repository });
     return source.kind === "local" ? { charts: [source.path], files: valuesFiles } : {};
   },
+  consults: (root, repository) => listedAt({ ...root, repository }, "valuesFrom"),
   targetsOf: (root, repository, scope) => [targetOf({ ...root, repository }, scope)],
 };
 
@@ -41,6 +44,7 @@ function targetOf(site: Site, scope: Scope): Target | ChartTarget {
     fieldManager: "helm-controller",
     start: resource.origin(["spec", "values"], "key"),
     layers: "whole",
+    ignore: listAt(spec, "driftDetection", "ignore").flatMap(ignoreRule),
     isPostRendered: listAt(spec, "postRenderers").length > 0,
   });
   if (!("chart" in target)) return target;
@@ -69,6 +73,18 @@ function targetOf(site: Site, scope: Scope): Target | ChartTarget {
     layers: gap ? "guessed" : "whole",
     uncertainty: uncertaintyOf(site) ?? identityDoubt(site, target) ?? gap,
   };
+}
+
+/** Only a target of plain names is followed: a pattern or a selector that we misread would hide too much. */
+function ignoreRule(entry: Value): IgnoreRule[] {
+  const { version: _version, ...target } = mapAt(entry, "target") ?? {};
+  const isPlain = Object.entries(target).every(
+    ([field, value]) => !field.endsWith("Selector") && /^[\w.-]+$/.test(stringAt(value) ?? ""),
+  );
+  const patterns = listAt(entry, "paths").map((path) => parsePointer(stringAt(path) ?? ""));
+  const paths = patterns.filter((pattern) => pattern !== undefined);
+  const [group, kind, namespace, name] = ["group", "kind", "namespace", "name"].map((key) => stringAt(target, key));
+  return isPlain && paths.length > 0 ? [{ group, kind, namespace, name, paths, managers: [] }] : [];
 }
 
 function releaseName({ resource: { object } }: Site): string | undefined {

@@ -1,3 +1,4 @@
+import { fluxHandling } from "../../../analysis/flux-policy.ts";
 import type { Resource, Target } from "../../../analysis/target.ts";
 import type { Origin } from "../../../model/location.ts";
 import { isMap, isOpaque, mapAt, stringAt, type ValueMap, valueAt } from "../../../model/value.ts";
@@ -6,7 +7,7 @@ import { type Build, build, inputsOfBuild } from "../../kustomize/index.ts";
 import type { Scope } from "../../scope.ts";
 import { uncheckedTarget } from "../release.ts";
 import type { RootKind } from "../root.ts";
-import { fileOf, isFluxKind, namespaceOf, type Site, titleOf, uncertaintyOf } from "./objects.ts";
+import { fileOf, isFluxKind, listedAt, namespaceOf, type Site, titleOf, uncertaintyOf } from "./objects.ts";
 import { placeIn } from "./sources.ts";
 import { substituted } from "./substitution.ts";
 import { variablesOf } from "./variables.ts";
@@ -24,6 +25,7 @@ export const fluxKustomization: RootKind = {
     const plan = planOf({ ...root, repository });
     return "reason" in plan ? {} : { files: inputsOfBuild(repository.files, plan) };
   },
+  consults: (root, repository) => listedAt({ ...root, repository }, "postBuild", "substituteFrom"),
   targetsOf: (root, repository, scope) => [targetOf({ ...root, repository }, scope)],
 };
 
@@ -68,14 +70,16 @@ function targetOf(site: Site, scope: Scope): Target {
   });
   const [own, namespace] = [stringAt(object, "metadata", "name"), namespaceOf(site)];
   const prunes = valueAt(object, ["spec", "prune"]) === true && !uncertainty && own && namespace;
+  const applyMode = scope.settings.apply ?? "server";
   return {
     ...built,
     name,
     folder: plan.folder,
     start: site.resource.start(),
-    applyMode: scope.settings.apply ?? "server",
+    applyMode,
     fieldManager: scope.settings.fieldManager ?? "kustomize-controller",
-    flux: { forces: valueAt(object, ["spec", "force"]) === true },
+    handlingOf: fluxHandling(valueAt(object, ["spec", "force"]) === true, applyMode),
+    isNeverPruned: valueAt(object, ["spec", "prune"]) === false,
     resources,
     problems,
     prunes: prunes ? { tool: "flux", name: own, namespace } : undefined,

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import type { Resource } from "../../../analysis/target.ts";
 import { groupOf } from "../../../model/identity.ts";
-import { isOpaque, mapAt, stringAt, type Value, type ValueMap, valueAt } from "../../../model/value.ts";
+import { isOpaque, listAt, mapAt, stringAt, type Value, type ValueMap, valueAt } from "../../../model/value.ts";
 import { isWithin } from "../../../sources/walk.ts";
 import { withUnknowns } from "../../../syntax/unknowns.ts";
 import { displayPath } from "../../paths.ts";
@@ -58,6 +58,11 @@ export function referredTo(site: Site, reference: Value | undefined): readonly R
   const folder = dirname(fileOf(site.resource));
   const near = written.filter((each) => isWithin(folder, fileOf(each)));
   return near.length > 0 ? near : written;
+}
+
+/** The objects that the list of references at `path` in the root's spec may mean. */
+export function listedAt(site: Site, ...path: string[]): Resource[] {
+  return listAt(site.resource.object, "spec", ...path).flatMap((reference) => referredTo(site, reference));
 }
 
 /** The answer that all of `candidates` give, if they agree. */
