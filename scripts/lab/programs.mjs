@@ -16,6 +16,7 @@ const PINNED = {
   etcd: "k8s/bin/etcd",
   kubectl: "k8s/bin/kubectl",
   kustomize: "k8s/bin/kustomize",
+  flux: "flux/bin/flux",
   helm4: "k8s/bin/helm",
   crane: "registry/bin/crane",
   helm3: "helm3/bin/helm",

@@ -81,6 +81,21 @@ describeWith(["kustomize"], "a Flux Kustomization", () => {
     ]);
   });
 
+  test("a label that is no string is a warning", async () => {
+    expect(await problems({}, settings({}, { labels: { a: true } }))).toEqual([
+      "app/app.yaml:7 warning wrong-type metadata.labels.a",
+    ]);
+  });
+
+  test("an OCI artifact that a workflow publishes is followed", async () => {
+    const workspace = workspaceWith({
+      ".github/workflows/push.yaml": 'run: |\n  flux push artifact oci://a/b:1 \\\n    --path="./deploy"\n',
+      "sync.yaml": yamlOf(kustomization({ ...REGION, sourceRef: { kind: "OCIRepository", name: "all" } })),
+      "deploy/app/app.yaml": yamlOf(settings({ a: "${NONE}" })),
+    });
+    expect(await findingsIn(workspace)).toContain("deploy/app/app.yaml:7 error unset-variable data.a");
+  });
+
   test("what Flux re-creates or leaves alone is not refused", async () => {
     const around = { deployed: [applied({ ...settings({ a: "old" }), immutable: true })] };
     const edited = (metadata) => ({ ...settings({ a: "new" }, metadata), immutable: true });

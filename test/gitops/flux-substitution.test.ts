@@ -1,5 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { findProgram } from "../../scripts/lab/programs.mjs";
 import { expand } from "../../server/src/syntax/envsubst.ts";
 import { parseFile } from "../../server/src/syntax/parse.ts";
 import { manifestsIn } from "../../server/src/workspace/manifests.ts";
@@ -49,7 +50,7 @@ test("a default is no help where the variable may have a value", () => {
 
 describeWith(["flux"], "the real flux", () => {
   const env = { PATH: process.env.PATH, KUBECONFIG: "/dev/null", ...VALUES };
-  const envsubst = (input) => spawnSync("flux", ["envsubst"], { input, env, encoding: "utf8" });
+  const envsubst = (input) => spawnSync(findProgram("flux"), ["envsubst"], { input, env, encoding: "utf8" });
 
   test("expands and refuses the same forms", () => {
     expect(envsubst(`${Object.keys(FORMS).join("\n")}\n`).stdout).toBe(`${Object.values(FORMS).join("\n")}\n`);
@@ -81,7 +82,10 @@ spec:
       "sync.yaml": yamlOf(kustomization({ postBuild: { substitute: VALUES } })),
     });
     const args = ["build", "kustomization", "shop", "--path=app", "--kustomization-file=sync.yaml", "--dry-run"];
-    const [real] = parseFile("", execFileSync("flux", args, { cwd: folder, env, encoding: "utf8" })).documents;
+    const [real] = parseFile(
+      "",
+      execFileSync(findProgram("flux"), args, { cwd: folder, env, encoding: "utf8" }),
+    ).documents;
     const byName = new Map(Object.entries(VALUES).map(([name, value]) => [name, { text: value, isSecret: false }]));
     const [resource] = manifestsIn(parseFile("kiln.yaml", text)).resources;
     expect(substituted(resource, { byName, isOpen: false }, []).object.spec).toEqual(real.value.spec);

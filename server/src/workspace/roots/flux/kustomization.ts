@@ -1,7 +1,9 @@
 import { fluxHandling } from "../../../analysis/flux-policy.ts";
 import type { Resource, Target } from "../../../analysis/target.ts";
+import { type PlacedFinding, place } from "../../../model/finding.ts";
 import type { Origin } from "../../../model/location.ts";
-import { isMap, isOpaque, mapAt, stringAt, type ValueMap, valueAt } from "../../../model/value.ts";
+import { isMap, isOpaque, mapAt, stringAt, Unknown, type ValueMap, valueAt } from "../../../model/value.ts";
+import { showValue } from "../../../model/wording.ts";
 import { withUnknowns } from "../../../syntax/unknowns.ts";
 import { type Build, build, inputsOfBuild } from "../../kustomize/index.ts";
 import type { Scope } from "../../scope.ts";
@@ -33,8 +35,8 @@ function planOf(site: Site): Build | { readonly reason: string } {
   const { resource } = site;
   const spec = mapAt(resource.object, "spec") ?? {};
   if (isOpaque(spec.path)) return { reason: "its path holds a variable whose value is not known here" };
-  const place = placeIn(site, spec.sourceRef, stringAt(spec.path) ?? ".");
-  if ("reason" in place) return place;
+  const source = placeIn(site, spec.sourceRef, stringAt(spec.path) ?? ".");
+  if ("reason" in source) return source;
   const fields: ValueMap = {};
   for (const [field, name] of ADDITIONS) {
     const value = spec[name];
@@ -42,7 +44,7 @@ function planOf(site: Site): Build | { readonly reason: string } {
   }
   const origin: Origin = ([field, ...below], side) =>
     resource.origin(field === undefined ? ["spec"] : ["spec", ADDITIONS.get(String(field)) ?? field, ...below], side);
-  return { folder: place.folder, generates: true, additions: { fields, origin, file: fileOf(resource) } };
+  return { folder: source.folder, generates: true, additions: { fields, origin, file: fileOf(resource) } };
 }
 
 function targetOf(site: Site, scope: Scope): Target {
@@ -66,7 +68,10 @@ function targetOf(site: Site, scope: Scope): Target {
     const readable = withUnknowns(resource.object, { variables: isLeftOpen });
     const own = { ...resource, object: isMap(readable) ? readable : resource.object };
     const filled = variables && !isLeftOpen ? substituted(own, variables, problems) : own;
-    return { ...withCommonMetadata(filled, site.resource), uncertainty: resource.uncertainty ?? uncertainty };
+    return {
+      ...withCommonMetadata(withReadableLabels(filled, problems), site.resource),
+      uncertainty: resource.uncertainty ?? uncertainty,
+    };
   });
   const [own, namespace] = [stringAt(object, "metadata", "name"), namespaceOf(site)];
   const prunes = valueAt(object, ["spec", "prune"]) === true && !uncertainty && own && namespace;
@@ -84,6 +89,23 @@ function targetOf(site: Site, scope: Scope): Target {
     problems,
     prunes: prunes ? { tool: "flux", name: own, namespace } : undefined,
   };
+}
+
+/** Flux adds its labels to those that it can read as strings, all or none, so the server never sees a wrong one. */
+function withReadableLabels(resource: Resource, problems: PlacedFinding[]): Resource {
+  const { object, origin } = resource;
+  const wrong = Object.entries(mapAt(object, "metadata", "labels") ?? {}).filter(([, value]) =>
+    ["boolean", "number", "bigint"].includes(typeof value),
+  );
+  if (wrong.length === 0) return resource;
+  for (const [key] of wrong) {
+    const message = `${showValue(key)} is not a string, so Flux may drop all of this object's labels. Put it in quotes.`;
+    const path = ["metadata", "labels", key];
+    const fix = { kind: "quote" } as const;
+    problems.push(place({ code: "wrong-type", severity: "warning", message, path, side: "value", fix }, origin));
+  }
+  const labels = new Unknown("one of them is not a string");
+  return { ...resource, object: { ...object, metadata: { ...mapAt(object, "metadata"), labels } } };
 }
 
 /** `commonMetadata` overrides the object's own labels and annotations, and reaches no selector or template. */

@@ -4,6 +4,7 @@ import { listAt, stringAt, type Value, valueAt } from "../../../model/value.ts";
 import { showValue } from "../../../model/wording.ts";
 import { objectsIn } from "../../repository.ts";
 import { agreed, fileOf, referredTo, type Site } from "./objects.ts";
+import { publishedFolders } from "./published.ts";
 
 /** `reason` completes "…, because ". */
 export type Place = { readonly folder: string } | { readonly reason: string };
@@ -12,6 +13,8 @@ export type Place = { readonly folder: string } | { readonly reason: string };
 export function placeIn(site: Site, reference: Value | undefined, path: string): Place {
   const kind = stringAt(reference, "kind");
   if (kind === "ExternalArtifact") return placeInArtifact(site, reference, path);
+  const published = kind === "OCIRepository" ? publishedFolder(site, path) : undefined;
+  if (published) return { folder: published };
   if (kind !== "GitRepository") {
     return { reason: kind ? `the source is of kind ${showValue(kind)}, not this repository` : "no source is named" };
   }
@@ -21,6 +24,14 @@ export function placeIn(site: Site, reference: Value | undefined, path: string):
     .map((url) => site.repository.folderOf(url, path))
     .find((each) => each !== undefined);
   return folder ? { folder } : { reason: `${showValue(path)} is in another repository, or leads nowhere in this one` };
+}
+
+/** Any artifact has a top, so only a path below it shows that the artifact is one that this repository publishes. */
+function publishedFolder({ repository }: Site, path: string): string | undefined {
+  if (posix.join("/", path, "/") === "/") return undefined;
+  const bases = repository.files.ask(publishedFolders, repository.top);
+  const folders = bases.flatMap((base) => repository.folderOf(undefined, posix.join(base, path)) ?? []);
+  return agreed(folders, (folder) => folder);
 }
 
 /** An ArtifactGenerator is followed where all that it copies keeps its layout, so that relative paths still hold. */
