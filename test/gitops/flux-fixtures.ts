@@ -1,4 +1,16 @@
+import { delimiter, dirname } from "node:path";
+import { findProgram } from "../../scripts/lab/programs.mjs";
 import { toYaml } from "../../server/src/syntax/print.ts";
+import { Workspace } from "../../server/src/workspace/workspace.ts";
+import { folderWith } from "../support/cli.ts";
+
+const kustomize = findProgram("kustomize");
+if (kustomize) process.env.PATH = dirname(kustomize) + delimiter + process.env.PATH;
+
+/** One whose reports wait for Kustomize and Helm. */
+export function workspaceWith(files, settings = {}) {
+  return new Workspace({ root: folderWith(files), settings: { helm: 4, ...settings }, waits: true });
+}
 
 export const SOURCE = { kind: "GitRepository", name: "flux-system" };
 

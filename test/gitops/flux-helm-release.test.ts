@@ -1,8 +1,8 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { describeWith } from "../support/programs.ts";
-import { checkAll, findingsIn, workspaceWith } from "../support/workspace.ts";
-import { configMap, kustomization, SOURCE, yamlOf } from "./flux-fixtures.ts";
+import { checkAll, findingsIn } from "../support/workspace.ts";
+import { configMap, kustomization, SOURCE, workspaceWith, yamlOf } from "./flux-fixtures.ts";
 
 const CHART = {
   "chart/Chart.yaml": "apiVersion: v2\nname: pier\nversion: 1.0.0\n",
@@ -113,7 +113,7 @@ test("a remote chart that is not fetched is said to be unchecked", async () => {
   expect(diagnostics.find(({ code }) => code === "unchecked-source").message).toMatch(/quay.*driftlens fetch/);
 });
 
-describeWith(["helm"], "rendering", () => {
+describeWith(["helm4"], "rendering", () => {
   test("resources go to the target namespace, and are not compared after a post-renderer", async () => {
     const moved = await deploy([helmRelease({ targetNamespace: "docks" })], {}, "docks-pier");
     expect(moved.rendered).toMatchObject({ namespace: "docks", comparison: { state: "new" } });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { describeWith } from "../support/programs.ts";
-import { checkAll, findingsIn, workspaceWith } from "../support/workspace.ts";
-import { applied, configMap, kustomization, SOURCE, yamlOf } from "./flux-fixtures.ts";
+import { checkAll, findingsIn } from "../support/workspace.ts";
+import { applied, configMap, kustomization, SOURCE, workspaceWith, yamlOf } from "./flux-fixtures.ts";
 
 const ASKED = ["app", "sync.yaml"];
 const REGION = { postBuild: { substitute: { REGION: "north", PORT: "80" } } };
