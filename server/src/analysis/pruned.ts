@@ -5,13 +5,11 @@ import type { Baseline } from "./baseline.ts";
 import { hasError } from "./declared.ts";
 import { identityIn, schemaOf } from "./deployed.ts";
 import type { Knowledge } from "./knowledge.ts";
+import { stemOf } from "./kustomized/hashed.ts";
 import { removedResource } from "./removed.ts";
 import type { ResourceReport } from "./report.ts";
 import type { ChartTarget, Pruner, Target } from "./target.ts";
 import { TRACKING, type Tracking } from "./tracking.ts";
-
-/** What Kustomize appends to the name of a ConfigMap or Secret that it generates. */
-const CONTENT_HASH = /-[245-9bcdfghkmt]{10}$/;
 
 /** The deployed objects that Flux or Argo CD would delete, since no target has them any more. */
 export function prunedResources(
@@ -40,7 +38,8 @@ export function prunedResources(
 /** A generated object whose hash moves is the same object, changed. */
 function keyOf(identity: Identity): string {
   const isGenerated = identity.group === "" && (identity.kind === "ConfigMap" || identity.kind === "Secret");
-  const name = isGenerated ? identity.name.replace(CONTENT_HASH, "-#") : identity.name;
+  const stem = isGenerated && stemOf(identity.name);
+  const name = stem ? `${stem}-#` : identity.name;
   return identityKey({ ...identity, name });
 }
 

@@ -22,3 +22,11 @@ export function canonicalJson(value: Value): string {
   const entries = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
   return `{${entries.map(([key, item]) => `${JSON.stringify(key)}:${canonicalJson(item)}`).join(",")}}`;
 }
+
+/** JSON leaves these as they are, and YAML refuses them or reads them as line breaks. */
+const NOT_FOR_YAML = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
+
+/** JSON for a program that reads it as YAML. */
+export function toYamlSafeJson(value: unknown): string {
+  return toJson(value).replace(NOT_FOR_YAML, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}

@@ -77,6 +77,11 @@ export function realPath(path: string): string {
   }
 }
 
+/** Whether git would leave out a file at `path`, or a folder that holds it. */
+export function isIgnoredByGit(tree: FileTree, path: string): boolean {
+  return isIgnored(ignoreFilesAbove(tree, path), path, "file");
+}
+
 function ignoreFileIn(tree: FileTree, folder: string): IgnoreFile[] {
   const read = tree.readText(join(folder, ".gitignore"));
   if (read.kind !== "read") return [];

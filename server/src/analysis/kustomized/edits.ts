@@ -105,9 +105,7 @@ export function operating(operation: Written): Edit {
   return {
     file: operation.file,
     claim(built, path) {
-      if (op === "test" || !pointer.slice(0, path.length).every((step, i) => leadsTo(built, path, step, i))) return;
-      // Kustomize makes the maps on the way, so a misspelt one may be this operation's.
-      if (path.length < pointer.length) return { depth: path.length, isFinal: false, place: onPath };
+      if (op === "test" || !pointer.every((step, i) => leadsTo(built, path, step, i))) return;
       if (op !== "add" && op !== "replace") return { depth: pointer.length, isFinal: true, place: onPath };
       const claim = below.claim(built, path);
       if (!claim || path.length > pointer.length) return claim;

@@ -46,6 +46,7 @@ function causeIn(error: string): string {
     "",
   );
   return cause
+    .replace(/': must build at directory.*/, "")
     .replace(/^(?:accumulating \w+: |accumulateDirectory: "?)+/, "")
     .replace(/(?:\[?patch: |map\[|\{|\[[^\]]*=|with value|node contents:|apiVersion:|`).*/, "…")
     .replace(/(literal source|invalid literal|utf8 bytes).*/, "$1 …")
@@ -145,9 +146,9 @@ function duplicate({ error, tracing }: Failure): PlacedFinding | undefined {
 }
 
 function failedOperation({ error, tracing }: Failure): PlacedFinding | undefined {
-  if (!/operation|testing value/.test(error)) return undefined;
+  if (!/operation|testing value|for path/.test(error)) return undefined;
   const operations = tracing.patches.flatMap(({ body, matches }) => (matches.length > 0 ? itemsOf(body) : []));
-  const words = new Set(error.split(/[\s"\\]+|:(?=\s)/));
+  const words = new Set(error.split(/[\s"'\\]+|:(?=\s)/));
   const named = operations.filter(({ value }) => words.has(stringAt(value, "path") ?? "\0"));
   const operation = named.find(({ value }) => words.has(stringAt(value, "op") ?? "\0")) ?? named[0];
   if (!operation) return undefined;

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { toJson } from "../../model/json.ts";
+import { toYamlSafeJson } from "../../model/json.ts";
 import type { Value } from "../../model/value.ts";
 import { type ProgramResult, runProgram } from "../program.ts";
 
@@ -12,9 +12,6 @@ export interface TemplateRun {
   readonly flags: readonly string[];
   readonly release: string;
 }
-
-/** JSON leaves these as they are, and YAML refuses them or reads them as line breaks. */
-const NOT_FOR_YAML = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
 /** None of the user's clusters, plugins, repositories or Helm settings. */
 function sealedEnvironment(home: string): Record<string, string | undefined> {
@@ -39,7 +36,7 @@ export async function helmTemplate(run: TemplateRun, signal: AbortSignal): Promi
       mkdirSync(dirname(join(chart, name)), { recursive: true });
       writeFileSync(join(chart, name), content);
     }
-    const json = toJson(run.values).replace(NOT_FOR_YAML, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
+    const json = toYamlSafeJson(run.values);
     const args = ["template", "--include-crds", "--skip-schema-validation", "--values=-", ...run.flags];
     const options = { signal, cwd: home, env: sealedEnvironment(home), input: `${json}\n` };
     return await runProgram("helm", [...args, "--", run.release, chart], options);

@@ -122,7 +122,7 @@ function workOn(plan: Plan): Work {
   let built: readonly Resource[] | undefined;
   const work = works.get(plan) ?? {
     tracing,
-    copy: once(() => copyOf(plan)),
+    copy: once(() => copyOf(plan, tracing())),
     unbuilt: once(() =>
       unbuiltResources(
         tracing(),

@@ -8,7 +8,7 @@ import { nearestName } from "../../model/suggest.ts";
 import { stringAt } from "../../model/value.ts";
 import { showValue } from "../../model/wording.ts";
 import { describeFailure } from "../../sources/file-tree.ts";
-import { isWithin, realPath } from "../../sources/walk.ts";
+import { isIgnoredByGit, isWithin, realPath } from "../../sources/walk.ts";
 import type { ParsedFile } from "../../syntax/document.ts";
 import type { Files } from "../files.ts";
 
@@ -97,6 +97,8 @@ export class Inputs {
   private miss(entry: Written, name: string, path: string): undefined {
     this.paths.add(path);
     if (name.includes("${")) return this.skip(entry, "This path holds a variable");
+    if (isIgnoredByGit(this.files, path))
+      return this.skip(entry, "This file is not here, and git ignores it as it would a generated one");
     const listing = this.files.list(dirname(path));
     const near = nearestName(basename(path), listing.kind === "read" ? listing.content.map((each) => each.name) : []);
     const advice = near ? ` Did you mean ${showValue(name.replace(/[^/]+\/?$/, () => near))}?` : "";

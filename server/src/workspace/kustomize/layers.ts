@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { startIn } from "../../analysis/kustomized/built.ts";
 import { itemsOf, type Layer, layersOf, type Patch, partOf, type Written } from "../../analysis/kustomized/layer.ts";
 import { forEachObject } from "../../model/lists.ts";
 import { isMap, mapAt, stringAt, type Value, type ValueMap } from "../../model/value.ts";
@@ -24,6 +25,7 @@ const PLUGIN_FIELDS = ["generators", "transformers", "validators"];
 export class LayerReader {
   private readonly above = new Set<string>();
   private count = 0;
+  private placeholders = 0;
 
   constructor(private readonly inputs: Inputs) {}
 
@@ -37,7 +39,8 @@ export class LayerReader {
   read(folder: string, fields: Written<ValueMap>, ownPatches = Infinity): Layer {
     const { inputs } = this;
     const { remotes, obstacles } = inputs;
-    const before = remotes.length + obstacles.length;
+    const gaps = () => remotes.length + obstacles.length + this.placeholders;
+    const before = gaps();
     const items = (...keys: string[]) => keys.flatMap((key) => itemsOf(fields, key));
     this.above.add(folder);
     const members = items("resources", "bases").flatMap((entry) => this.membersAt(folder, entry));
@@ -66,7 +69,7 @@ export class LayerReader {
       ...items("patchesJson6902").map((entry) => this.patchAt(folder, entry, false)),
     ];
     const replacements = items("replacements").flatMap((entry) => this.replacementsAt(folder, entry));
-    const isOpen = plugins.length > 0 || remotes.length + obstacles.length > before;
+    const isOpen = plugins.length > 0 || gaps() > before;
     return { ...fields, folder, members, components, generators, patches, replacements, isOpen };
   }
 
@@ -98,10 +101,19 @@ export class LayerReader {
         objects.push({ value: object, file, origin: (path, side) => origin([...at, ...path], side) }),
       );
     }
-    if (objects.every(({ value }) => value.apiVersion && value.kind)) return objects;
-    const untyped = manifestsIn(parsed).problems.filter(({ code }) => code.endsWith("-field"));
-    for (const problem of untyped) this.inputs.obstacles.push(() => problem);
-    return objects.filter(({ value }) => value.apiVersion && value.kind);
+    // A placeholder, such as the one that "flux bootstrap" fills.
+    if (objects.length === 0) this.placeholders++;
+    const typed = objects.filter(({ value }) => value.apiVersion && value.kind);
+    if (typed.length === objects.length) return objects;
+    const slips = manifestsIn(parsed).problems.filter(({ code }) => code.endsWith("-field"));
+    for (const problem of slips) this.inputs.obstacles.push(() => problem);
+    const stranger = objects.find(({ value }) => !value.kind && Object.keys(value).length > 0);
+    if (stranger && slips.length === 0)
+      this.inputs.refuse(
+        () => startIn(stranger),
+        'A kustomization lists this file as a resource, but this document has no "kind".',
+      );
+    return typed;
   }
 
   private takeFile(folder: string, entry: Written): void {

@@ -1,7 +1,9 @@
 import { createHash } from "node:crypto";
 import { join, relative } from "node:path";
 import type { Layer, Written } from "../../analysis/kustomized/layer.ts";
-import { toJson } from "../../model/json.ts";
+import { loadsSchemaInVain } from "../../analysis/kustomized/merge-keys.ts";
+import type { Tracing } from "../../analysis/kustomized/trace.ts";
+import { toJson, toYamlSafeJson } from "../../model/json.ts";
 import { type Origin, startOf } from "../../model/location.ts";
 import { getKey, listAt, setKey, stringAt, type ValueMap } from "../../model/value.ts";
 import { isDataFile } from "../../sources/walk.ts";
@@ -94,20 +96,24 @@ function listing(inputs: Inputs, base: string, folder: string): string[] {
   });
 }
 
+const EMPTY_SCHEMA = ".driftlens-schema.json";
+
 export interface Copy {
   readonly files: ReadonlyMap<string, Uint8Array>;
   readonly digest: string;
 }
 
 /** The inputs, with the root kustomization made to say where each object came from. */
-export function copyOf({ root, inputs }: Plan): Copy {
+export function copyOf({ root, inputs }: Plan, tracing: Tracing): Copy {
   const buildMetadata = [...new Set([...listAt(root.value, "buildMetadata"), "originAnnotations"])];
   const file = kustomizationIn(inputs.files, root.folder) ?? join(root.folder, "kustomization.yaml");
-  const text = toJson({ ...root.value, buildMetadata }).replace(
-    /[\u007f-\u009f\u2028\u2029]/g,
-    (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-  const files = new Map(inputs.contents).set(file, Buffer.from(text));
+  const files = new Map(inputs.contents);
+  const fields: ValueMap = { ...root.value, buildMetadata };
+  if (loadsSchemaInVain(root, tracing)) {
+    fields.openapi = { path: EMPTY_SCHEMA };
+    files.set(join(root.folder, EMPTY_SCHEMA), Buffer.from('{"definitions":{}}'));
+  }
+  files.set(file, Buffer.from(toYamlSafeJson(fields)));
   const hash = createHash("sha256").update(toJson([root.folder, [...inputs.links]]));
   for (const [name, content] of files) hash.update(`${name}\0${content.length}\0`).update(content);
   return { files, digest: hash.digest("hex") };
