@@ -139,3 +139,8 @@ describeWith(["kustomize"], "a kustomization under Argo CD", () => {
     expect(state).toContain("image=reg/web:2");
   });
 });
+
+test("a kustomization beside a chart may name the file that a plugin renders", async () => {
+  const workspace = workspaceWith({ ...SHOP_CHART, "charts/shop/kustomization.yaml": "resources: [all.yaml]\n" });
+  expect(await placesIn(workspace, /error|unchecked/)).toEqual(["charts/shop/kustomization.yaml:1 unchecked-source"]);
+});

@@ -101,6 +101,9 @@ export class Inputs {
       return this.skip(entry, "This file is not here, and git ignores it as it would a generated one");
     const listing = this.files.list(dirname(path));
     const near = nearestName(basename(path), listing.kind === "read" ? listing.content.map((each) => each.name) : []);
+    // A plugin or a post-renderer writes the chart's rendering there before it builds.
+    if (!near && this.files.kindOf(join(dirname(entry.file), "Chart.yaml")))
+      return this.skip(entry, "This file may be rendered from the chart beside it");
     const advice = near ? ` Did you mean ${showValue(name.replace(/[^/]+\/?$/, () => near))}?` : "";
     this.refuse(() => entry.origin([], "value"), `There is no file or folder ${showValue(name)}.${advice}`);
   }
