@@ -20,6 +20,7 @@ import { invalidValues } from "./invalid-values.ts";
 import { limitExceeded } from "./limit-exceeded.ts";
 import { missingField } from "./missing-field.ts";
 import { missingReference } from "./missing-reference.ts";
+import { needsFeatureGate } from "./needs-feature-gate.ts";
 import { noSchema } from "./no-schema.ts";
 import { nodePortRange } from "./node-port-range.ts";
 import { notRendered } from "./not-rendered.ts";
@@ -63,6 +64,7 @@ export const RULES: readonly Rule[] = [
   limitExceeded,
   missingField,
   missingReference,
+  needsFeatureGate,
   noSchema,
   nodePortRange,
   notRendered,

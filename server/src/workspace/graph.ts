@@ -34,7 +34,7 @@ export function rootsIn(files: Files, file: string): readonly KindedRoot[] {
   const own = kinds.flatMap((kind) =>
     (kind.declaredIn?.(parsed.content) ?? []).map((resource) => ({ kind, resource: { ...resource, files: [file] } })),
   );
-  if (!kinds.some((kind) => kind.matches)) return own;
+  if (!kinds.some((kind) => kind.matches !== undefined)) return own;
   // What a server has stored is deployed state that lies among the files, and deploys nothing.
   const written = files.ask(objectsIn, file).filter(({ object }) => !stringAt(object, "metadata", "uid"));
   return [...own, ...written.flatMap((resource) => asRoot(resource) ?? [])];

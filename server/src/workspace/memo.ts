@@ -30,7 +30,7 @@ export class Answer {
     for (const dependent of this.dependents) dependent.doubt();
   }
 
-  private doubt(): void {
+  doubt(): void {
     if (this.state !== "current") return;
     this.state = "doubtful";
     for (const dependent of this.dependents) dependent.doubt();

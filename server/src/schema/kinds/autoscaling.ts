@@ -83,7 +83,16 @@ function checkAutoscaler(autoscaler: Field): void {
   const spec = autoscaler.at("spec");
   const [least, most] = [spec.at("minReplicas"), spec.at("maxReplicas")];
   // Zero is behind a feature gate, which a deployed zero shows to be on.
-  least.inRange(least.old === 0 ? 0 : 1);
+  const canWake = spec
+    .at("metrics")
+    .items()
+    .some((metric) => /^(?:Object|External)$/.test(metric.at("type").text ?? ""));
+  if (least.number === 0 && least.old !== 0 && canWake) {
+    least.report(
+      "needs-feature-gate",
+      'A "minReplicas" of 0 is refused unless the cluster has the feature gate HPAScaleToZero on.',
+    );
+  } else least.inRange(least.old === 0 ? 0 : 1);
   if ((most.number ?? Infinity) < 1) most.inRange(1);
   else if ((most.number ?? Infinity) < (least.number ?? 1)) most.mustBe(`at least "minReplicas" (${least.number})`);
   checkReference(spec.at("scaleTargetRef"), true);
