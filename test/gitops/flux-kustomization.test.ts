@@ -39,7 +39,7 @@ describeWith(["kustomize"], "a Flux Kustomization", () => {
   });
 
   test.each([
-    ["a script's variable", REGION, { run: "cd ${HOME}\nls\n" }, ["app/app.yaml:7 warning unset-variable data.run"]],
+    ["a script's variable", REGION, { run: "cd ${HOME}\nls\n" }, ["app/app.yaml:8 warning unset-variable data.run"]],
     ["a number", REGION, { port: "${PORT}" }, ["app/app.yaml:7 error wrong-type data.port"]],
     ["a shell's array", REGION, { run: "echo ${a[0]}" }, ["app/app.yaml:7 error bad-substitution data.run"]],
     ["an escape and a default", REGION, { a: "$${HOME}", b: "${ZONE:=a}" }, []],

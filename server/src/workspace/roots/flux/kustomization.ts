@@ -67,7 +67,7 @@ function targetOf(site: Site, scope: Scope): Target {
     const isLeftOpen = variables ? built.isPending === true || resource.isPartial === true : !site.holder;
     const readable = withUnknowns(resource.object, { variables: isLeftOpen });
     const own = { ...resource, object: isMap(readable) ? readable : resource.object };
-    const filled = variables && !isLeftOpen ? substituted(own, variables, problems) : own;
+    const filled = variables && !isLeftOpen ? substituted(own, variables, problems, scope.files) : own;
     return {
       ...withCommonMetadata(withReadableLabels(filled, problems), site.resource),
       uncertainty: resource.uncertainty ?? uncertainty,

@@ -2,7 +2,7 @@ import { maskFinding } from "../../../analysis/masking.ts";
 import type { Resource } from "../../../analysis/target.ts";
 import { fluxSetting } from "../../../analysis/flux-policy.ts";
 import { type Finding, type PlacedFinding, place } from "../../../model/finding.ts";
-import type { Side } from "../../../model/location.ts";
+import type { Location, Side } from "../../../model/location.ts";
 import { type Path, type Step, startsWith } from "../../../model/path.ts";
 import type { SecretTest } from "../../../model/secrecy.ts";
 import { nearestName } from "../../../model/suggest.ts";
@@ -11,6 +11,7 @@ import { expand } from "../../../syntax/envsubst.ts";
 import { parseFile } from "../../../syntax/parse.ts";
 import { toYaml } from "../../../syntax/print.ts";
 import { Substituted } from "../../../syntax/unknowns.ts";
+import type { Files } from "../../files.ts";
 import type { Variables } from "./variables.ts";
 
 /** What these hand on is shown in other targets, which would not know it for a secret. */
@@ -18,13 +19,20 @@ const PASS_VALUES_ON = new Set(["HelmRelease", "Kustomization", "Application"]);
 const ESCAPE = "If it is not meant for Flux, write $${…}.";
 
 /** A resource after Flux's post-build substitution. What is wrong with it is added to `problems`. */
-export function substituted(resource: Resource, variables: Variables, problems: PlacedFinding[]): Resource {
+export function substituted(
+  resource: Resource,
+  variables: Variables,
+  problems: PlacedFinding[],
+  files?: Files,
+): Resource {
   const { object, origin } = resource;
   if (fluxSetting(object, "substitute") === "disabled") return resource;
   const path: Step[] = [];
   const secrets: { path: Path; value: Value }[] = [];
-  const report = (side: Side, finding: Omit<Finding, "path" | "side">) =>
-    problems.push(place(maskFinding({ ...finding, path: [...path], side }, object), origin));
+  const report = (side: Side, finding: Omit<Finding, "path" | "side">, name?: string) => {
+    const placed = place(maskFinding({ ...finding, path: [...path], side }, object), origin);
+    problems.push(name && files ? { ...placed, location: useOf(name, placed.location, files) } : placed);
+  };
 
   const inText = (source: string, side: Side): Value => {
     if (!source.includes("${") && !source.includes("$$")) return source;
@@ -42,7 +50,8 @@ export function substituted(resource: Resource, variables: Variables, problems: 
     }
     const { text, unset } = expansion;
     const isScript = source.includes("\n") || path.some((step) => step === "command" || step === "args");
-    for (const name of unset) report(side, unsetVariable(name, variables, isScript));
+    for (const name of unset)
+      report(side, unsetVariable(name, variables, isScript), source.includes("\n") ? name : undefined);
     if (text === undefined || (unset.length > 0 && !isScript)) return unknown;
     const cannotBeMasked = side === "key" || path[0] === "metadata" || PASS_VALUES_ON.has(stringAt(object.kind) ?? "");
     if (read.secret && cannotBeMasked) return new Substituted("it holds a secret variable", source);
@@ -86,6 +95,16 @@ export function substituted(resource: Resource, variables: Variables, problems: 
     secrets.some((secret) => startsWith(at, secret.path) || holds(value, secret.value)) ||
     (resource.isSecretAt?.(at, value) ?? false);
   return { ...resource, object: result, isSecretAt };
+}
+
+/** Where a variable is first used in the text of several lines that begins at `start`. */
+function useOf(name: string, start: Location, files: Files): Location {
+  const read = files.parse(start.file);
+  if (read.kind !== "read") return start;
+  const use = new RegExp(`(?<!\\$)\\$\\{#?${name}\\b\\}?`, "g");
+  use.lastIndex = read.content.offsetAt(start.range.start);
+  const match = use.exec(read.content.text);
+  return match ? { file: start.file, range: read.content.rangeOf({ start: match.index, end: use.lastIndex }) } : start;
 }
 
 function holds(value: Value, secret: Value): boolean {
