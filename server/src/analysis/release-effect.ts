@@ -22,7 +22,7 @@ interface RenderingAnalysis extends Analysis {
 
 /** What the chart makes of its resolved values. */
 export function analyseRendering({ target, resolution, found }: Resolved, knowledge: Knowledge): RenderingAnalysis {
-  if (target.chart.isLibrary) return { findings: [], resources: [] };
+  if (target.chart.isLibrary || target.skipsRendering) return { findings: [], resources: [] };
   const name = found?.release.name ?? target.release;
   const home = target.storageNamespace ? undefined : found?.release.namespace;
   const namespace = home ?? target.namespace ?? knowledge.baseline?.namespace ?? "default";

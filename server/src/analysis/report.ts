@@ -4,6 +4,8 @@ import type { Download } from "../model/download.ts";
 import type { PlacedFinding, Severity } from "../model/finding.ts";
 import type { Location } from "../model/location.ts";
 import type { Value } from "../model/value.ts";
+import type { Knowledge } from "./knowledge.ts";
+import type { ChartTarget, Target } from "./target.ts";
 
 /** A finding as users get it: placed, rated and free of secrets. */
 export interface Diagnostic extends PlacedFinding {
@@ -65,6 +67,8 @@ export interface Report {
   readonly files: readonly string[];
   readonly diagnostics: readonly Diagnostic[];
   readonly resources: readonly ResourceReport[];
+  /** What it was made from, for editor features. Unlike the rest, this holds secrets in the clear. */
+  readonly sources?: { readonly targets: readonly (Target | ChartTarget)[]; readonly knowledge: Knowledge };
   /** What the resources were compared with. */
   readonly baseline?: { readonly name: string; readonly takenAt?: Date; readonly isLive?: boolean };
 }

@@ -93,6 +93,7 @@ export interface ChartTarget extends Pick<Target, "handlingOf" | "ignore" | "hol
   /** By default, as Helm would. */
   readonly applyMode?: "client" | "server";
   readonly fieldManager?: string;
+  readonly skipsRendering?: boolean;
   /** Where the release as a whole is reported. */
   readonly start: Location;
   /**

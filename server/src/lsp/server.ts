@@ -36,7 +36,7 @@ function start(connection: Connection, params: InitializeParams): InitializeResu
     projects.setOpenText(file, text);
     refresh();
   });
-  const session = { editor, open, reports };
+  const session = { editor, open, reports, projects };
   const diagnostics = new DiagnosticsView(session);
   const diffs = new DiffsView(session);
   const fetching = new Fetching(editor, projects, refresh);

@@ -1,7 +1,9 @@
 import { type CancellationToken, LSPErrorCodes, ResponseError } from "vscode-languageserver/node";
 import type { Report } from "../analysis/report.ts";
+import type { Sight } from "../features/sight.ts";
 import type { Editor } from "./editor.ts";
 import type { OpenFiles } from "./open-files.ts";
+import type { Projects } from "./projects.ts";
 import type { Reports } from "./reports.ts";
 import { fileOf } from "./uri.ts";
 
@@ -10,6 +12,7 @@ export interface Session {
   readonly editor: Editor;
   readonly open: OpenFiles;
   readonly reports: Reports;
+  readonly projects: Projects;
 }
 
 /** Something that the editor shows, and that must follow when reports change. */
@@ -39,4 +42,19 @@ export async function answer<Result>(
 ): Promise<Result | null> {
   const file = fileOf(uri);
   return open.get(file) ? feature(await cancellable(token, reports.of(file)), file) : null;
+}
+
+/** As `answer`, for a feature that needs the text too. */
+export async function answerInSight<Result>(
+  { open, reports, projects }: Session,
+  uri: string,
+  token: CancellationToken,
+  feature: (sight: Sight) => Result,
+): Promise<Result | null> {
+  const file = fileOf(uri);
+  if (!open.get(file)) return null;
+  const project = await projects.projectOf(file);
+  const report = await cancellable(token, reports.of(file));
+  const parsed = project.all()[0]?.parsed(file);
+  return parsed ? feature({ parsed, report }) : null;
 }

@@ -7,6 +7,7 @@ import { type KustomizeRole, kustomizeRoleOf } from "./kustomize/roles.ts";
 import { build } from "./kustomize/index.ts";
 import { manifestsIn } from "./manifests.ts";
 import { displayPath } from "./paths.ts";
+import { withFluxLabels } from "./roots/flux/labels.ts";
 import type { Scope } from "./scope.ts";
 
 const BUILT_BY_KUSTOMIZE = "It is changed on its way by something that could not be built.";
@@ -19,7 +20,7 @@ export function manifestTarget({ files, root, settings }: Scope, parsed: ParsedF
     (isInFolder ? kustomizeRoleOf(files, parsed.file, root) : undefined) ?? (isReferred ? "moved" : undefined);
   const mayHoldUnknowns = parsed.text.includes("${") || parsed.text.includes("sops");
   const whole = mayHoldUnknowns ? resources.map(withUnknownLeaves) : resources;
-  return {
+  return withFluxLabels({
     name: displayPath(root, parsed.file),
     namespace: settings.namespace,
     applyMode: settings.apply,
@@ -27,7 +28,7 @@ export function manifestTarget({ files, root, settings }: Scope, parsed: ParsedF
     resources: role === "input" ? [] : whole.map((resource) => inRole(resource, role)),
     // What a patch leaves out, its base or its target supplies.
     problems: role === "input" ? [] : problems.filter(({ code }) => role !== "patch" || code !== "missing-field"),
-  };
+  });
 }
 
 /** A kustomization that nothing refers to, applied as by `kubectl apply -k`. */
@@ -36,14 +37,14 @@ export function overlayTarget(scope: Scope, folder: string): Target {
   const name = displayPath(root, folder);
   const built = build(scope, name, { folder });
   const resources = built.resources.map(withUnknownLeaves);
-  return {
+  return withFluxLabels({
     ...built,
     name,
     namespace: settings.namespace,
     applyMode: settings.apply,
     fieldManager: settings.fieldManager,
     resources,
-  };
+  });
 }
 
 export function withUnknownLeaves(resource: Resource): Resource {

@@ -46,5 +46,18 @@ export function standaloneTargets(
   for (const chart of charts.withDefaults) {
     if (!charts.withLayers.has(chart)) targets.push(chartTarget(scope, { chart, files: [] }, "defaults"));
   }
-  return targets;
+  return withoutMassRendering(targets);
+}
+
+/** Each costs a run of Helm. A repository of charts has hundreds, which are deployed nowhere. */
+const MOST_TESTS_RENDERED = 40;
+
+function withoutMassRendering(targets: (Target | ChartTarget)[]): (Target | ChartTarget)[] {
+  const isTest = (target: Target | ChartTarget): target is ChartTarget => "chart" in target && target.layers === "test";
+  const tests = targets.filter(isTest);
+  const [first] = tests;
+  if (!first || tests.length <= MOST_TESTS_RENDERED) return targets;
+  const message = `The ${tests.length} values files in ci/ folders were checked but not rendered. Check up to ${MOST_TESTS_RENDERED} at a time to have them rendered.`;
+  const notice = { name: first.name, resources: [], problems: [findingAt(first.start, "not-rendered", message)] };
+  return [...targets.map((target) => (isTest(target) ? { ...target, skipsRendering: true } : target)), notice];
 }

@@ -281,7 +281,8 @@ export class Workspace {
       findings: [...scope.config.problems, ...checkOtherYaml(scope, files)],
       resources: past?.removals(targets, reported, knowledge) ?? pruned,
     };
-    return this.timed(reportOf(files, [...analyses, rest], overall), knowledge);
+    const report = reportOf(files, [...analyses, rest], overall);
+    return this.timed({ ...report, sources: { targets, knowledge } }, knowledge);
   }
 
   /** Each target with what is known of its own environment, and what the report as a whole was compared with. */

@@ -1,9 +1,8 @@
+import { withReadableLabels } from "./labels.ts";
 import { fluxHandling } from "../../../analysis/flux-policy.ts";
 import type { Resource, Target } from "../../../analysis/target.ts";
-import { type PlacedFinding, place } from "../../../model/finding.ts";
 import type { Origin } from "../../../model/location.ts";
-import { isMap, isOpaque, mapAt, stringAt, Unknown, type ValueMap, valueAt } from "../../../model/value.ts";
-import { showValue } from "../../../model/wording.ts";
+import { isMap, isOpaque, mapAt, stringAt, type ValueMap, valueAt } from "../../../model/value.ts";
 import { withUnknowns } from "../../../syntax/unknowns.ts";
 import { type Build, build, inputsOfBuild } from "../../kustomize/index.ts";
 import type { Scope } from "../../scope.ts";
@@ -89,23 +88,6 @@ function targetOf(site: Site, scope: Scope): Target {
     problems,
     prunes: prunes ? { tool: "flux", name: own, namespace } : undefined,
   };
-}
-
-/** Flux adds its labels to those that it can read as strings, all or none, so the server never sees a wrong one. */
-function withReadableLabels(resource: Resource, problems: PlacedFinding[]): Resource {
-  const { object, origin } = resource;
-  const wrong = Object.entries(mapAt(object, "metadata", "labels") ?? {}).filter(([, value]) =>
-    ["boolean", "number", "bigint"].includes(typeof value),
-  );
-  if (wrong.length === 0) return resource;
-  for (const [key] of wrong) {
-    const message = `${showValue(key)} is not a string, so Flux may drop all of this object's labels. Put it in quotes.`;
-    const path = ["metadata", "labels", key];
-    const fix = { kind: "quote" } as const;
-    problems.push(place({ code: "wrong-type", severity: "warning", message, path, side: "value", fix }, origin));
-  }
-  const labels = new Unknown("one of them is not a string");
-  return { ...resource, object: { ...object, metadata: { ...mapAt(object, "metadata"), labels } } };
 }
 
 /** `commonMetadata` overrides the object's own labels and annotations, and reaches no selector or template. */

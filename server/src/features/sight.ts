@@ -1,0 +1,44 @@
+import type { Report } from "../analysis/report.ts";
+import type { ChartTarget } from "../analysis/target.ts";
+import type { Path } from "../model/path.ts";
+import type { Document, ParsedFile } from "../syntax/document.ts";
+import { spotAt } from "../syntax/spot.ts";
+import type { Layer } from "../values/layer.ts";
+import { type Resolution, resolveValues } from "../values/resolve.ts";
+
+/** One version of an open file, and all that is known of it. */
+export interface Sight {
+  readonly parsed: ParsedFile;
+  readonly report: Report;
+}
+
+/** A part of a document that is a layer of a chart's values. */
+export interface ValuesSite {
+  readonly target: ChartTarget;
+  readonly layer: Layer;
+  /** Where the values begin in the document: nowhere below the root in a values file, `spec.values` in a HelmRelease. */
+  readonly prefix: Path;
+}
+
+/** One for each environment that the document's values are deployed in. */
+export function valuesSitesIn({ parsed, report }: Sight, document: Document): ValuesSite[] {
+  const charts = (report.sources?.targets ?? []).filter((target) => "chart" in target);
+  return charts.flatMap((target) =>
+    [target.chart.defaults, ...target.inputs.files].flatMap((layer): ValuesSite[] => {
+      if (layer.name !== parsed.file) return [];
+      if (layer === target.chart.defaults || layer.spelling) return [{ target, layer, prefix: [] }];
+      const spot = spotAt(parsed, parsed.offsetAt(layer.origin([], "key").range.start));
+      return spot?.document === document ? [{ target, layer, prefix: spot.path }] : [];
+    }),
+  );
+}
+
+const resolutions = new WeakMap<ChartTarget, Resolution>();
+
+export function resolutionOf(target: ChartTarget): Resolution {
+  const known =
+    resolutions.get(target) ??
+    resolveValues(target.chart, { ...target.inputs, skipSchemaValidation: true }, target.helm);
+  resolutions.set(target, known);
+  return known;
+}
