@@ -3,6 +3,7 @@ import type { ChartTarget } from "../analysis/target.ts";
 import type { Path } from "../model/path.ts";
 import type { Document, ParsedFile } from "../syntax/document.ts";
 import { spotAt } from "../syntax/spot.ts";
+import type { Chart } from "../values/chart.ts";
 import type { Layer } from "../values/layer.ts";
 import { type Resolution, resolveValues } from "../values/resolve.ts";
 
@@ -10,6 +11,8 @@ import { type Resolution, resolveValues } from "../values/resolve.ts";
 export interface Sight {
   readonly parsed: ParsedFile;
   readonly report: Report;
+  /** Where the file is a template: the nearest chart that holds it. */
+  readonly chart?: Chart;
 }
 
 /** A part of a document that is a layer of a chart's values. */

@@ -1,14 +1,13 @@
-import { CodeActionTriggerKind, type Command, type InlayHint, MarkupKind } from "vscode-languageserver/node";
+import { CodeActionTriggerKind, type Command, type InlayHint } from "vscode-languageserver/node";
 import type { Report } from "../analysis/report.ts";
 import { diffActions } from "../features/actions.ts";
 import { hintsFor } from "../features/hints.ts";
-import { hoverAt } from "../features/hover.ts";
 import { fieldLenses, resourceLenses } from "../features/lenses.ts";
 import { showDiffCommand } from "./diffs.ts";
 import { fetchCommands } from "./fetch.ts";
 import { answer, type Session, type View } from "./session.ts";
 
-/** Pending changes as lenses, hints, hovers and code actions. */
+/** Pending changes as lenses, hints and code actions. */
 export class ChangesView implements View {
   /** What each file's lenses and hints said when the editor last asked, or was told to. */
   private readonly served = new Map<string, { version?: number; json: string }>();
@@ -34,13 +33,6 @@ export class ChangesView implements View {
         return hintsFor(report, file)
           .filter(({ line }) => range.start.line <= line && line <= range.end.line)
           .flatMap(({ line, label }) => this.atEndOf(file, line, label));
-      }),
-    );
-
-    connection.onHover(({ textDocument: { uri }, position }, token) =>
-      answer(session, uri, token, (report, file) => {
-        const value = hoverAt(report, file, position.line);
-        return value === undefined ? null : { contents: { kind: MarkupKind.Markdown, value } };
       }),
     );
 

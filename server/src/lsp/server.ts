@@ -14,6 +14,7 @@ import { DiffsView, SHOW_DIFF, SIDE_SCHEME } from "./diffs.ts";
 import { followDisk } from "./disk-changes.ts";
 import { Editor } from "./editor.ts";
 import { FETCH, Fetching } from "./fetch.ts";
+import { serveHover } from "./hover.ts";
 import { OpenFiles } from "./open-files.ts";
 import { Projects } from "./projects.ts";
 import { Reports } from "./reports.ts";
@@ -41,6 +42,7 @@ function start(connection: Connection, params: InitializeParams): InitializeResu
   const diffs = new DiffsView(session);
   const fetching = new Fetching(editor, projects, refresh);
   const views = [diagnostics, new ChangesView(session), diffs];
+  serveHover(session);
 
   function refresh(): void {
     reports.invalidate();

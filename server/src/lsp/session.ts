@@ -1,6 +1,7 @@
 import { type CancellationToken, LSPErrorCodes, ResponseError } from "vscode-languageserver/node";
 import type { Report } from "../analysis/report.ts";
 import type { Sight } from "../features/sight.ts";
+import { chartOfTemplate } from "../workspace/chart-target.ts";
 import type { Editor } from "./editor.ts";
 import type { OpenFiles } from "./open-files.ts";
 import type { Projects } from "./projects.ts";
@@ -55,6 +56,7 @@ export async function answerInSight<Result>(
   if (!open.get(file)) return null;
   const project = await projects.projectOf(file);
   const report = await cancellable(token, reports.of(file));
-  const parsed = project.all()[0]?.parsed(file);
-  return parsed ? feature({ parsed, report }) : null;
+  const { workspace } = project;
+  const parsed = workspace.parsed(file);
+  return parsed ? feature({ parsed, report, chart: chartOfTemplate(workspace.scope, file) }) : null;
 }

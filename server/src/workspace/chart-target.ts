@@ -1,10 +1,11 @@
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import type { ChartTarget, Target } from "../analysis/target.ts";
 import { startOf } from "../model/location.ts";
 import { type ChartLoad, loadChart } from "../sources/chart.ts";
-import type { HelmMajor } from "../values/chart.ts";
+import type { Chart, HelmMajor } from "../values/chart.ts";
 import { fileLayer } from "../values/file-layer.ts";
 import type { ValuesInputs } from "../values/resolve.ts";
+import { placeInChart } from "./chart-folders.ts";
 import type { Files, Question } from "./files.ts";
 import { displayPath } from "./paths.ts";
 import { fetchedChart } from "./remote/charts.ts";
@@ -19,6 +20,13 @@ const CHART_LOADS = { 3: loadingAs(3), 4: loadingAs(4) };
 
 export function chartAt(files: Files, path: string, helm: HelmMajor): ChartLoad {
   return files.ask(CHART_LOADS[helm], path);
+}
+
+/** Undefined where `file` is no template, or its chart cannot be loaded. */
+export function chartOfTemplate(scope: Scope, file: string): Chart | undefined {
+  const place = isAbsolute(file) ? placeInChart(scope.files, file) : undefined;
+  const load = place?.role === "template" ? chartAt(scope.files, place.chart, scope.helm()) : undefined;
+  return load && load.kind !== "refused" ? load.chart : undefined;
 }
 
 /** A chart and what goes over its defaults. */
