@@ -1,38 +1,29 @@
 import { resolve } from "node:path";
-import { type Analysis, analyseTarget, reportOf } from "../analysis/analyse.ts";
+import { reportOf } from "../analysis/analyse.ts";
 import type { Baseline } from "../analysis/baseline.ts";
 import { isSecretLine, lineAt } from "../analysis/excerpt.ts";
-import { surroundingsOf } from "../analysis/health.ts";
-import { prunedResources } from "../analysis/pruned.ts";
 import { inventory } from "../analysis/inventory.ts";
-import type { Knowledge } from "../analysis/knowledge.ts";
 import type { Report } from "../analysis/report.ts";
 import type { ChartTarget, Target } from "../analysis/target.ts";
-import type { Download } from "../model/download.ts";
-import { type Catalog, catalogOf } from "../schema/catalog.ts";
 import { installedHelmMajor } from "../sources/helm-version.ts";
 import { isWithin, type Walk } from "../sources/walk.ts";
 import type { ParsedFile } from "../syntax/document.ts";
 import { type ChartInputs, chartTarget } from "./chart-target.ts";
 import type { Cluster } from "./cluster.ts";
-import { configIn, type Environment } from "./config.ts";
+import { configIn } from "./config.ts";
 import { DeadlineTimer } from "./deadline-timer.ts";
-import { counterpartOf, isChosen, requireKnownEnvironment, withUncertainty } from "./environments.ts";
-import { type Files, FileStore, type Question } from "./files.ts";
+import { requireKnownEnvironment } from "./environments.ts";
+import { type Files, FileStore } from "./files.ts";
 import { JobError } from "./job-error.ts";
 import { Jobs } from "./jobs.ts";
 import { KeptReports } from "./kept-reports.ts";
-import { neighboursOf } from "./neighbours.ts";
 import { displayPath, filesAt } from "./paths.ts";
-import { checkOtherYaml, jsonSchemaOf, modelineOf } from "./remote/modelines.ts";
-import { chartsNamedIn, fetchedCatalog } from "./remote/named.ts";
-import { render } from "./rendering.ts";
-import { baselineAt, revisionOf } from "./revision.ts";
-import { deployedCatalog, firstKnowing, namedCatalog, workspaceCatalog } from "./schemas.ts";
+import { revisionOf } from "./revision.ts";
 import type { Scope } from "./scope.ts";
 import { namesCluster, type Settings, suggestedContext, withConfig } from "./settings.ts";
-import { loadState } from "./state.ts";
 import { targetsOf } from "./targets.ts";
+import { KnowledgeBase } from "./knowledge-base.ts";
+import { type Check, reportOn } from "./reporting.ts";
 
 export interface WorkspaceOptions {
   readonly root: string;
@@ -54,7 +45,7 @@ export class Workspace {
   private readonly isTrusted: boolean;
   private readonly isForOneRun: boolean;
   private readonly waits: boolean;
-  private readonly intercept: WorkspaceOptions["intercept"];
+  private readonly base: KnowledgeBase;
   private readonly store: FileStore;
   private readonly listeners = new Set<() => void>();
   private readonly jobs = new Jobs((hasResult) => {
@@ -72,7 +63,7 @@ export class Workspace {
     waits = isForOneRun,
     intercept,
   }: WorkspaceOptions) {
-    this.intercept = intercept;
+    this.base = new KnowledgeBase(() => this.scope, settings, intercept);
     this.root = root;
     this.settings = settings;
     this.store = new FileStore(isForOneRun);
@@ -195,16 +186,16 @@ export class Workspace {
   async inventory(): Promise<Report> {
     return this.withCluster([], this.waits, async (live) => {
       const { settings, config } = this.scope;
-      const knowledge = this.knowledgeFor([], live);
+      const knowledge = this.base.about([], this.scope, live);
       const namespace = live ? (settings.namespace ?? live.namespace ?? "default") : this.settings.namespace;
       const [resources = []] = await this.settled([() => inventory(knowledge, namespace)]);
-      return this.timed(reportOf([], [{ findings: config.problems, resources }], knowledge), knowledge);
+      return this.timed(reportOf([], [{ findings: config.problems, resources }], knowledge), live);
     });
   }
 
   /** Only the real clock moves, so only under it can a deadline pass. */
-  private timed(report: Report, { baseline }: Knowledge): Report {
-    if (baseline?.isLive && !this.settings.now && !this.isForOneRun) this.deadlines.cover(report);
+  private timed(report: Report, live: Baseline | undefined): Report {
+    if (live && !this.settings.now && !this.isForOneRun) this.deadlines.cover(report);
     return report;
   }
 
@@ -237,72 +228,20 @@ export class Workspace {
     return (await this.cluster).use(files, waits, work);
   }
 
-  private announceChange(): void {
-    for (const listener of this.listeners) listener();
-  }
-
   private async reportAgainst(
     scope: Scope,
     live: Baseline | undefined,
     files: readonly string[],
-    produce: (scope: Scope) => readonly (Target | ChartTarget)[],
+    produce: Check["produce"],
     signal: AbortSignal | undefined,
     waits: boolean,
   ): Promise<Report> {
-    requireKnownEnvironment(scope);
-    const [targets = []] = await this.settled([() => produce(scope)], waits);
-    const present = this.knowledgeFor(targets, live, scope);
-    const revision = revisionOf(scope);
-    const [past] = revision
-      ? await this.settled(
-          [
-            () =>
-              baselineAt(
-                revision,
-                produce(revision.scope).filter((target) => isChosen(target, scope)),
-                present,
-              ),
-          ],
-          waits,
-        )
-      : [];
-    const knowledge = past ? { ...present, baseline: past } : present;
-    const { placed, overall } = this.inEnvironments(targets, knowledge, scope);
-    const analyses = await this.settled(
-      placed.map(([target, known]) => () => {
-        signal?.throwIfAborted();
-        return analyseTarget(inNamespaceOf(known.baseline, target), known);
-      }),
-      waits,
-    );
-    const reported = analyses.flatMap(({ resources }) => resources);
-    const [pruned = []] = await this.settled([() => prunedResources(targets, analyses, knowledge)], waits);
-    const rest: Analysis = {
-      findings: [...scope.config.problems, ...checkOtherYaml(scope, files)],
-      resources: past?.removals(targets, reported, knowledge) ?? pruned,
-    };
-    const report = reportOf(files, [...analyses, rest], overall);
-    return this.timed({ ...report, sources: { targets, knowledge } }, knowledge);
+    const settled: Check["settled"] = (works) => this.settled(works, waits);
+    return this.timed(await reportOn({ scope, files, produce, base: this.base, live, settled, signal }), live);
   }
 
-  /** Each target with what is known of its own environment, and what the report as a whole was compared with. */
-  private inEnvironments(targets: readonly (Target | ChartTarget)[], shared: Knowledge, scope: Scope) {
-    const own = new Map<Environment, Knowledge>();
-    const placed = targets.map((target): [Target | ChartTarget, Knowledge] => {
-      const counterpart = counterpartOf(target, scope, !!this.settings.state?.length);
-      if (counterpart.kind === "shared") return [target, shared];
-      if (counterpart.kind === "none") return [target, { ...shared, baseline: undefined }];
-      if (counterpart.kind === "elsewhere") return [withUncertainty(target, counterpart.reason), shared];
-      const { environment } = counterpart;
-      const settings = { ...scope.settings, state: environment.state };
-      const knowledge = own.get(environment) ?? this.knowledgeFor(targets, undefined, { ...scope, settings });
-      own.set(environment, knowledge);
-      return [target, knowledge];
-    });
-    if (own.size === 0) return { placed, overall: shared };
-    const baselines = [...new Set(placed.flatMap(([, { baseline }]) => baseline ?? []))];
-    const [takenAt] = baselines.flatMap((each) => each.takenAt ?? []).sort((a, b) => a.getTime() - b.getTime());
-    return { placed, overall: { baseline: { name: baselines.map(({ name }) => name).join(" and "), takenAt } } };
+  private announceChange(): void {
+    for (const listener of this.listeners) listener();
   }
 
   /** Does each piece of work, and again those that lacked a job's result, until none does. */
@@ -317,58 +256,8 @@ export class Workspace {
       if (open.length === 0 || !waits) return results;
     }
   }
-
-  private knowledgeFor(targets: readonly (Target | ChartTarget)[], live?: Baseline, scope = this.scope): Knowledge {
-    const { files, settings, config } = scope;
-    const source =
-      settings.state?.length && !revisionOf(scope) ? files.ask(this.baseline, JSON.stringify(settings.state)) : live;
-    const baseline = source && (this.intercept?.(source) ?? source);
-    const named = files.ask(this.namedSchemas, JSON.stringify(settings.schemas ?? []));
-    const minor = settings.kubernetesMinor ?? baseline?.minor;
-    const schemas = firstKnowing(
-      [
-        () =>
-          catalogOf(
-            targets.flatMap((target) => ("chart" in target ? [] : target.resources)).map(({ object }) => object),
-          ),
-        () => named,
-        () => files.ask(workspaceCatalog, this.root),
-        () => deployedCatalog(baseline),
-        () => files.ask(this.fetchedCrds, this.root),
-      ],
-      minor,
-    );
-    return {
-      schemas,
-      jsonSchemaOf: (resource) => jsonSchemaOf(scope, resource),
-      isExempt: (resource) => modelineOf(scope, resource)?.schema === "none",
-      minor,
-      baseline,
-      surroundings: surroundingsOf(baseline, config.timeouts, settings.now),
-      ignore: config.ignore,
-      showSecrets: settings.showSecrets ?? false,
-      neighbours: neighboursOf(scope, targets),
-      render: (request) => render(scope, request, minor),
-    };
-  }
-
-  private readonly baseline: Question<Baseline> = (files, sources) =>
-    loadState(files, this.root, JSON.parse(sources) as string[]);
-
-  private readonly namedCharts: Question<readonly Download[]> = (files, file) => chartsNamedIn(this.scope, files, file);
-
-  private readonly fetchedCrds: Question<Catalog> = (files, root) => fetchedCatalog(files, root, this.namedCharts);
-
-  private readonly namedSchemas: Question<Catalog> = (files, sources) =>
-    namedCatalog(files, this.root, JSON.parse(sources) as string[]);
 }
 
 function existing({ files }: Scope, paths: readonly string[]): string[] {
   return paths.filter((path) => files.kindOf(path));
-}
-
-/** A chart keeps its namespace open, since its release is looked for in all of them. */
-function inNamespaceOf(baseline: Baseline | undefined, target: Target | ChartTarget): Target | ChartTarget {
-  if ("chart" in target || target.namespace || !baseline?.namespace) return target;
-  return { ...target, namespace: baseline.namespace };
 }

@@ -1,0 +1,93 @@
+import type { Baseline } from "../analysis/baseline.ts";
+import { surroundingsOf } from "../analysis/health.ts";
+import type { Knowledge } from "../analysis/knowledge.ts";
+import type { ChartTarget, Target } from "../analysis/target.ts";
+import type { Download } from "../model/download.ts";
+import { type Catalog, catalogOf } from "../schema/catalog.ts";
+import { type Environment } from "./config.ts";
+import { counterpartOf, withUncertainty } from "./environments.ts";
+import { type Question } from "./files.ts";
+import { neighboursOf } from "./neighbours.ts";
+import { jsonSchemaOf, modelineOf } from "./remote/modelines.ts";
+import { chartsNamedIn, fetchedCatalog } from "./remote/named.ts";
+import { render } from "./rendering.ts";
+import { revisionOf } from "./revision.ts";
+import { deployedCatalog, firstKnowing, namedCatalog, workspaceCatalog } from "./schemas.ts";
+import type { Scope } from "./scope.ts";
+import { type Settings } from "./settings.ts";
+import { loadState } from "./state.ts";
+
+/** Gathers the schemas and the deployed state that targets are judged by. */
+export class KnowledgeBase {
+  constructor(
+    private readonly scopeNow: () => Scope,
+    /** The user's own, without what the config adds. */
+    private readonly settings: Settings,
+    private readonly intercept: ((baseline: Baseline) => Baseline) | undefined,
+  ) {}
+
+  about(targets: readonly (Target | ChartTarget)[], scope: Scope, live?: Baseline): Knowledge {
+    const { files, settings, config } = scope;
+    const source =
+      settings.state?.length && !revisionOf(scope) ? files.ask(this.baseline, JSON.stringify(settings.state)) : live;
+    const baseline = source && (this.intercept?.(source) ?? source);
+    const named = files.ask(this.namedSchemas, JSON.stringify(settings.schemas ?? []));
+    const minor = settings.kubernetesMinor ?? baseline?.minor;
+    const schemas = firstKnowing(
+      [
+        () =>
+          catalogOf(
+            targets.flatMap((target) => ("chart" in target ? [] : target.resources)).map(({ object }) => object),
+          ),
+        () => named,
+        () => files.ask(workspaceCatalog, scope.root),
+        () => deployedCatalog(baseline),
+        () => files.ask(this.fetchedCrds, scope.root),
+      ],
+      minor,
+    );
+    return {
+      schemas,
+      jsonSchemaOf: (resource) => jsonSchemaOf(scope, resource),
+      isExempt: (resource) => modelineOf(scope, resource)?.schema === "none",
+      minor,
+      baseline,
+      surroundings: surroundingsOf(baseline, config.timeouts, settings.now),
+      ignore: config.ignore,
+      showSecrets: settings.showSecrets ?? false,
+      neighbours: neighboursOf(scope, targets),
+      render: (request) => render(scope, request, minor),
+    };
+  }
+
+  /** Each target with what is known of its own environment, and what the report as a whole was compared with. */
+  inEnvironments(targets: readonly (Target | ChartTarget)[], shared: Knowledge, scope: Scope) {
+    const own = new Map<Environment, Knowledge>();
+    const placed = targets.map((target): [Target | ChartTarget, Knowledge] => {
+      const counterpart = counterpartOf(target, scope, !!this.settings.state?.length);
+      if (counterpart.kind === "shared") return [target, shared];
+      if (counterpart.kind === "none") return [target, { ...shared, baseline: undefined }];
+      if (counterpart.kind === "elsewhere") return [withUncertainty(target, counterpart.reason), shared];
+      const { environment } = counterpart;
+      const settings = { ...scope.settings, state: environment.state };
+      const knowledge = own.get(environment) ?? this.about(targets, { ...scope, settings });
+      own.set(environment, knowledge);
+      return [target, knowledge];
+    });
+    if (own.size === 0) return { placed, overall: shared };
+    const baselines = [...new Set(placed.flatMap(([, { baseline }]) => baseline ?? []))];
+    const [takenAt] = baselines.flatMap((each) => each.takenAt ?? []).sort((a, b) => a.getTime() - b.getTime());
+    return { placed, overall: { baseline: { name: baselines.map(({ name }) => name).join(" and "), takenAt } } };
+  }
+
+  private readonly baseline: Question<Baseline> = (files, sources) =>
+    loadState(files, this.scopeNow().root, JSON.parse(sources) as string[]);
+
+  private readonly namedCharts: Question<readonly Download[]> = (files, file) =>
+    chartsNamedIn(this.scopeNow(), files, file);
+
+  private readonly fetchedCrds: Question<Catalog> = (files, root) => fetchedCatalog(files, root, this.namedCharts);
+
+  private readonly namedSchemas: Question<Catalog> = (files, sources) =>
+    namedCatalog(files, this.scopeNow().root, JSON.parse(sources) as string[]);
+}
