@@ -1,13 +1,11 @@
-import { CodeActionTriggerKind, type Command, type InlayHint } from "vscode-languageserver/node";
+import type { InlayHint } from "vscode-languageserver/node";
 import type { Report } from "../analysis/report.ts";
-import { diffActions } from "../features/actions.ts";
 import { hintsFor } from "../features/hints.ts";
 import { fieldLenses, resourceLenses } from "../features/lenses.ts";
 import { showDiffCommand } from "./diffs.ts";
-import { fetchCommands } from "./fetch.ts";
 import { answer, type Session, type View } from "./session.ts";
 
-/** Pending changes as lenses, hints and code actions. */
+/** Pending changes as lenses and hints. */
 export class ChangesView implements View {
   /** What each file's lenses and hints said when the editor last asked, or was told to. */
   private readonly served = new Map<string, { version?: number; json: string }>();
@@ -33,22 +31,6 @@ export class ChangesView implements View {
         return hintsFor(report, file)
           .filter(({ line }) => range.start.line <= line && line <= range.end.line)
           .flatMap(({ line, label }) => this.atEndOf(file, line, label));
-      }),
-    );
-
-    connection.onCodeAction(({ textDocument: { uri }, range, context }, token) =>
-      answer(session, uri, token, (report, file) => {
-        const isAsked = (kind: string) => context.only?.some((each) => each === "" || each === kind) ?? true;
-        const asAction = (command: Command, kind?: string) =>
-          can.textDocument?.codeAction?.codeActionLiteralSupport ? { title: command.title, kind, command } : command;
-        const wasAsked = context.triggerKind !== CodeActionTriggerKind.Automatic;
-        const fetches = isAsked("quickfix") ? fetchCommands(report, uri, range) : [];
-        // A diff is of no kind, so a request for certain kinds (on save, say) is not for it.
-        const diffs = isAsked("") ? diffActions(report, file, range, wasAsked) : [];
-        return [
-          ...fetches.map((command) => asAction(command, "quickfix")),
-          ...diffs.map(({ title, resource }) => asAction(showDiffCommand(title, { uri, resource }))),
-        ];
       }),
     );
   }

@@ -10,7 +10,7 @@ const SEVERITIES = {
   info: DiagnosticSeverity.Information,
 };
 
-function toLsp({ location, severity, code, message }: Diagnostic): LspDiagnostic {
+export function toLsp({ location, severity, code, message }: Diagnostic): LspDiagnostic {
   const codeDescription = { href: ruleLink(code) };
   return { range: location.range, severity: SEVERITIES[severity], code, codeDescription, source: "driftlens", message };
 }

@@ -9,6 +9,7 @@ import {
 import { version } from "../../../package.json";
 import { stringAt, type Value } from "../model/value.ts";
 import { ChangesView } from "./changes.ts";
+import { serveCodeActions } from "./code-actions.ts";
 import { DiagnosticsView } from "./diagnostics.ts";
 import { DiffsView, SHOW_DIFF, SIDE_SCHEME } from "./diffs.ts";
 import { followDisk } from "./disk-changes.ts";
@@ -43,6 +44,7 @@ function start(connection: Connection, params: InitializeParams): InitializeResu
   const fetching = new Fetching(editor, projects, refresh);
   const views = [diagnostics, new ChangesView(session), diffs];
   serveHover(session);
+  serveCodeActions(session);
 
   function refresh(): void {
     reports.invalidate();

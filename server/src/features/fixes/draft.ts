@@ -1,0 +1,98 @@
+import type { Path } from "../../model/path.ts";
+import { isEqual, isMap, setKey, type Value, valueAt } from "../../model/value.ts";
+import type { Document, ParsedFile, Span } from "../../syntax/document.ts";
+import { parseFile } from "../../syntax/parse.ts";
+
+export interface Edit extends Span {
+  readonly text: string;
+}
+
+/**
+ * A document on its way to being fixed. Each step is read back, and counts only if the document then means what it
+ * should: that is what refuses an edit that an alias or a merge key would carry to other places.
+ */
+export class Draft {
+  constructor(
+    readonly parsed: ParsedFile,
+    readonly document: Document,
+    /** In order, apart from each other, and in the offsets of the first text. */
+    readonly edits: readonly Edit[] = [],
+  ) {}
+
+  get text(): string {
+    return this.parsed.text;
+  }
+
+  get lineEnd(): string {
+    return /\r\n?|\n/.exec(this.text)?.[0] ?? "\n";
+  }
+
+  get isJson(): boolean {
+    const root = this.document.entryAt([])?.value;
+    return !!root && /^[[{][\s[{]*"/.test(this.slice(root));
+  }
+
+  slice({ start, end }: Span): string {
+    return this.text.slice(start, end);
+  }
+
+  at(path: Path): Value | undefined {
+    return valueAt(this.document.value, path);
+  }
+
+  /** The document's value with another at `path`, or with none. */
+  with(path: Path, value: Value | undefined): Value | undefined {
+    return withValue(this.document.value, path, value);
+  }
+
+  /** `edits` are in order, and their line ends are `\n` or the file's own. */
+  edited(edits: readonly Edit[], expected: Value | undefined): Draft | undefined {
+    let { text, edits: all } = this;
+    for (const each of edits.toReversed()) {
+      const edit = { ...each, text: each.text.replace(/\r\n?|\n/g, this.lineEnd) };
+      all = composed(all, edit, text);
+      text = text.slice(0, edit.start) + edit.text + text.slice(edit.end);
+    }
+    const parsed = parseFile(this.parsed.file, text, this.parsed);
+    const document = parsed.documents[this.parsed.documents.indexOf(this.document)];
+    if (!document || parsed.documents.length !== this.parsed.documents.length) return undefined;
+    const isSound = document.problems.length <= this.document.problems.length && isEqual(document.value, expected);
+    return isSound ? new Draft(parsed, document, all) : undefined;
+  }
+}
+
+function withValue(root: Value | undefined, [step, ...rest]: Path, value: Value | undefined): Value | undefined {
+  if (step === undefined) return value;
+  const child = withValue(valueAt(root, [step]), rest, value);
+  if (typeof step === "number") {
+    return (Array.isArray(root) ? root : []).toSpliced(step, 1, ...(child === undefined ? [] : [child]));
+  }
+  const map = isMap(root) ? { ...root } : {};
+  if (child === undefined) delete map[step];
+  else setKey(map, step, child);
+  return map;
+}
+
+/** Adds an edit of `text`, which is what `earlier` led to, joining it with those that it touches. */
+function composed(earlier: readonly Edit[], edit: Edit, text: string): Edit[] {
+  const [before, after]: [Edit[], Edit[]] = [[], []];
+  let { start, end } = edit;
+  let [shift, shiftAtStart, shiftAtEnd] = [0, 0, 0];
+  for (const each of earlier) {
+    const [from, to] = [each.start + shift, each.start + shift + each.text.length];
+    shift += each.text.length - (each.end - each.start);
+    if (from > edit.end) {
+      after.push(each);
+      continue;
+    }
+    shiftAtEnd = shift;
+    if (to < edit.start) {
+      before.push(each);
+      shiftAtStart = shift;
+    } else {
+      [start, end] = [Math.min(start, from), Math.max(end, to)];
+    }
+  }
+  const joined = text.slice(start, edit.start) + edit.text + text.slice(edit.end, end);
+  return [...before, { start: start - shiftAtStart, end: end - shiftAtEnd, text: joined }, ...after];
+}

@@ -1,0 +1,47 @@
+import { type CodeAction, CodeActionTriggerKind, type Command, type WorkspaceEdit } from "vscode-languageserver/node";
+import { diffActions } from "../features/actions.ts";
+import { type QuickFix, quickFixes } from "../features/fixes/index.ts";
+import { toLsp } from "./diagnostics.ts";
+import { showDiffCommand } from "./diffs.ts";
+import { fetchCommands } from "./fetch.ts";
+import { answerInSight, type Session } from "./session.ts";
+import { fileOf } from "./uri.ts";
+
+/** Quick fixes, downloads and diffs. A client that takes only commands gets no fixes. */
+export function serveCodeActions(session: Session): void {
+  const { can, connection } = session.editor;
+  const takesLiterals = can.textDocument?.codeAction?.codeActionLiteralSupport !== undefined;
+  const asAction = (command: Command, kind?: string) =>
+    takesLiterals ? { title: command.title, kind, command } : command;
+
+  function editOf(uri: string, fix: QuickFix): WorkspaceEdit {
+    const edits = [...fix.edits];
+    if (!can.workspace?.workspaceEdit?.documentChanges) return { changes: { [uri]: edits } };
+    const version = session.open.get(fileOf(uri))?.version ?? null;
+    return { documentChanges: [{ textDocument: { uri, version }, edits }] };
+  }
+
+  connection.onCodeAction(({ textDocument: { uri }, range, context }, token) =>
+    answerInSight(session, uri, token, (sight) => {
+      const isAsked = (kind: string) => context.only?.some((each) => each === "" || each === kind) ?? true;
+      const wasAsked = context.triggerKind !== CodeActionTriggerKind.Automatic;
+      const fixes = isAsked("quickfix") && takesLiterals ? quickFixes(sight, range) : [];
+      const fetches = isAsked("quickfix") ? fetchCommands(sight.report, uri, range) : [];
+      // A diff is of no kind, so a request for certain kinds (on save, say) is not for it.
+      const diffs = isAsked("") ? diffActions(sight.report, fileOf(uri), range, wasAsked) : [];
+      const asFix = (fix: QuickFix): CodeAction => ({
+        title: fix.title,
+        kind: "quickfix",
+        isPreferred: fix.isPreferred,
+        diagnostics: fix.diagnostics.map(toLsp),
+        edit: editOf(uri, fix),
+      });
+      return [
+        ...fixes.filter(({ isPreferred }) => isPreferred).map(asFix),
+        ...fetches.map((command) => asAction(command, "quickfix")),
+        ...diffs.map(({ title, resource }) => asAction(showDiffCommand(title, { uri, resource }))),
+        ...fixes.filter(({ isPreferred }) => !isPreferred).map(asFix),
+      ];
+    }),
+  );
+}
