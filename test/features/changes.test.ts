@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { diffActions } from "../../server/src/features/actions.ts";
 import { comparedIn } from "../../server/src/features/compared.ts";
 import { hintsFor } from "../../server/src/features/hints.ts";
-import { hoverAt } from "../../server/src/features/hover.ts";
+import { changesAt } from "../../server/src/features/hover/changes.ts";
 import { resourceLenses } from "../../server/src/features/lenses.ts";
 import { sideText, unifiedDiff } from "../../server/src/features/sides.ts";
 
@@ -84,15 +84,15 @@ test("a hint is one whole line of at most 43 characters", () => {
 test("a change in another file counts in the lens and the hover, and gets no hint here", () => {
   const shown = report(resource({ changes: [change({ before: 1, after: 2, location: at(5, "/values.yaml") })] }));
   expect([titles(shown), hintsFor(shown, FILE)]).toEqual([["1 change from prod"], []]);
-  expect(hoverAt(shown, FILE, 0)).toContain("  spec.size\n- 1\n+ 2");
-  expect(hoverAt(shown, FILE, 5)).toBeUndefined();
+  expect(changesAt(shown, FILE, 0)).toContain("  spec.size\n- 1\n+ 2");
+  expect(changesAt(shown, FILE, 5)).toBeUndefined();
 });
 
 test("users' text draws no icon, makes no link and closes no fence", () => {
   const changes = [change({ before: "a\n```\nb", after: "c" })];
   const shown = { ...report(resource({ changes }, { name: "[x](y)<b>" })), baseline: { name: "$(check)\n" } };
   expect(titles(shown)).toEqual(["1 change from \\$(check)\\u000a"]);
-  expect(hoverAt(shown, FILE, 5)).toMatch(/^\*\*Deployment \\\[x\\\]\(y\)\\<b\\>\*\*.*\n````diff\n.*\n````$/s);
+  expect(changesAt(shown, FILE, 5)).toMatch(/^\*\*Deployment \\\[x\\\]\(y\)\\<b\\>\*\*.*\n````diff\n.*\n````$/s);
 });
 
 test("the diff action is offered anywhere in a resource when asked for, else only on its changes", () => {

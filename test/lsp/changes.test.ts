@@ -31,7 +31,8 @@ test("a change is a lens, a hint, a hover and a code action, and none once it is
   expect(await actions({ diagnostics: [], only: ["source.fixAll"] })).toEqual([]);
 
   editor.edit("a.yaml", configMap("a: old"));
-  expect([await editor.lenses("a.yaml"), await hints(), await hover()]).toEqual([[], [], null]);
+  expect([await editor.lenses("a.yaml"), await hints()]).toEqual([[], []]);
+  expect((await hover()).contents.value).not.toContain("```diff");
   expect(await actions({ diagnostics: [] })).toEqual([]);
 });
 

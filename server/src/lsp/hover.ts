@@ -1,12 +1,15 @@
 import { MarkupKind } from "vscode-languageserver/node";
-import { hoverAt } from "../features/hover.ts";
-import { answer, type Session } from "./session.ts";
+import { hoverAt } from "../features/hover/index.ts";
+import { bundledDescriptions } from "../sources/descriptions.ts";
+import type { Session } from "./session.ts";
+import { answerInVicinity } from "./vicinity.ts";
 
 export function serveHover(session: Session): void {
+  const descriptions = bundledDescriptions();
   session.editor.connection.onHover(({ textDocument: { uri }, position }, token) =>
-    answer(session, uri, token, (report, file) => {
-      const value = hoverAt(report, file, position.line);
-      return value === undefined ? null : { contents: { kind: MarkupKind.Markdown, value } };
+    answerInVicinity(session, uri, token, (sight, vicinity) => {
+      const hover = hoverAt(sight, vicinity, position, descriptions);
+      return hover ? { contents: { kind: MarkupKind.Markdown, value: hover.markdown }, range: hover.range } : null;
     }),
   );
 }

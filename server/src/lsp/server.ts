@@ -16,6 +16,7 @@ import { followDisk } from "./disk-changes.ts";
 import { Editor } from "./editor.ts";
 import { FETCH, Fetching } from "./fetch.ts";
 import { serveHover } from "./hover.ts";
+import { NAVIGATION, serveNavigation } from "./navigation.ts";
 import { OpenFiles } from "./open-files.ts";
 import { Projects } from "./projects.ts";
 import { Reports } from "./reports.ts";
@@ -45,6 +46,7 @@ function start(connection: Connection, params: InitializeParams): InitializeResu
   const views = [diagnostics, new ChangesView(session), diffs];
   serveHover(session);
   serveCodeActions(session);
+  serveNavigation(session);
 
   function refresh(): void {
     reports.invalidate();
@@ -82,6 +84,7 @@ function start(connection: Connection, params: InitializeParams): InitializeResu
       codeLensProvider: { resolveProvider: false },
       inlayHintProvider: true,
       hoverProvider: true,
+      ...NAVIGATION,
       codeActionProvider: true,
       executeCommandProvider: { commands: [SHOW_DIFF, FETCH] },
       workspace: {

@@ -2,6 +2,7 @@ import { type CancellationToken, LSPErrorCodes, ResponseError } from "vscode-lan
 import type { Report } from "../analysis/report.ts";
 import type { Sight } from "../features/sight.ts";
 import { chartOfTemplate } from "../workspace/chart-target.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import type { Editor } from "./editor.ts";
 import type { OpenFiles } from "./open-files.ts";
 import type { Projects } from "./projects.ts";
@@ -50,7 +51,7 @@ export async function answerInSight<Result>(
   { open, reports, projects }: Session,
   uri: string,
   token: CancellationToken,
-  feature: (sight: Sight) => Result,
+  feature: (sight: Sight, workspace: Workspace) => Result,
 ): Promise<Result | null> {
   const file = fileOf(uri);
   if (!open.get(file)) return null;
@@ -58,5 +59,5 @@ export async function answerInSight<Result>(
   const report = await cancellable(token, reports.of(file));
   const { workspace } = project;
   const parsed = workspace.parsed(file);
-  return parsed ? feature({ parsed, report, chart: chartOfTemplate(workspace.scope, file) }) : null;
+  return parsed ? feature({ parsed, report, chart: chartOfTemplate(workspace.scope, file) }, workspace) : null;
 }

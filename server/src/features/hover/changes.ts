@@ -1,16 +1,16 @@
-import type { PlacedChange, Report } from "../analysis/report.ts";
-import type { Value } from "../model/value.ts";
-import { count } from "../model/wording.ts";
-import { toYaml } from "../syntax/print.ts";
-import { type Compared, changedLines, comparedIn, nameOf, summaryOf } from "./compared.ts";
-import { clip, markdownBlock, markdownText } from "./escape.ts";
+import type { PlacedChange, Report } from "../../analysis/report.ts";
+import type { Value } from "../../model/value.ts";
+import { count } from "../../model/wording.ts";
+import { toYaml } from "../../syntax/print.ts";
+import { type Compared, changedLines, comparedIn, nameOf, summaryOf } from "../compared.ts";
+import { clip, markdownBlock, markdownText } from "../escape.ts";
 
 const MOST_CHANGES = 20;
 const MOST_LINES = 12;
 const LONGEST_LINE = 200;
 
 /** Markdown: on a resource's first line all its changes, on a changed line that line's. */
-export function hoverAt(report: Report, file: string, line: number): string | undefined {
+export function changesAt(report: Report, file: string, line: number): string | undefined {
   const resources = comparedIn(report, file).filter(
     ({ range, comparison }) =>
       range.start.line === line && (comparison.state !== "unchanged" || comparison.caveats.length > 0),

@@ -1,0 +1,78 @@
+import { findDeployed, identityIn } from "../../analysis/deployed.ts";
+import type { Report } from "../../analysis/report.ts";
+import { itemKey, listKeysOf } from "../../diff/list-items.ts";
+import { pathsInto } from "../../diff/manifest-path.ts";
+import { managedEntries, type Owner, ownersOf, ownsAsLeaf } from "../../diff/ownership.ts";
+import { identityOf } from "../../model/identity.ts";
+import type { Path } from "../../model/path.ts";
+import { isMap, type Value, type ValueMap, valueAt } from "../../model/value.ts";
+import { enumerate } from "../../model/wording.ts";
+import { childSchema, type Schema } from "../../schema/schema.ts";
+import { type Field, type Outcome, outcomesOf } from "../navigation/field-spot.ts";
+import type { Sight } from "../sight.ts";
+import { byEnvironment, code, valueText } from "./prose.ts";
+
+/** The field's deployed value and its managers, in each environment that it was compared in. */
+export function describeDeployed(sight: Sight, field: Field): string | undefined {
+  if (field.path[0] === "kind" || field.path[0] === "apiVersion") return undefined;
+  const texts = outcomesOf(sight, field).flatMap((outcome) => {
+    const text = deployedText(sight.report, field, outcome);
+    return text ? [[outcome.target.name, text] as const] : [];
+  });
+  return byEnvironment(texts)
+    .map(([where, text]) => `Deployed${where}: ${text}`)
+    .join("\n\n");
+}
+
+function deployedText(
+  report: Report,
+  { object, path, schema }: Field,
+  { target, resource }: Outcome,
+): string | undefined {
+  const identity = identityIn(target, resource.object, schema);
+  const compared = report.resources.find(
+    ({ target: name, kind, name: own, namespace }) =>
+      name === target.name &&
+      kind === identity.kind &&
+      own === identity.name &&
+      (!identityOf(resource.object).namespace || (namespace ?? "") === identity.namespace),
+  );
+  // The report's copy is masked, and is that of the target's own environment.
+  const shown = compared?.comparison?.sides().deployed;
+  if (!isMap(shown)) return undefined;
+  const written = object.kind === "Secret" && path[0] === "stringData" ? ["data", ...path.slice(1)] : path;
+  const there = pathsInto(shown, object, schema?.root)(written);
+  const value = there.length === path.length ? valueAt(shown, there) : undefined;
+  if (value === undefined) return valueText(value);
+
+  const baseline = report.sources?.knowledge.baseline;
+  const lookup =
+    baseline?.name === report.baseline?.name && baseline
+      ? findDeployed(resource, { ...identity, namespace: compared?.namespace ?? "" }, schema, baseline)
+      : undefined;
+  const managers = lookup?.kind === "found" ? managersOf(lookup.found, there, schema?.root) : [];
+  const by = managers.length > 0 ? `managed by ${enumerate(managers.map(code), "and")}` : "";
+  // A map or a list would not fit on a line, and its changes are shown at its fields.
+  return isMap(value) || Array.isArray(value) ? by : [valueText(value), by].filter(Boolean).join(", ");
+}
+
+function managersOf(deployed: ValueMap, path: Path, root: Schema | undefined): string[] {
+  let owners: readonly Owner[] = managedEntries(deployed);
+  let [value, schema]: [Value | undefined, Schema | undefined] = [deployed, root];
+  const names: string[] = [];
+  for (const step of path) {
+    const keys = listKeysOf(schema);
+    // Who owns an atomic list or map owns all that is in it.
+    const isAtomic = typeof step === "number" ? !keys : schema?.mapType === "atomic";
+    if (isAtomic) names.push(...owners.filter(ownsAsLeaf).map(({ name }) => name));
+    value = valueAt(value, [step]);
+    owners =
+      typeof step === "string"
+        ? ownersOf(owners, `f:${step}`)
+        : keys
+          ? ownersOf(owners, itemKey(value ?? null, keys))
+          : [];
+    schema = childSchema(schema, step);
+  }
+  return [...new Set([...names, ...owners.map(({ name }) => name)])];
+}

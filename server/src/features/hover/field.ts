@@ -1,0 +1,67 @@
+import { formatPath } from "../../model/path.ts";
+import { count, enumerate } from "../../model/wording.ts";
+import type { Descriptions } from "../../schema/descriptions.ts";
+import { type CelRule, type Schema, schemaAt } from "../../schema/schema.ts";
+import { clip, markdownBlock, markdownText } from "../escape.ts";
+import type { Field } from "../navigation/field-spot.ts";
+import { code, prose, valueText } from "./prose.ts";
+
+const MOST_CHOICES = 20;
+const MOST_RULES = 5;
+const LONGEST_RULE = 400;
+
+/** What the schema says of a field. On `kind` and `apiVersion`, what it says of the kind. */
+export function describeField({ path, schema: kind }: Field, descriptions: Descriptions): string | undefined {
+  if (!kind) return undefined;
+  const step = path.at(-1);
+  if (path.length === 1 && (step === "kind" || step === "apiVersion")) {
+    const title = `**${markdownText(kind.kind)}**: ${code(kind.apiVersion)}, ${kind.isNamespaced ? "namespaced" : "cluster-wide"}`;
+    const about = [kind.deprecation?.message, descriptions.at(kind.root, [])].map((text) => prose(text ?? ""));
+    return [title, ...about, ...describeRules(kind.root.validations)].filter(Boolean).join("\n\n");
+  }
+  const schema = schemaAt(kind.root, path);
+  if (!schema) return undefined;
+  const parent = path.slice(0, -1);
+  const isRequired = typeof step === "string" && schemaAt(kind.root, parent)?.required?.includes(step);
+  const name = formatPath(path.slice(path.findLastIndex((each) => typeof each === "string")));
+  const description =
+    descriptions.at(kind.root, path) ?? (typeof step === "number" ? descriptions.at(kind.root, parent) : "");
+  return [
+    `**${markdownText(name)}**: ${code(typeOf(schema))}${isRequired ? ", required" : ""}`,
+    prose(description ?? ""),
+    factsOf(schema).join("\n"),
+    ...describeRules(schema.validations),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function typeOf(schema: Schema): string {
+  const { type, typeName, format, items, additionalProperties: rest } = schema;
+  if (schema.intOrString) return typeName?.endsWith("Quantity") ? "Quantity" : "integer or string";
+  if (typeName) return typeName.slice(typeName.lastIndexOf(".") + 1);
+  if (type === "array") return items ? `list of ${typeOf(items)}` : "list";
+  if (typeof rest === "object") return `map of ${typeOf(rest)}`;
+  return `${type ?? "any"}${format ? ` (${format})` : ""}`;
+}
+
+function factsOf(schema: Schema): string[] {
+  const choices = schema.enum ?? schema.items?.enum;
+  const facts = {
+    Default: schema.default === undefined ? undefined : valueText(schema.default),
+    Choices: choices && enumerate(choices.map(valueText), "or", MOST_CHOICES),
+    [schema.exclusiveMinimum ? "Above" : "Minimum"]: schema.minimum,
+    [schema.exclusiveMaximum ? "Below" : "Maximum"]: schema.maximum,
+    "Maximum length": schema.maxLength ?? schema.maxItems,
+    Pattern: schema.pattern && code(clip(schema.pattern, LONGEST_RULE)),
+  };
+  return Object.entries(facts).flatMap(([name, fact]) => (fact === undefined ? [] : [`- ${name}: ${fact}`]));
+}
+
+function describeRules(rules: readonly CelRule[] = []): string[] {
+  const shown = rules.slice(0, MOST_RULES).map(({ rule, message }) => {
+    const title = message ? `Rule: ${prose(clip(message, LONGEST_RULE))}` : "Rule:";
+    return `${title}\n${markdownBlock("cel", clip(rule.trim(), LONGEST_RULE).split(/\r?\n/))}`;
+  });
+  return rules.length > MOST_RULES ? [...shown, `… and ${count(rules.length - MOST_RULES, "more rule")}`] : shown;
+}

@@ -1,0 +1,39 @@
+import type { Position, Range } from "../../model/location.ts";
+import type { Descriptions } from "../../schema/descriptions.ts";
+import { fieldAt, wordAt } from "../navigation/field-spot.ts";
+import { valueNamedAt } from "../navigation/value-spot.ts";
+import type { Vicinity } from "../navigation/vicinity.ts";
+import type { Sight } from "../sight.ts";
+import { changesAt } from "./changes.ts";
+import { describeDeployed } from "./deployed.ts";
+import { describeField } from "./field.ts";
+import { describeValue } from "./value.ts";
+
+export interface Hover {
+  readonly markdown: string;
+  readonly range: Range | undefined;
+}
+
+/** The line's pending changes, then what is known of the field or the chart's value under the cursor. */
+export function hoverAt(
+  sight: Sight,
+  vicinity: Vicinity,
+  position: Position,
+  descriptions: Descriptions,
+): Hover | undefined {
+  const { parsed, report } = sight;
+  const offset = parsed.offsetAt(position);
+  const value = valueNamedAt(sight, offset);
+  const word = value ? undefined : wordAt(parsed, offset);
+  const field = word && fieldAt(sight, vicinity, word);
+  const sections = [
+    changesAt(report, parsed.file, position.line),
+    value && describeValue(sight, vicinity, value.uses),
+    field && describeField(field, descriptions),
+    field && describeDeployed(sight, field),
+  ].filter(Boolean);
+  const span = (value ?? word)?.span;
+  return sections.length > 0
+    ? { markdown: sections.join("\n\n---\n\n"), range: span && parsed.rangeOf(span) }
+    : undefined;
+}

@@ -1,0 +1,83 @@
+import { isAbsolute, relative } from "node:path";
+import type { Location } from "../../model/location.ts";
+import { formatPath, type Path } from "../../model/path.ts";
+import { holdsSecret, isSecretText } from "../../model/secrecy.ts";
+import { isMap, type Value, valueAt } from "../../model/value.ts";
+import { count, enumerate } from "../../model/wording.ts";
+import type { Chart } from "../../values/chart.ts";
+import type { Setter } from "../../values/setters.ts";
+import { commentOn } from "../comments.ts";
+import { markdownText } from "../escape.ts";
+import { chartsOf, readersOf, type ValueUse } from "../navigation/value-spot.ts";
+import type { Vicinity } from "../navigation/vicinity.ts";
+import { resolutionOf, type Sight } from "../sight.ts";
+import { byEnvironment, code, prose, valueText } from "./prose.ts";
+
+const MOST_OUTCOMES = 6;
+const MOST_TEMPLATES = 6;
+
+/** What a value comes to, which layer decides it, what the chart says of it and which templates read it. */
+export function describeValue({ report }: Sight, vicinity: Vicinity, uses: readonly ValueUse[]): string | undefined {
+  const [first] = uses;
+  if (!first) return undefined;
+  const showsSecrets = report.sources?.knowledge.showSecrets ?? false;
+  const outcomes = byEnvironment(uses.map((use) => [use.target.name, outcomeOf(use, vicinity, showsSecrets)]));
+  const templates = new Set(
+    uses.flatMap((use) => readersOf(use).map((reader) => placeName(reader, use.target.chart, vicinity))),
+  );
+  return [
+    `**${markdownText(formatPath(first.path))}**`,
+    prose(commentFor(first, vicinity, showsSecrets)),
+    ...outcomes.slice(0, MOST_OUTCOMES).map(([where, text]) => `Effective value${where}: ${text}`),
+    outcomes.length > MOST_OUTCOMES ? `… and ${count(outcomes.length - MOST_OUTCOMES, "more outcome")}` : "",
+    templates.size > 0 ? `Read by ${enumerate([...templates].map(code), "and", MOST_TEMPLATES)}` : "",
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function outcomeOf({ target, path }: ValueUse, vicinity: Vicinity, showsSecrets: boolean): string {
+  const { values, settersOf } = resolutionOf(target);
+  const show = (value: Value | undefined, root: Value = values, own: Path = path) => {
+    if (isMap(value)) return `a map of ${count(Object.keys(value).length, "key")}`;
+    const isSecret = holdsSecret(values, path, value) || holdsSecret(root, own, value);
+    return value !== undefined && isSecret && !showsSecrets ? "(hidden)" : valueText(value);
+  };
+  const source = ({ location }: Setter) =>
+    code(`${placeName(location, target.chart, vicinity, true)}:${location.range.start.line + 1}`);
+  const outcome = valueAt(values, path);
+  const setters = settersOf(path);
+  const winner = setters.find(({ won }) => won);
+  const others = setters
+    .filter((setter) => setter !== winner)
+    .reverse()
+    .map((setter) => {
+      const verb = isMap(outcome) && isMap(setter.value) ? "merged with" : "overrides";
+      return `\n- ${verb} ${show(setter.value, setter.layer.values, setter.path)} from ${source(setter)}`;
+    });
+  const from = winner ? `, ${outcome === undefined ? "removed by" : "from"} ${source(winner)}` : "";
+  return `${show(outcome, winner?.layer.values, winner?.path)}${from}${others.join("")}`;
+}
+
+/** A template goes by its name in the chart, as does a layer that lies in an archive. */
+function placeName({ file }: Location, chart: Chart, vicinity: Vicinity, isLayer = false): string {
+  const inChart = isAbsolute(file) ? relative(chart.folder, file).replaceAll("\\", "/") : "..";
+  if (inChart.startsWith("..") || (isLayer && !chart.isPacked)) return vicinity.nameOf(file);
+  return isLayer ? `${chart.name}-${chart.version}/${inChart}` : inChart;
+}
+
+/** A parent chart's comment comes before its subchart's. */
+function commentFor({ target, path }: ValueUse, vicinity: Vicinity, showsSecrets: boolean): string {
+  const { root, settersOf } = resolutionOf(target);
+  const setters = settersOf(path).filter(({ isAbove }) => !isAbove);
+  for (const { chart } of chartsOf(root)) {
+    const setter = setters.find(({ layer }) => layer === chart.defaults);
+    if (!setter) continue;
+    const packed = () => chart.contents?.find(({ name }) => name === "values.yaml")?.bytes();
+    const text = vicinity.parsed(chart.defaults.name)?.text ?? new TextDecoder().decode(packed());
+    const comment = commentOn(text, setter.layer.origin(setter.path, "key").range.start.line);
+    if (comment)
+      return showsSecrets ? comment : comment.replace(/.+/g, (line) => (isSecretText(line) ? "(hidden)" : line));
+  }
+  return "";
+}

@@ -1,0 +1,124 @@
+import { referencesOf } from "../../analysis/references/extract.ts";
+import type { Resource } from "../../analysis/target.ts";
+import { pathsInto } from "../../diff/manifest-path.ts";
+import { groupOf, identityOf, versionOf } from "../../model/identity.ts";
+import { type Location, type Position, startOf } from "../../model/location.ts";
+import { type Path, type Step, startsWith } from "../../model/path.ts";
+import { listAt, stringAt, type ValueMap, valueAt } from "../../model/value.ts";
+import { resolutionOf, type Sight } from "../sight.ts";
+import { type Field, fieldAt, outcomesOf, wordAt } from "./field-spot.ts";
+import { linksIn } from "./links.ts";
+import { readersOf, valueNamedAt, type ValueUse } from "./value-spot.ts";
+import type { Vicinity } from "./vicinity.ts";
+
+export function definitionsAt(sight: Sight, vicinity: Vicinity, position: Position): Location[] {
+  const offset = sight.parsed.offsetAt(position);
+  // Not every editor follows links.
+  const link = linksIn(sight, vicinity).find(({ span }) => span.start <= offset && offset <= span.end);
+  if (link && vicinity.kindOf(link.target) === "file") return [startOf(link.target)];
+
+  const uses = valueNamedAt(sight, offset)?.uses;
+  if (uses) {
+    const setters = uses.flatMap((use) => settersBelow(sight, use));
+    return openable(vicinity, setters.length > 0 || sight.chart ? setters : uses.flatMap(readersOf));
+  }
+  const word = wordAt(sight.parsed, offset);
+  const field = word && fieldAt(sight, vicinity, word);
+  if (!field) return [];
+  for (const find of [namedObjects, bases, placesInCrd]) {
+    const places = openable(vicinity, find(field, vicinity, sight));
+    if (places.length > 0) return places;
+  }
+  return [];
+}
+
+/** The templates that read the value under the cursor. */
+export function referencesAt(sight: Sight, vicinity: Vicinity, position: Position): Location[] {
+  return openable(vicinity, valueNamedAt(sight, sight.parsed.offsetAt(position))?.uses.flatMap(readersOf) ?? []);
+}
+
+function openable(vicinity: Vicinity, places: readonly Location[]): Location[] {
+  const distinct = new Map(places.map((place) => [JSON.stringify([place.file, place.range.start]), place]));
+  return [...distinct.values()].filter(({ file }) => vicinity.kindOf(file) === "file");
+}
+
+/** The weakest layer that sets the value, which is the chart's default where it has one. */
+function settersBelow({ parsed }: Sight, { target, path }: ValueUse): Location[] {
+  const weakest = resolutionOf(target)
+    .settersOf(path)
+    .find(({ isAbove }) => !isAbove);
+  const place = weakest?.layer.origin(weakest.path, "key");
+  return place && place.file !== parsed.file ? [place] : [];
+}
+
+/** A build's own objects come first: it may generate or rename them. */
+function namedObjects(field: Field, vicinity: Vicinity, sight: Sight): Location[] {
+  if (!referenceAt(field.object, field.path)) return [];
+  const built = outcomesOf(sight, field).flatMap(({ target, resource, path }) =>
+    placesNamed(resource.object, path, () => target.resources),
+  );
+  return built.length > 0 ? built : placesNamed(field.object, field.path, (kind, name) => vicinity.written(kind, name));
+}
+
+function referenceAt(object: ValueMap, path: Path) {
+  return referencesOf(object).find((each) => [each, ...each.parts].some((part) => startsWith(path, part.path)));
+}
+
+function placesNamed(
+  object: ValueMap,
+  path: Path,
+  among: (kind: string, name: string) => readonly Resource[],
+): Location[] {
+  const reference = referenceAt(object, path);
+  if (!reference) return [];
+  const namespace = reference.namespace ?? identityOf(object).namespace;
+  const part = reference.parts.find((each) => startsWith(path, each.path));
+  return among(reference.kind, reference.name).flatMap(({ object: named, origin, start }) => {
+    const found = identityOf(named);
+    if (found.group !== reference.group || found.kind !== reference.kind || found.name !== reference.name) return [];
+    if (namespace && found.namespace && namespace !== found.namespace) return [];
+    const port = listAt(named, "spec", "ports").findIndex((each) =>
+      ["name", "port"].some((key) => part && valueAt(each, [key]) === part.name),
+    );
+    const inside: Path[] = part
+      ? [...["data", "stringData", "binaryData"].map((key) => [key, String(part.name)]), ["spec", "ports", port]]
+      : [];
+    const there = inside.find((each) => valueAt(named, each) !== undefined);
+    return [there ? origin(there, "key") : start()];
+  });
+}
+
+/** For a patch, the same field of each object that it changes, or the nearest parent that is written there. */
+function bases(field: Field, vicinity: Vicinity, sight: Sight): Location[] {
+  return outcomesOf(sight, field).flatMap(({ resource }) => {
+    const start = resource.start();
+    const [file] = resource.files ?? [];
+    if (!file || file === sight.parsed.file) return [];
+    const objects = vicinity.objectsIn(file).filter(({ object }) => object.kind === field.object.kind);
+    const base =
+      objects.find((each) => each.start().range.start.line === start.range.start.line && start.file === file) ??
+      objects.find(({ object }) => identityOf(object).name === identityOf(field.object).name);
+    return [base ? base.origin(pathsInto(base.object, field.object, field.schema?.root)(field.path), "key") : start];
+  });
+}
+
+function placesInCrd({ path, schema }: Field, vicinity: Vicinity): Location[] {
+  if (!schema || schema.isBuiltIn) return [];
+  const crds = vicinity.written("CustomResourceDefinition", `${schema.plural}.${groupOf(schema.apiVersion)}`);
+  return crds.flatMap(({ object, origin }) => {
+    const versions = listAt(object, "spec", "versions");
+    const version = versions.findIndex((each) => stringAt(each, "name") === versionOf(schema.apiVersion));
+    const own = ["spec", "versions", version, "schema", "openAPIV3Schema"];
+    const at = [own, ["spec", "validation", "openAPIV3Schema"]].find((each) => valueAt(object, each));
+    if (!at) return [];
+    if (path[0] === "kind") return [origin(["spec", "names", "kind"], "value")];
+    if (path[0] === "apiVersion") return [origin(["spec", "versions", version, "name"], "value")];
+    for (const step of path) {
+      const ways: Step[][] = typeof step === "number" ? [["items"]] : [["properties", step], ["additionalProperties"]];
+      const way = ways.find((each) => valueAt(object, [...at, ...each]));
+      if (!way) break;
+      at.push(...way);
+    }
+    return [origin(at, "key")];
+  });
+}

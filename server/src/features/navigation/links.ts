@@ -1,0 +1,119 @@
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { groupOf } from "../../model/identity.ts";
+import type { Path } from "../../model/path.ts";
+import { isMap, listAt, stringAt, type Value, valueAt } from "../../model/value.ts";
+import type { Span } from "../../syntax/document.ts";
+import { modelinesIn } from "../../syntax/modeline.ts";
+import type { Sight } from "../sight.ts";
+import type { Vicinity } from "./vicinity.ts";
+
+export interface Link {
+  readonly span: Span;
+  /** A file or folder that exists, or a modeline's URL. */
+  readonly target: string;
+}
+
+/** A path as written, and what it may mean. */
+type Mention = readonly [path: Path, target: string | undefined];
+
+const KUSTOMIZATIONS = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+const HELMFILE = /(?:^|[\\/])helmfile(?:\.d[\\/])?[^\\/]*\.ya?ml(?:\.gotmpl)?$/;
+
+// `*` is every item of a list and every key of a map.
+const IN_KUSTOMIZATION = [
+  ..."resources bases components crds configurations generators transformers validators patchesStrategicMerge"
+    .split(" ")
+    .map((key) => `${key}.*`),
+  ...["patches", "patchesJson6902", "replacements"].map((key) => `${key}.*.path`),
+  ...["configMapGenerator", "secretGenerator"].flatMap((key) => [
+    `${key}.*.files.*`,
+    `${key}.*.envs.*`,
+    `${key}.*.env`,
+  ]),
+  "helmCharts.*.valuesFile",
+  "helmCharts.*.additionalValuesFiles.*",
+  "openapi.path",
+];
+const IN_HELMFILE = [
+  ...["releases", "templates", "environments"].flatMap((key) => [`${key}.*.values.*`, `${key}.*.secrets.*`]),
+  "releases.*.chart",
+  "bases.*",
+  "helmfiles.*",
+  "helmfiles.*.path",
+];
+
+export function linksIn({ parsed, chart }: Sight, vicinity: Vicinity): Link[] {
+  const { file, documents } = parsed;
+  if (chart || !isAbsolute(file)) return [];
+  const links = documents.flatMap((document) =>
+    mentionsIn(file, document.value, vicinity).flatMap(([path, named]) => {
+      const [span, target] = [document.entryAt(path)?.value, named && entranceOf(named, vicinity)];
+      return span && target ? [{ span, target }] : [];
+    }),
+  );
+  for (const { schema, place } of vicinity.objectsIn(file).length > 0 ? modelinesIn(parsed).values() : []) {
+    const target = /^https?:\/\//.test(schema) ? schema : entranceOf(resolve(dirname(file), schema), vicinity);
+    const { start, end } = place().range;
+    if (target) links.push({ span: { start: parsed.offsetAt(start), end: parsed.offsetAt(end) }, target });
+  }
+  return links;
+}
+
+/** A folder opens at the file that defines it. */
+function entranceOf(path: string, vicinity: Vicinity): string | undefined {
+  const kind = vicinity.kindOf(path);
+  if (kind !== "folder") return kind && path;
+  const names = [...KUSTOMIZATIONS, "Chart.yaml"];
+  return names.map((name) => join(path, name)).find((file) => vicinity.kindOf(file) === "file") ?? path;
+}
+
+function mentionsIn(file: string, root: Value | undefined, vicinity: Vicinity): Mention[] {
+  const mentions = (patterns: readonly string[], find: (text: string) => string | undefined, at: Path = []) =>
+    patterns
+      .flatMap((pattern) => pathsMatching(root, pattern, at))
+      .flatMap((path): Mention[] => {
+        const text = stringAt(root, ...path);
+        return text && !/[\n\0]/.test(text) ? [[path, find(text)]] : [];
+      });
+  const inSource = (url: string | undefined, path: string) => {
+    const folder = vicinity.folderOf(url, dirname(path));
+    return vicinity.folderOf(url, path) ?? (folder && join(folder, basename(path)));
+  };
+  // A generator's file may be written `key=path`.
+  if (KUSTOMIZATIONS.includes(basename(file)) && !stringAt(root, "apiVersion")?.includes("fluxcd"))
+    return mentions(IN_KUSTOMIZATION, (text) => resolve(dirname(file), text.replace(/^[^=/]+=/, "")));
+  if (HELMFILE.test(file)) return mentions(IN_HELMFILE, (text) => resolve(dirname(file), text));
+
+  const group = groupOf(stringAt(root, "apiVersion") ?? "");
+  if (group.endsWith(".toolkit.fluxcd.io")) {
+    const isChartHere = stringAt(root, "spec", "chart", "spec", "sourceRef", "kind") === "GitRepository";
+    const ofChart = isChartHere ? ["spec.chart.spec.chart", "spec.chart.spec.valuesFiles.*"] : [];
+    return mentions(["spec.path", ...ofChart], (text) => inSource(undefined, text));
+  }
+  if (group !== "argoproj.io") return [];
+  const spec = stringAt(root, "kind") === "ApplicationSet" ? ["spec", "template", "spec"] : ["spec"];
+  const sources = ["source", "sources.*"].flatMap((pattern) => pathsMatching(root, pattern, spec));
+  return sources.flatMap((at) => {
+    const [url, path] = [stringAt(root, ...at, "repoURL"), stringAt(root, ...at, "path")];
+    const valuesFile = (text: string) => {
+      const [, ref, rest = ""] = /^\$([^/]+)\/(.*)/.exec(text) ?? [];
+      if (!ref) return path === undefined ? undefined : inSource(url, text.startsWith("/") ? text : join(path, text));
+      const source = listAt(root, ...spec, "sources").find((each) => stringAt(each, "ref") === ref);
+      return source ? inSource(stringAt(source, "repoURL"), rest) : undefined;
+    };
+    return [
+      ...mentions(["path"], (text) => vicinity.folderOf(url, text), at),
+      ...mentions(["helm.valueFiles.*"], valuesFile, at),
+    ];
+  });
+}
+
+function pathsMatching(root: Value | undefined, pattern: string, from: Path): Path[] {
+  const below = (path: Path, step: string): Path[] => {
+    if (step !== "*") return [[...path, step]];
+    const value = valueAt(root, path);
+    const steps = Array.isArray(value) ? [...value.keys()] : isMap(value) ? Object.keys(value) : [];
+    return steps.map((each) => [...path, each]);
+  };
+  return pattern.split(".").reduce((paths, step) => paths.flatMap((path) => below(path, step)), [from]);
+}

@@ -1,0 +1,79 @@
+import { identityOf } from "../../model/identity.ts";
+import type { Range } from "../../model/location.ts";
+import type { Path, Step } from "../../model/path.ts";
+import { isMap, stringAt, type Value, valueAt } from "../../model/value.ts";
+import type { Document, Span } from "../../syntax/document.ts";
+import { clip, oneLine } from "../escape.ts";
+import { type Sight, valuesSitesIn } from "../sight.ts";
+import { objectsOf } from "./field-spot.ts";
+import type { Vicinity } from "./vicinity.ts";
+
+/** Of values it shows only the names of objects and list items, so it holds no secret. */
+export interface Heading {
+  readonly name: string;
+  readonly kind: "resource" | "map" | "list" | "scalar";
+  readonly range: Range;
+  readonly selectionRange: Range;
+  readonly children: Heading[];
+}
+
+const MOST_HEADINGS = 5000;
+const LONGEST_NAME = 100;
+
+interface Branch {
+  readonly document: Document;
+  readonly path: Path;
+  readonly span: Span;
+  readonly children: Heading[];
+}
+
+/** Each object with its keys, or a values file's keys. A large file loses its deepest levels first. */
+export function outlineOf(sight: Sight, vicinity: Vicinity): Heading[] {
+  const { parsed } = sight;
+  const top: Heading[] = [];
+  const branches: Branch[] = [];
+  const add = (parent: Omit<Branch, "span">, name: string, kind: Heading["kind"], span: Span, selection: Span) => {
+    const children: Heading[] = [];
+    const [range, selectionRange] = [parsed.rangeOf(span), parsed.rangeOf(selection)];
+    // Editors refuse a blank name.
+    parent.children.push({
+      name: clip(oneLine(name), LONGEST_NAME).trim() || '""',
+      kind,
+      range,
+      selectionRange,
+      children,
+    });
+    branches.push({ ...parent, span, children });
+  };
+  for (const document of parsed.documents) {
+    const objects = objectsOf(sight, vicinity, document);
+    for (const [object, path] of objects.slice(0, Math.max(MOST_HEADINGS - branches.length, 0))) {
+      const { kind, name } = identityOf(object);
+      const span = document.entryAt(path)?.value ?? document.span;
+      add({ document, path, children: top }, `${kind} ${name}`, "resource", span, { ...span, end: span.start });
+    }
+    if (objects.length === 0 && valuesSitesIn(sight, document).some(({ prefix }) => prefix.length === 0))
+      branches.push({ document, path: [], span: document.span, children: top });
+  }
+  // The loop goes on into the branches that it adds, level by level.
+  for (const branch of branches) {
+    for (const [step, value] of entriesOf(valueAt(branch.document.value, branch.path))) {
+      if (branches.length >= MOST_HEADINGS) return top;
+      const path = [...branch.path, step];
+      const entry = branch.document.entryAt(path);
+      if (!entry) continue;
+      const first = entry.key ?? { ...entry.value, end: entry.value.start };
+      const span = { start: first.start, end: Math.max(first.end, entry.value.end) };
+      // What an alias brings is written elsewhere.
+      if (span.start < branch.span.start || span.end > branch.span.end) continue;
+      const name = typeof step === "string" ? step : (stringAt(value, "name") ?? String(step));
+      add({ ...branch, path }, name, isMap(value) ? "map" : Array.isArray(value) ? "list" : "scalar", span, first);
+    }
+  }
+  return top;
+}
+
+function entriesOf(value: Value | undefined): [Step, Value][] {
+  if (Array.isArray(value)) return [...value.entries()].filter(([, item]) => isMap(item));
+  return isMap(value) ? Object.entries(value) : [];
+}

@@ -1,0 +1,71 @@
+import type { ChartTarget } from "../../analysis/target.ts";
+import { type Location, startOf } from "../../model/location.ts";
+import { type Path, startsWith } from "../../model/path.ts";
+import type { Span } from "../../syntax/document.ts";
+import type { Chart } from "../../values/chart.ts";
+import { readsOf, type Reads } from "../../values/reads/index.ts";
+import type { ResolvedChart } from "../../values/resolve.ts";
+import { resolutionOf, type Sight, valuesSitesIn } from "../sight.ts";
+import { wordAt } from "./field-spot.ts";
+import { valuesPathAt } from "./template-path.ts";
+
+/** One of a chart's values, in one environment. */
+export interface ValueUse {
+  readonly target: ChartTarget;
+  readonly path: Path;
+}
+
+/** The value that the cursor names: by a key of a layer, or by `.Values.x` in a template. */
+export function valueNamedAt(sight: Sight, offset: number): { span: Span; uses: ValueUse[] } | undefined {
+  const { chart, parsed } = sight;
+  if (chart) {
+    const named = valuesPathAt(parsed.text, offset);
+    return named && { span: named.span, uses: usesInTemplate(sight, chart, named.path) };
+  }
+  const word = wordAt(parsed, offset);
+  if (!word) return undefined;
+  const uses = valuesSitesIn(sight, word.document)
+    .filter(({ prefix }) => word.path.length > prefix.length && startsWith(word.path, prefix))
+    .map(({ target, prefix }) => ({ target, path: word.path.slice(prefix.length) }));
+  return uses.length > 0 ? { span: word.span, uses } : undefined;
+}
+
+export function chartsOf(root: ResolvedChart): ResolvedChart[] {
+  return [root, ...root.subcharts.flatMap(chartsOf)];
+}
+
+const aloneTargets = new WeakMap<Chart, ChartTarget>();
+
+function usesInTemplate({ report }: Sight, chart: Chart, path: Path): ValueUse[] {
+  const uses = (report.sources?.targets ?? []).flatMap((target) =>
+    "chart" in target
+      ? chartsOf(resolutionOf(target).root)
+          .filter((each) => each.chart.folder === chart.folder)
+          .map((each) => ({ target, path: [...each.path, ...path] }))
+      : [],
+  );
+  if (uses.length > 0) return uses;
+  const start = startOf(chart.defaults.name);
+  const target: ChartTarget = aloneTargets.get(chart) ?? {
+    name: chart.name,
+    chart,
+    inputs: { files: [] },
+    helm: 4,
+    start,
+    layers: "defaults",
+  };
+  aloneTargets.set(chart, target);
+  return [{ target, path }];
+}
+
+/** The places that read the value or, where it is taken as a part of a whole, the nearest parent that is read. */
+export function readersOf({ target, path }: ValueUse): readonly Location[] {
+  let reads: Reads | undefined = readsOf(resolutionOf(target));
+  let ofWhole: readonly Location[] = [];
+  for (const step of path) {
+    if (reads?.isWhole && reads.readers().length > 0) ofWhole = reads.readers();
+    reads = reads?.child(step);
+  }
+  const own = reads?.readers() ?? [];
+  return own.length > 0 ? own : ofWhole;
+}

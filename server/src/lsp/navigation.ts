@@ -1,0 +1,56 @@
+import { type DocumentSymbol, type SymbolInformation, SymbolKind } from "vscode-languageserver/node";
+import { definitionsAt, referencesAt } from "../features/navigation/definition.ts";
+import { linksIn } from "../features/navigation/links.ts";
+import { type Heading, outlineOf } from "../features/navigation/outline.ts";
+import type { Location } from "../model/location.ts";
+import type { Session } from "./session.ts";
+import { uriOf } from "./uri.ts";
+import { answerInVicinity } from "./vicinity.ts";
+
+export const NAVIGATION = {
+  definitionProvider: true,
+  referencesProvider: true,
+  documentLinkProvider: { resolveProvider: false },
+  documentSymbolProvider: { label: "driftlens" },
+};
+
+const KINDS = { resource: SymbolKind.Class, map: SymbolKind.Module, list: SymbolKind.Array, scalar: SymbolKind.Field };
+
+export function serveNavigation(session: Session): void {
+  const { can, connection } = session.editor;
+  const located = ({ file, range }: Location) => ({ uri: uriOf(file), range });
+
+  connection.onDefinition(({ textDocument: { uri }, position }, token) =>
+    answerInVicinity(session, uri, token, (sight, vicinity) => definitionsAt(sight, vicinity, position).map(located)),
+  );
+  connection.onReferences(({ textDocument: { uri }, position }, token) =>
+    answerInVicinity(session, uri, token, (sight, vicinity) => referencesAt(sight, vicinity, position).map(located)),
+  );
+  connection.onDocumentLinks(({ textDocument: { uri } }, token) =>
+    answerInVicinity(session, uri, token, (sight, vicinity) =>
+      linksIn(sight, vicinity).map(({ span, target }) => ({
+        range: sight.parsed.rangeOf(span),
+        target: uriOf(target),
+      })),
+    ),
+  );
+  connection.onDocumentSymbol(({ textDocument: { uri } }, token) =>
+    answerInVicinity(session, uri, token, (sight, vicinity) => {
+      const outline = outlineOf(sight, vicinity);
+      return can.textDocument?.documentSymbol?.hierarchicalDocumentSymbolSupport
+        ? outline.map(nested)
+        : flat(uri, outline);
+    }),
+  );
+}
+
+function nested(heading: Heading): DocumentSymbol {
+  return { ...heading, kind: KINDS[heading.kind], children: heading.children.map(nested) };
+}
+
+function flat(uri: string, headings: readonly Heading[], containerName?: string): SymbolInformation[] {
+  return headings.flatMap(({ name, kind, range, children }) => [
+    { name, kind: KINDS[kind], location: { uri, range }, containerName },
+    ...flat(uri, children, name),
+  ]);
+}
