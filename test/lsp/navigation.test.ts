@@ -1,10 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
+import { findProgram } from "../../scripts/lab/programs.mjs";
 import { folderWith } from "../support/cli.ts";
-import { startEditor } from "./client.ts";
+import { describeWith } from "../support/programs.ts";
+import { eventually, startEditor } from "./client.ts";
 
 /** An editor whose cursor goes to the start of some text, and whose places read `file: the line there`. */
 async function browsing(files, setup, prepare) {
@@ -111,6 +113,7 @@ test("a built-in field has its description, deployed value and managers, and kee
   expect(await hover("web.yaml", "app:1")).toContain('Deployed: `"app:1"`, managed by `ci`');
   expect(await hover("web.yaml", "hunter2")).toContain("Deployed: (hidden)");
   expect(await hover("web.yaml", "hunter2")).not.toContain("hunter");
+  expect(await hover("web.yaml", "name: proxy")).not.toContain("Default:");
   expect(await hover("web.yaml", "remark")).toBeUndefined();
 });
 
@@ -143,7 +146,7 @@ test("a value names its layers, comment and readers, from a values file and from
   expect(await definition("shop/values-prod.yaml", "tag")).toEqual(["shop/values.yaml: tag: stable"]);
   expect(await references("shop/values-prod.yaml", "tag")).toHaveLength(2);
   for (const text of ["tag }}", "tag |"]) {
-    expect(await hover("shop/templates/a.yaml", text)).toContain('`"stable"`');
+    expect(await hover("shop/templates/a.yaml", text)).toContain('Default: `"stable"`');
     expect(await definition("shop/templates/a.yaml", text)).toEqual(["shop/values.yaml: tag: stable"]);
   }
   expect(await definition("shop/templates/a.yaml", "password")).toEqual(["shop/values.yaml: password: hunter1"]);
@@ -160,6 +163,23 @@ test("a value that feeds several releases is told for each, and their paths are 
   );
   expect(await hover("helmfile.yaml", "tag")).toContain('overrides `"v2"` from `shop/values-prod.yaml:2`');
   expect(new Set(await links("helmfile.yaml"))).toEqual(new Set(["shop/values-prod.yaml", "shop/Chart.yaml"]));
+});
+
+describeWith(["kustomize"], "inline values that are patched", () => {
+  test("are explained in the base and in the patch", async () => {
+    const release = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: shop}\nspec:\n";
+    const chart = "  chart: {spec: {chart: ./shop, sourceRef: {kind: GitRepository, name: flux-system}}}\n";
+    const files = {
+      ...CHART,
+      "base/kustomization.yaml": "resources: [release.yaml]\n",
+      "base/release.yaml": `${release}${chart}  values:\n    password: a\n`,
+      "prod/kustomization.yaml": "resources: [../base]\npatches: [{path: patch.yaml}]\n",
+      "prod/patch.yaml": `${release}  values:\n    image: {tag: v9}\n`,
+    };
+    const { hover } = await browsing(files, { path: dirname(findProgram("kustomize")) });
+    await eventually(() => hover("prod/patch.yaml", "tag")).toContain('`"v9"`, from `prod/patch.yaml:6`');
+    await eventually(() => hover("base/release.yaml", "password")).toContain("from `base/release.yaml:7`");
+  });
 });
 
 test("a packed subchart is told of, but is no place to go to", async () => {

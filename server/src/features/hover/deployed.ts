@@ -6,7 +6,7 @@ import { managedEntries, type Owner, ownersOf, ownsAsLeaf } from "../../diff/own
 import { identityOf } from "../../model/identity.ts";
 import type { Path } from "../../model/path.ts";
 import { isMap, type Value, type ValueMap, valueAt } from "../../model/value.ts";
-import { enumerate } from "../../model/wording.ts";
+import { describeType, enumerate } from "../../model/wording.ts";
 import { childSchema, type Schema } from "../../schema/schema.ts";
 import { type Field, type Outcome, outcomesOf } from "../navigation/field-spot.ts";
 import type { Sight } from "../sight.ts";
@@ -53,7 +53,9 @@ function deployedText(
   const managers = lookup?.kind === "found" ? managersOf(lookup.found, there, schema?.root) : [];
   const by = managers.length > 0 ? `managed by ${enumerate(managers.map(code), "and")}` : "";
   // A map or a list would not fit on a line, and its changes are shown at its fields.
-  return isMap(value) || Array.isArray(value) ? by : [valueText(value), by].filter(Boolean).join(", ");
+  return isMap(value) || Array.isArray(value)
+    ? by && `${describeType(value)}, ${by}`
+    : [valueText(value), by].filter(Boolean).join(", ");
 }
 
 function managersOf(deployed: ValueMap, path: Path, root: Schema | undefined): string[] {

@@ -1,4 +1,5 @@
 import { formatPath } from "../../model/path.ts";
+import { isEqual } from "../../model/value.ts";
 import { count, enumerate } from "../../model/wording.ts";
 import type { Descriptions } from "../../schema/descriptions.ts";
 import { type CelRule, type Schema, schemaAt } from "../../schema/schema.ts";
@@ -29,7 +30,7 @@ export function describeField({ path, schema: kind }: Field, descriptions: Descr
   return [
     `**${markdownText(name)}**: ${code(typeOf(schema))}${isRequired ? ", required" : ""}`,
     prose(description ?? ""),
-    factsOf(schema).join("\n"),
+    factsOf(schema, kind.isBuiltIn).join("\n"),
     ...describeRules(schema.validations),
   ]
     .filter(Boolean)
@@ -45,10 +46,12 @@ function typeOf(schema: Schema): string {
   return `${type ?? "any"}${format ? ` (${format})` : ""}`;
 }
 
-function factsOf(schema: Schema): string[] {
+function factsOf(schema: Schema, isBuiltIn: boolean): string[] {
+  // A built-in schema gives Go's zero value as the default of every field that is no pointer, required ones too.
+  const isZero = isBuiltIn && (!schema.default || isEqual(schema.default, {}));
   const choices = schema.enum ?? schema.items?.enum;
   const facts = {
-    Default: schema.default === undefined ? undefined : valueText(schema.default),
+    Default: schema.default === undefined || isZero ? undefined : valueText(schema.default),
     Choices: choices && enumerate(choices.map(valueText), "or", MOST_CHOICES),
     [schema.exclusiveMinimum ? "Above" : "Minimum"]: schema.minimum,
     [schema.exclusiveMaximum ? "Below" : "Maximum"]: schema.maximum,

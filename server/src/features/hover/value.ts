@@ -17,18 +17,24 @@ const MOST_OUTCOMES = 6;
 const MOST_TEMPLATES = 6;
 
 /** What a value comes to, which layer decides it, what the chart says of it and which templates read it. */
-export function describeValue({ report }: Sight, vicinity: Vicinity, uses: readonly ValueUse[]): string | undefined {
+export function describeValue(
+  { report, chart }: Sight,
+  vicinity: Vicinity,
+  uses: readonly ValueUse[],
+): string | undefined {
   const [first] = uses;
   if (!first) return undefined;
   const showsSecrets = report.sources?.knowledge.showSecrets ?? false;
   const outcomes = byEnvironment(uses.map((use) => [use.target.name, outcomeOf(use, vicinity, showsSecrets)]));
+  // A template is seen without the releases that override its values.
+  const title = chart ? "Default" : "Effective value";
   const templates = new Set(
     uses.flatMap((use) => readersOf(use).map((reader) => placeName(reader, use.target.chart, vicinity))),
   );
   return [
     `**${markdownText(formatPath(first.path))}**`,
     prose(commentFor(first, vicinity, showsSecrets)),
-    ...outcomes.slice(0, MOST_OUTCOMES).map(([where, text]) => `Effective value${where}: ${text}`),
+    ...outcomes.slice(0, MOST_OUTCOMES).map(([where, text]) => `${title}${where}: ${text}`),
     outcomes.length > MOST_OUTCOMES ? `… and ${count(outcomes.length - MOST_OUTCOMES, "more outcome")}` : "",
     templates.size > 0 ? `Read by ${enumerate([...templates].map(code), "and", MOST_TEMPLATES)}` : "",
   ]

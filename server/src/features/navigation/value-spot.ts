@@ -1,12 +1,15 @@
 import type { ChartTarget } from "../../analysis/target.ts";
 import { type Location, startOf } from "../../model/location.ts";
 import { type Path, startsWith } from "../../model/path.ts";
+import { mapAt, type Value } from "../../model/value.ts";
 import type { Span } from "../../syntax/document.ts";
+import { documentAt } from "../../syntax/spot.ts";
 import type { Chart } from "../../values/chart.ts";
+import type { Layer } from "../../values/layer.ts";
 import { readsOf, type Reads } from "../../values/reads/index.ts";
 import type { ResolvedChart } from "../../values/resolve.ts";
 import { resolutionOf, type Sight, valuesSitesIn } from "../sight.ts";
-import { wordAt } from "./field-spot.ts";
+import { type Word, wordAt } from "./field-spot.ts";
 import { valuesPathAt } from "./template-path.ts";
 
 /** One of a chart's values, in one environment. */
@@ -27,7 +30,33 @@ export function valueNamedAt(sight: Sight, offset: number): { span: Span; uses: 
   const uses = valuesSitesIn(sight, word.document)
     .filter(({ prefix }) => word.path.length > prefix.length && startsWith(word.path, prefix))
     .map(({ target, prefix }) => ({ target, path: word.path.slice(prefix.length) }));
-  return uses.length > 0 ? { span: word.span, uses } : undefined;
+  const all = [...uses, ...patchedUses(sight, word).filter(({ target }) => !uses.some((use) => use.target === target))];
+  return all.length > 0 ? { span: word.span, uses: all } : undefined;
+}
+
+/** Inline values that a build puts together from a base and patches are one layer, named after only one of the files. */
+function patchedUses({ parsed, report }: Sight, { document, path }: Word): ValueUse[] {
+  const start = path.indexOf("values") + 1;
+  const keys = Object.keys(mapAt(document.value, ...path.slice(0, start)) ?? {});
+  if (start === 0 || start === path.length) return [];
+  const isFromHere = (layer: Layer) =>
+    keys.some((key) => {
+      const { file, range } = layer.origin(
+        firstLeaf(document.value, [...path.slice(0, start), key]).slice(start),
+        "key",
+      );
+      return file === parsed.file && documentAt(parsed, parsed.offsetAt(range.start)) === document;
+    });
+  return (report.sources?.targets ?? []).flatMap((target) =>
+    "chart" in target && target.inputs.files.some((layer) => !layer.spelling && isFromHere(layer))
+      ? [{ target, path: path.slice(start) }]
+      : [],
+  );
+}
+
+function firstLeaf(root: Value | undefined, path: Path): Path {
+  const [key] = Object.keys(mapAt(root, ...path) ?? {});
+  return key === undefined ? path : firstLeaf(root, [...path, key]);
 }
 
 export function chartsOf(root: ResolvedChart): ResolvedChart[] {
