@@ -37,6 +37,7 @@ import { unmatchedPatch } from "./unmatched-patch.ts";
 import { unmatchedSelector } from "./unmatched-selector.ts";
 import { unreadValue } from "./unread-value.ts";
 import { unsetVariable } from "./unset-variable.ts";
+import { unusedSuppression } from "./unused-suppression.ts";
 import { valuesSchema } from "./values-schema.ts";
 import { wrongType } from "./wrong-type.ts";
 
@@ -80,6 +81,7 @@ export const RULES: readonly Rule[] = [
   unmatchedSelector,
   unreadValue,
   unsetVariable,
+  unusedSuppression,
   valuesSchema,
   wrongType,
 ];

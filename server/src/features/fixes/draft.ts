@@ -96,3 +96,9 @@ function composed(earlier: readonly Edit[], edit: Edit, text: string): Edit[] {
   const joined = text.slice(start, edit.start) + edit.text + text.slice(edit.end, end);
   return [...before, { start: start - shiftAtStart, end: end - shiftAtEnd, text: joined }, ...after];
 }
+
+/** A fix by name. Without a draft it cannot be made safely, and is not offered. */
+export interface Offer {
+  readonly title: string;
+  readonly draft: Draft | undefined;
+}

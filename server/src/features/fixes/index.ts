@@ -1,11 +1,11 @@
 import type { Diagnostic } from "../../analysis/report.ts";
-import type { Range } from "../../model/location.ts";
-import { showValue } from "../../model/wording.ts";
-import { lensTitle } from "../escape.ts";
+import type { Location, Range } from "../../model/location.ts";
+import { oneLine } from "../escape.ts";
 import type { Sight } from "../sight.ts";
-import type { Draft } from "./draft.ts";
-import { quoted, renamed, replacedInline } from "./scalars.ts";
-import { siteOf } from "./site.ts";
+import type { Offer } from "./draft.ts";
+import { remedyFor } from "./remedies.ts";
+import { restoring } from "./restore.ts";
+import { suppressing, unsuppressing } from "./suppress.ts";
 
 export interface QuickFix {
   readonly title: string;
@@ -15,21 +15,37 @@ export interface QuickFix {
   readonly isPreferred: boolean;
 }
 
-export function quickFixes({ parsed, report }: Sight, { start, end }: Range): QuickFix[] {
-  return report.diagnostics.flatMap((diagnostic) => {
-    const { location, path, side, fix } = diagnostic;
-    const { line } = location.range.start;
-    if (!fix || location.file !== parsed.file || line < start.line || end.line < line) return [];
-    const site = siteOf(parsed, location, path, side);
-    if (!site || site.missing.length > 0) return [];
-    const offer = (title: string, draft: Draft | undefined): QuickFix[] => {
-      const edits = draft?.edits.map((edit) => ({ range: parsed.rangeOf(edit), newText: edit.text }));
-      return edits ? [{ title: lensTitle(title), edits, diagnostics: [diagnostic], isPreferred: true }] : [];
-    };
-    const { draft, written } = site;
-    if (fix.kind === "rename") return offer(`Rename to "${fix.to}"`, renamed(draft, written, fix.to));
-    if (fix.kind === "quote") return offer("Put the value in quotes", quoted(draft, written));
-    if (fix.kind !== "replace") return [];
-    return offer(`Change to ${showValue(fix.with)}`, replacedInline(draft, written, fix.with));
-  });
+/** Each fix reads its document again, and no menu is of use beyond this many. */
+const MOST = 20;
+
+/** For the findings and the pending changes on the lines of a range. */
+export function quickFixes(sight: Sight, { start, end }: Range): QuickFix[] {
+  const { parsed, report } = sight;
+  const isSelected = ({ location: { file, range } }: { location: Location }) =>
+    file === parsed.file && start.line <= range.start.line && range.start.line <= end.line;
+  const fixes = new Map<string, QuickFix>();
+  const add = (offer: Offer | undefined, diagnostics: readonly Diagnostic[], isPreferred: boolean): void => {
+    if (!offer?.draft) return;
+    const edits = offer.draft.edits.map((edit) => ({ range: parsed.rangeOf(edit), newText: edit.text }));
+    const key = JSON.stringify(edits);
+    const cleared = [...new Set([...(fixes.get(key)?.diagnostics ?? []), ...diagnostics])];
+    fixes.set(key, { title: oneLine(offer.title), edits, diagnostics: cleared, isPreferred });
+  };
+
+  const diagnostics = report.diagnostics.filter(isSelected).slice(0, MOST);
+  for (const diagnostic of diagnostics) {
+    const isUnused = diagnostic.code === "unused-suppression";
+    add(isUnused ? unsuppressing(parsed, diagnostic) : remedyFor(sight, diagnostic), [diagnostic], true);
+  }
+  const changes = report.resources.flatMap((resource) =>
+    (resource.comparison?.changes ?? []).filter(isSelected).map((change) => ({ resource, change })),
+  );
+  for (const { resource, change } of changes.slice(0, MOST)) {
+    const offer = restoring(parsed, resource, change);
+    // Environments that share a line may each have another value deployed.
+    const isShared = changes.some((other) => other.resource.target !== resource.target);
+    add(offer && isShared ? { ...offer, title: `${offer.title} (${resource.target})` } : offer, [], false);
+  }
+  for (const diagnostic of diagnostics) add(suppressing(parsed, diagnostic), [diagnostic], false);
+  return [...fixes.values()];
 }

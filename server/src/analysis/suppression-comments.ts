@@ -1,0 +1,88 @@
+import { commentsIn } from "../syntax/comments.ts";
+import type { ParsedFile, Span } from "../syntax/document.ts";
+import { documentAt } from "../syntax/spot.ts";
+import { lineAt } from "./excerpt.ts";
+
+export const MARK = "driftlens-ignore";
+
+/** One `# driftlens-ignore` comment. */
+export interface Suppression {
+  readonly span: Span;
+  readonly codes: readonly (Span & { readonly code: string })[];
+  /** The lines that it covers. */
+  readonly lines: { readonly first: number; readonly last: number };
+  /** It is for a whole document or file. */
+  readonly isWide: boolean;
+}
+
+/** It may follow another comment on its line. */
+const DIRECTIVE = /(?<=^|\s)#[ \t]*driftlens-ignore(-document|-file)?(?=[\s:]|$):?/;
+const NO_CONTENT = /^(?:\s*|(?:---|\.\.\.)(?:\s+|$))(?:#|$)|^%/;
+
+const known = new WeakMap<ParsedFile, readonly Suppression[]>();
+
+export function covers({ codes, lines }: Suppression, code: string, line: number): boolean {
+  return lines.first <= line && line <= lines.last && codes.some((each) => each.code === code);
+}
+
+export function suppressionsIn(parsed: ParsedFile): readonly Suppression[] {
+  const { text, documents } = parsed;
+  const suppressions =
+    known.get(parsed) ??
+    documents
+      .filter(({ span }) => text.slice(span.start, span.end).includes(MARK))
+      .flatMap(({ span }) => commentsIn(text, span))
+      .flatMap((comment) => read(parsed, comment) ?? []);
+  known.set(parsed, suppressions);
+  return suppressions;
+}
+
+function read(parsed: ParsedFile, comment: Span): Suppression | undefined {
+  const match = DIRECTIVE.exec(parsed.text.slice(comment.start, comment.end));
+  if (!match) return undefined;
+  const span = { start: comment.start + match.index, end: comment.end };
+  const from = span.start + match[0].length;
+  const [list = ""] = parsed.text.slice(from, span.end).split(/\s(?:--|#)/, 1);
+  const codes = [...list.matchAll(/[^\s,]+/g)].map(({ 0: code, index }) => {
+    return { code, start: from + index, end: from + index + code.length };
+  });
+  if (match[1] === "-file") return { span, codes, lines: { first: 0, last: Infinity }, isWide: true };
+
+  const own = parsed.positionAt(span.start).line;
+  const line = contentFrom(parsed, own);
+  const documentOf = (at: number) => documentAt(parsed, parsed.offsetAt({ line: at, character: 0 }));
+  const document = match[1] && documentOf(own)?.value !== null ? documentOf(own) : documentOf(line);
+  const first = parsed.positionAt(document?.span.start ?? 0).line;
+  if (match[1] || (line > own && contentFrom(parsed, first) === line)) {
+    const last = parsed.positionAt((document?.span.end ?? 0) - 1).line;
+    return { span, codes, lines: { first: Math.min(first, own), last }, isWide: true };
+  }
+  return { span, codes, lines: { first: line, last: endOfBlock(parsed, line, line > own) }, isWide: false };
+}
+
+/** The first line from `start` on that is more than a comment or a separator. */
+function contentFrom(parsed: ParsedFile, start: number): number {
+  const last = parsed.positionAt(parsed.text.length).line;
+  let line = start;
+  while (line <= last && NO_CONTENT.test(lineAt(parsed, line).replace(/^\ufeff/, ""))) line++;
+  return line;
+}
+
+/**
+ * By indentation, so that it holds while the document is broken. A comment above a list item is for the whole item,
+ * and one at the end of its first line for that key.
+ */
+function endOfBlock(parsed: ParsedFile, first: number, isAbove: boolean): number {
+  const opening = lineAt(parsed, first);
+  const isItem = /^ *-(?: |$)/.test(opening) && (isAbove || /^[ -]*(?:[#{[|>]|$)/.test(opening));
+  const column = opening.search(isItem ? /[^ ]/ : /(?!- )[^ ]/);
+  const end = parsed.positionAt(parsed.text.length).line;
+  for (let line = first + 1; line <= end; line++) {
+    const text = lineAt(parsed, line);
+    const indent = text.search(/\S/);
+    if (indent < 0 || indent > column || text[indent] === "#") continue;
+    // A key's list need not be indented.
+    if (isItem || indent < column || !/^ *-(?: |$)/.test(text)) return line - 1;
+  }
+  return end;
+}

@@ -1,0 +1,65 @@
+import { nearestName } from "../model/suggest.ts";
+import { showValue } from "../model/wording.ts";
+import { RULES } from "../rules/index.ts";
+import type { ParsedFile, Span } from "../syntax/document.ts";
+import { findingAt, inOrder, rate } from "./diagnostics.ts";
+import type { Diagnostic, Report } from "./report.ts";
+import { MARK, type Suppression, suppressionsIn } from "./suppression-comments.ts";
+import { type Run, wasLookedFor } from "./suppression-reach.ts";
+
+const UNUSED = "unused-suppression";
+const CODES = new Set(RULES.map(({ code }) => code));
+
+/**
+ * The report without the findings that comments silence, and with one for each comment that silences nothing.
+ * `markedFile` gives a file only if its text holds `MARK`.
+ */
+export function withSuppressions(report: Report, run: Run, markedFile: (file: string) => ParsedFile | undefined): Report {
+  const asked = new Set(report.files);
+  const files = new Set([...asked, ...report.diagnostics.map(({ location }) => location.file)]);
+  const marked = [...files].flatMap((file) => markedFile(file) ?? []);
+  if (marked.length === 0) return report;
+
+  const byFile = new Map([...files].map((file): [string, Diagnostic[]] => [file, []]));
+  for (const diagnostic of report.diagnostics) byFile.get(diagnostic.location.file)?.push(diagnostic);
+  const isJudged = wasLookedFor(report, run);
+  for (const parsed of marked) {
+    const suppressions = suppressionsIn(parsed);
+    const used = new Set<Span>();
+    const kept = unsilenced(byFile.get(parsed.file) ?? [], suppressions, used);
+    const idle = (asked.has(parsed.file) ? suppressions : []).flatMap((suppression) => {
+      const say = (span: Span, message: string) =>
+        rate(findingAt({ file: parsed.file, range: parsed.rangeOf(span) }, UNUSED, message));
+      if (suppression.codes.length === 0) {
+        return [say(suppression.span, `This comment names no rule, so it suppresses nothing. Write "# ${MARK} CODE".`)];
+      }
+      return suppression.codes.flatMap((each) => {
+        if (!CODES.has(each.code)) return [say(each, noSuchRule(each.code))];
+        if (used.has(each) || !isJudged(parsed.file, each.code)) return [];
+        return [say(each, `There is no ${each.code} finding here to suppress. Remove the suppression.`)];
+      });
+    });
+    byFile.set(parsed.file, [...kept, ...unsilenced(idle, suppressions, used)]);
+  }
+  return { ...report, diagnostics: inOrder([...byFile.values()].flat()) };
+}
+
+/** One sweep down the file: `diagnostics` are in reading order. Adds the codes that silence something to `used`. */
+function unsilenced(diagnostics: readonly Diagnostic[], suppressions: readonly Suppression[], used: Set<Span>) {
+  const ahead = suppressions.toSorted((a, b) => b.lines.first - a.lines.first);
+  let open: Suppression[] = [];
+  return diagnostics.filter(({ code, location }) => {
+    const { line } = location.range.start;
+    while ((ahead.at(-1)?.lines.first ?? Infinity) <= line) open.push(...ahead.splice(-1));
+    open = open.filter(({ lines }) => line <= lines.last);
+    const silencing = open.flatMap(({ codes }) => codes.filter((each) => each.code === code));
+    for (const each of silencing) used.add(each);
+    return silencing.length === 0;
+  });
+}
+
+function noSuchRule(code: string): string {
+  const near = nearestName(code, CODES);
+  const advice = near ? `Did you mean "${near}"?` : 'Remove it, or put " -- " before a reason.';
+  return `There is no rule ${showValue(code)}. ${advice}`;
+}

@@ -1,0 +1,55 @@
+import { type Path, startsWith } from "../../model/path.ts";
+import { isMap, listAt, numberAt, stringAt, type Value, valueAt } from "../../model/value.ts";
+import { type Schema, schemaAt } from "../../schema/schema.ts";
+import { parseGeneratedFile } from "../../syntax/parse.ts";
+import { type Sight, valuesSitesIn } from "../sight.ts";
+import type { Draft } from "./draft.ts";
+
+/** Not empty, since the server takes an empty string for a missing one; and valid as a name. */
+const TEXT = "change-me";
+const DEEPEST = 8;
+
+/** What to write for the missing field at `path` of the document, by its type. */
+export function placeholderAt(sight: Sight, draft: Draft, path: Path): Value {
+  for (const { target, prefix } of valuesSitesIn(sight, draft.document)) {
+    if (path.length > prefix.length && startsWith(path, prefix)) {
+      const schema = parseGeneratedFile("", target.chart.schema?.text() ?? "").documents[0]?.value;
+      return ofJsonSchema(path.slice(prefix.length).reduce(jsonChild, schema), 0);
+    }
+  }
+  const start = path[0] === "items" && typeof path[1] === "number" ? 2 : 0;
+  const [apiVersion = "", kind = ""] = ["apiVersion", "kind"].map((key) => stringAt(draft.at(path.slice(0, start)), key));
+  const known = sight.report.sources?.knowledge.schemas.find(apiVersion, kind);
+  return ofSchema(known?.kind === "found" ? schemaAt(known.schema.root, path.slice(start)) : undefined, 0);
+}
+
+function ofSchema(schema: Schema | undefined, depth: number): Value {
+  const given = schema?.enum?.[0] ?? schema?.default;
+  if (given && typeof given !== "object") return given;
+  if (schema?.intOrString || schema?.typeName === "resource.Quantity") return 1;
+  if (schema?.type === "array") return depth < DEEPEST ? [ofSchema(schema.items, depth + 1)] : [];
+  if (schema?.type !== "object") return ofType(schema?.type, schema?.minimum, schema?.maximum);
+  const required = depth < DEEPEST ? (schema.required ?? []) : [];
+  return Object.fromEntries(required.map((key) => [key, ofSchema(schema.properties?.get(key), depth + 1)]));
+}
+
+function jsonChild(schema: Value | undefined, step: string | number): Value | undefined {
+  return valueAt(schema, typeof step === "number" ? ["items"] : ["properties", step]);
+}
+
+function ofJsonSchema(schema: Value | undefined, depth: number): Value {
+  const given = valueAt(schema, ["const"]) ?? listAt(schema, "enum")[0] ?? valueAt(schema, ["default"]);
+  if (given !== undefined && given !== null) return given;
+  const type = stringAt(schema, "type") ?? stringAt(schema, "type", 0);
+  if (type === "array") return [];
+  if (type !== "object" && !isMap(valueAt(schema, ["properties"]))) {
+    return ofType(type, numberAt(schema, "minimum"), numberAt(schema, "maximum"));
+  }
+  const required = depth < DEEPEST ? listAt(schema, "required").filter((key) => typeof key === "string") : [];
+  return Object.fromEntries(required.map((key) => [key, ofJsonSchema(jsonChild(schema, key), depth + 1)]));
+}
+
+function ofType(type: string | undefined, least = 1, most = Infinity): Value {
+  if (type === "integer" || type === "number") return Math.min(Math.max(least, 1), most);
+  return type === "boolean" ? false : TEXT;
+}

@@ -1,0 +1,51 @@
+import type { Diagnostic } from "../../analysis/report.ts";
+import { formatPath } from "../../model/path.ts";
+import { enumerate, showValue } from "../../model/wording.ts";
+import { hasPlaceholder } from "../../syntax/unknowns.ts";
+import type { Sight } from "../sight.ts";
+import type { Draft, Offer } from "./draft.ts";
+import { homeIn, moved } from "./move.ts";
+import { placeholderAt } from "./placeholders.ts";
+import { quoted, renamed } from "./scalars.ts";
+import { set } from "./set.ts";
+import { siteOf } from "./site.ts";
+
+/** The edit that a finding's `Fix` stands for. */
+export function remedyFor(sight: Sight, diagnostic: Diagnostic): Offer | undefined {
+  const { location, path, side, fix } = diagnostic;
+  const site = fix && siteOf(sight.parsed, location, path, side);
+  if (!site) return undefined;
+  const { draft, written, missing } = site;
+  if (fix.kind === "add") return adding(sight, draft, diagnostic);
+  if (missing.length > 0) return undefined;
+  if (fix.kind === "rename") return { title: `Rename to "${fix.to}"`, draft: renamed(draft, written, fix.to) };
+  if (fix.kind === "move") {
+    const home = homeIn(written, path, fix.under);
+    const place = fix.under.length === 0 ? "to the top level" : `under ${formatPath(fix.under)}`;
+    return { title: `Move "${path.at(-1)}" ${place}`, draft: home && moved(draft, written, home) };
+  }
+  const value = draft.at(written);
+  // The finding is about what the variable is replaced with.
+  if (typeof value === "string" && hasPlaceholder(value)) return undefined;
+  if (fix.kind === "quote") return { title: "Put the value in quotes", draft: quoted(draft, written) };
+  const isUnquoting = typeof value === "string" && value === showValue(fix.with);
+  const title = isUnquoting ? "Remove the quotes" : `Change to ${showValue(fix.with)}`;
+  return { title, draft: set(draft, written, fix.with) };
+}
+
+/** All the fields that are missing at one place. */
+function adding(sight: Sight, first: Draft, { location }: Diagnostic): Offer {
+  const place = JSON.stringify(location);
+  const names = new Set<string>();
+  let draft: Draft | undefined = first;
+  for (const each of sight.report.diagnostics) {
+    if (each.fix?.kind !== "add" || JSON.stringify(each.location) !== place) continue;
+    const site = siteOf(sight.parsed, location, each.path, each.side);
+    const path = site && [...site.written, ...site.missing];
+    if (!path || !draft || (draft.at(path) ?? null) !== null) continue;
+    draft = set(draft, path, placeholderAt(sight, first, path));
+    names.add(`"${path.at(-1)}"`);
+  }
+  const title = `Add the required ${names.size === 1 ? "field" : "fields"} ${enumerate([...names], "and", 4)}`;
+  return { title, draft: names.size > 0 ? draft : undefined };
+}

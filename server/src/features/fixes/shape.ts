@@ -1,0 +1,47 @@
+import type { Path } from "../../model/path.ts";
+import { isMap } from "../../model/value.ts";
+import type { Span } from "../../syntax/document.ts";
+import type { Draft } from "./draft.ts";
+import { past } from "./lines.ts";
+
+/** Spaces, line breaks and comments. */
+export const GAP = /(?:\s|#[^\r\n]*)*/;
+
+/** A value's text, without its anchor, its tag or blank lines after it. */
+export function bodyOf({ document, text }: Draft, path: Path): Span | undefined {
+  const span = document.entryAt(path)?.value;
+  if (!span) return undefined;
+  let { start, end } = span;
+  while (start < end && /[&!]/.test(text.charAt(start))) start = past(text, past(text, start, /\S+/), GAP);
+  while (end > start && /\s/.test(text.charAt(end - 1))) end--;
+  return { start: Math.min(start, end), end };
+}
+
+export function isFlow(draft: Draft, path: Path): boolean {
+  const body = bodyOf(draft, path);
+  return !!body && body.start < body.end && /[[{]/.test(draft.text.charAt(body.start));
+}
+
+/** A whole entry: from its key, or its dash in a block list, to the end of its value. */
+export function extentOf(draft: Draft, path: Path): Span | undefined {
+  const [entry, body, parent] = [draft.document.entryAt(path), bodyOf(draft, path), path.slice(0, -1)];
+  if (!entry || !body) return undefined;
+  if (entry.key) return { start: entry.key.start, end: Math.max(body.end, past(draft.text, entry.key.end, / *:/)) };
+  if (isFlow(draft, parent)) return { start: entry.value.start, end: body.end };
+  const index = Number(path.at(-1));
+  const from = index === 0 ? bodyOf(draft, parent)?.start : bodyOf(draft, [...parent, index - 1])?.end;
+  return from === undefined ? undefined : { start: past(draft.text, from, GAP), end: body.end };
+}
+
+export function childrenOf(draft: Draft, path: Path): Path[] {
+  const value = draft.at(path);
+  const steps = Array.isArray(value) ? [...value.keys()] : isMap(value) ? Object.keys(value) : [];
+  return steps.map((step) => [...path, step]);
+}
+
+/** How the document indents a map under a key, and a list. */
+export function indentsOf(draft: Draft): { readonly map: string; readonly list: string } {
+  const text = draft.slice(draft.document.span);
+  const map = /^( *)[\w"'][^\r\n]*:\r?\n\1( +)[\w"']/m.exec(text)?.[2] ?? "  ";
+  return { map, list: /^( *)[\w"'][^\r\n]*:\r?\n\1( *)- /m.exec(text)?.[2] ?? map };
+}

@@ -1,0 +1,53 @@
+import type { Diagnostic } from "../../analysis/report.ts";
+import { covers, MARK, suppressionsIn } from "../../analysis/suppression-comments.ts";
+import type { ParsedFile } from "../../syntax/document.ts";
+import { documentAt, spotAt } from "../../syntax/spot.ts";
+import { Draft, type Edit, type Offer } from "./draft.ts";
+import { beginsLine, indentAt, leadOf, lineEnd, lineStart, wholeLines } from "./lines.ts";
+import { extentOf } from "./shape.ts";
+
+const NOT_OFFERED = new Set(["syntax-error", "internal-error", "unused-suppression"]);
+
+/** Writes the comment that silences a finding, and no more of the document than it must. */
+export function suppressing(parsed: ParsedFile, { code, location }: Diagnostic): Offer | undefined {
+  const [{ text }, { line }] = [parsed, location.range.start];
+  const offset = parsed.offsetAt(location.range.start);
+  const spot = spotAt(parsed, offset);
+  if (!spot?.entry || NOT_OFFERED.has(code) || parsed.file.endsWith(".json")) return undefined;
+  const draft = new Draft(parsed, spot.document);
+  if (draft.isJson) return undefined;
+
+  // Nothing can be written inside a scalar of several lines, so there the comment goes on its key.
+  const isInScalar = typeof draft.at(spot.path) === "string" && spot.path.length > 0;
+  const anchor = Math.min(offset, (isInScalar ? extentOf(draft, spot.path)?.start : undefined) ?? offset);
+  const [start, end] = [lineStart(text, anchor), lineEnd(text, anchor)];
+  const anchorLine = parsed.positionAt(anchor).line;
+  const last = suppressionsIn(parsed).find(({ lines, isWide }) => !isWide && lines.first === anchorLine)?.codes.at(-1);
+  let edit: Edit = { start, end: start, text: `${indentAt(text, anchor)}# ${MARK} ${code}\n` };
+  if (last) edit = { start: last.end, end: last.end, text: `, ${code}` };
+  else if (start <= (spot.document.entryAt([])?.value.start ?? 0)) edit = { start: end, end, text: ` # ${MARK} ${code}` };
+
+  const result = draft.edited([edit], spot.document.value);
+  const movedTo = line + (edit.text.endsWith("\n") ? 1 : 0);
+  const works = result && suppressionsIn(result.parsed).some((each) => covers(each, code, movedTo));
+  return { title: `Suppress ${code} here`, draft: works ? result : undefined };
+}
+
+/** Takes an idle code out of its comment, and the comment with its last code. */
+export function unsuppressing(parsed: ParsedFile, { location }: Diagnostic): Offer | undefined {
+  const [{ text }, offset] = [parsed, parsed.offsetAt(location.range.start)];
+  const suppression = suppressionsIn(parsed).find(({ span }) => span.start <= offset && offset < span.end);
+  const document = documentAt(parsed, offset);
+  if (!suppression || !document) return undefined;
+  const { span, codes } = suppression;
+  const without = (start: number, end: number) => new Draft(parsed, document).edited([{ start, end, text: "" }], document.value);
+  const index = codes.findIndex(({ start }) => start === offset);
+  const [previous, own, next] = [codes[index - 1], codes[index], codes[index + 1]];
+  if (own && (previous || next)) {
+    const draft = next ? without(own.start, next.start) : without(previous?.end ?? own.start, own.end);
+    return { title: `Remove ${own.code} from this comment`, draft };
+  }
+  const gap = /\s*$/.exec(leadOf(text, span.start))?.[0].length ?? 0;
+  const { start, end } = beginsLine(text, span.start) ? wholeLines(text, span) : { ...span, start: span.start - gap };
+  return { title: "Remove this suppression", draft: without(start, end) };
+}
