@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { RULES } from "../../server/src/rules/index.ts";
 import { parseFile } from "../../server/src/syntax/parse.ts";
+import { checkAll, workspaceWith } from "../support/workspace.ts";
 import { expectLawful, fixesIn } from "./fixing.ts";
 
 const POD = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\n";
@@ -79,15 +80,19 @@ const RESTORED = {
   "a text of several lines": `${POD}  annotations:\n    a: |\n      one\n<      new\n>      old\n${WEB}`,
 };
 
-function stateOf(text) {
-  const { value } = parseFile("state.yaml", text).documents[0];
+/** The object as kubectl would have left it, with the server's defaults. */
+async function stateOf(text) {
+  const { value } = parseFile("a.yaml", text).documents[0];
+  const other = "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: other\n";
+  const workspace = workspaceWith({ "a.yaml": text, "state.yaml": other }, { state: ["state.yaml"], showSecrets: true });
+  const { predicted } = (await checkAll(workspace)).resources[0].comparison.sides();
   const annotations = { ...value.metadata.annotations, "kubectl.kubernetes.io/last-applied-configuration": JSON.stringify(value) };
-  return JSON.stringify({ ...value, metadata: { ...value.metadata, namespace: "default", annotations } });
+  return JSON.stringify({ ...predicted, metadata: { ...value.metadata, namespace: "default", annotations } });
 }
 
 test.for(Object.entries(RESTORED))("%s is restored", async ([, diff]) => {
   const [before, after] = sides(diff);
-  const fixes = await fixesIn({ "a.yaml": before, "state.json": stateOf(after) }, "a.yaml", { state: ["state.json"] });
+  const fixes = await fixesIn({ "a.yaml": before, "state.json": await stateOf(after) }, "a.yaml", { state: ["state.json"] });
   const restoring = fixes.filter(({ diagnostics }) => diagnostics.length === 0);
   expect(restoring.map(({ text }) => text)).toEqual([after]);
   restoring.forEach(expectLawful);
@@ -95,7 +100,7 @@ test.for(Object.entries(RESTORED))("%s is restored", async ([, diff]) => {
 
 test("a secret is never restored", async () => {
   const secret = (data) => `apiVersion: v1\nkind: Secret\nmetadata:\n  name: a\ndata:\n  a: ${data}\n`;
-  const files = { "a.yaml": secret("bmV3"), "state.json": stateOf(secret("b2xk")) };
+  const files = { "a.yaml": secret("bmV3"), "state.json": await stateOf(secret("b2xk")) };
   expect(await fixesIn(files, "a.yaml", { state: ["state.json"] })).toEqual([]);
 });
 

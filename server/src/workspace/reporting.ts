@@ -2,7 +2,10 @@ import { type Analysis, analyseTarget, reportOf } from "../analysis/analyse.ts";
 import type { Baseline } from "../analysis/baseline.ts";
 import { prunedResources } from "../analysis/pruned.ts";
 import type { Report } from "../analysis/report.ts";
+import { withSuppressions } from "../analysis/suppression.ts";
+import { MARK } from "../analysis/suppression-comments.ts";
 import type { ChartTarget, Target } from "../analysis/target.ts";
+import type { ParsedFile } from "../syntax/document.ts";
 import { isChosen, requireKnownEnvironment } from "./environments.ts";
 import { checkOtherYaml } from "./remote/modelines.ts";
 import { baselineAt, revisionOf } from "./revision.ts";
@@ -18,12 +21,15 @@ export interface Check {
   readonly live?: Baseline;
   /** Does pieces of work that may ask for jobs. */
   readonly settled: <Result>(works: readonly (() => Result)[]) => Promise<Result[]>;
+  /** `settled` goes on until no result is missing. */
+  readonly waits: boolean;
   readonly signal?: AbortSignal;
 }
 
 /** From files to their report: targets, then what is known, then each target's analysis. */
-export async function reportOn({ scope, files, produce, base, live, settled, signal }: Check): Promise<Report> {
+export async function reportOn({ scope, files, produce, base, live, settled, waits, signal }: Check): Promise<Report> {
   requireKnownEnvironment(scope);
+  const { misses } = scope.jobs;
   const [targets = []] = await settled([() => produce(scope)]);
   const present = base.about(targets, scope, live);
   const revision = revisionOf(scope);
@@ -52,7 +58,14 @@ export async function reportOn({ scope, files, produce, base, live, settled, sig
     resources: past?.removals(targets, reported, knowledge) ?? pruned,
   };
   const report = reportOf(files, [...analyses, rest], overall);
-  return { ...report, sources: { targets, knowledge } };
+  const isComplete = (waits || scope.jobs.misses === misses) && scope.settings.environment === undefined;
+  const run = { targets, analyses, isComplete };
+  return withSuppressions({ ...report, sources: { targets, knowledge } }, run, (file) => markedFile(scope, file));
+}
+
+function markedFile({ files }: Scope, file: string): ParsedFile | undefined {
+  const read = files.parse(file);
+  return read.kind === "read" && read.content.text.includes(MARK) ? read.content : undefined;
 }
 
 /** A chart keeps its namespace open, since its release is looked for in all of them. */

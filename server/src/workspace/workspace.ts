@@ -237,7 +237,7 @@ export class Workspace {
     waits: boolean,
   ): Promise<Report> {
     const settled: Check["settled"] = (works) => this.settled(works, waits);
-    return this.timed(await reportOn({ scope, files, produce, base: this.base, live, settled, signal }), live);
+    return this.timed(await reportOn({ scope, files, produce, base: this.base, live, settled, waits, signal }), live);
   }
 
   private announceChange(): void {
