@@ -14,7 +14,10 @@ const CHART = {
 };
 
 /** A fixture is a diff: lines that start with `<` are only before the fix, and with `>` only after it. */
-const sides = (diff) => [diff.replace(/^>.*\n/gm, "").replace(/^</gm, ""), diff.replace(/^<.*\n/gm, "").replace(/^>/gm, "")];
+const sides = (diff) => [
+  diff.replace(/^>.*\n/gm, "").replace(/^</gm, ""),
+  diff.replace(/^<.*\n/gm, "").replace(/^>/gm, ""),
+];
 
 const REMEDIES = {
   "a quoted key": `${POD}${WEB}<  'hostnam': a # why\n>  'hostname': a # why\n`,
@@ -29,7 +32,6 @@ const REMEDIES = {
   "a move into flow style": `<apiVersion: v1\n>apiVersion: v1\nkind: Pod\n<metadata: { name: web }\n<labels:\n<  a: b # why\n># why\n>metadata: { name: web, labels: { a: b } }\n${WEB}`,
   "a move out of flow style": `${POD}spec:\n  containers:\n<    - { name: web, image: web, hostname: a }\n>    - { name: web, image: web }\n>  hostname: a\n`,
   "a missing field of an item": `${POD}spec:\n  containers:\n    - image: web:1 # why\n>      name: change-me\n`,
-  "two missing fields": `${POD}${WEB}  hostAliases: []\n  securityContext:\n    sysctls:\n<      - {}\n>      - { name: change-me, value: change-me }\n`,
   "an item of a List": `apiVersion: v1\nkind: List\nitems:\n- apiVersion: v1\n  kind: ConfigMap\n  metadata:\n    name: a\n<  labels:\n<    a: b\n>    labels:\n>      a: b\n`,
   JSON: `{\n  "apiVersion": "v1",\n  "kind": "ConfigMap",\n  "metadata": {\n<    "name": "a"\n<  },\n<  "labels": {"a": "b"}\n>    "name": "a",\n>    "labels": {"a": "b"}\n>  }\n}\n`,
   "an old API version": `<apiVersion: policy/v1beta1\n>apiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata:\n  name: a\nspec:\n  minAvailable: 1\n  selector: { matchLabels: { a: b } }\n`,
@@ -46,6 +48,19 @@ test.for(Object.entries(REMEDIES))("%s", async ([, diff]) => {
   }
 });
 
+test("one fix adds all the fields that are missing at a place", async () => {
+  const [fix] = await fixesIn({ "a.yaml": `${POD}${WEB}      volumeMounts:\n        - {}\n` }, "a.yaml");
+  expect(fix.diagnostics).toHaveLength(2);
+  expect(fix.text).toMatch(/- \{ \w+: change-me, \w+: change-me \}/);
+  expectLawful(fix);
+});
+
+test("a key is renamed in inline values", async () => {
+  const release = `apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata:\n  name: app\nspec:\n  interval: 1m\n  chart:\n    spec:\n      chart: ./chart\n      sourceRef: { kind: GitRepository, name: flux-system }\n  values:\n    image:\n      name: x\n      tag: y\n`;
+  const [fix] = await fixesIn({ ...CHART, "flux/app.yaml": release.replace("tag:", "tagg:") }, "flux/app.yaml");
+  expect(fix.text).toBe(release);
+});
+
 test("a value moves under its parent in a values file", async () => {
   const [before, after] = sides("image:\n  name: x\n<# pinned\n<tag: y\n>  # pinned\n>  tag: y\n");
   const fixes = await fixesIn({ ...CHART, "prod.yaml": before }, "prod.yaml");
@@ -56,7 +71,10 @@ test("a value moves under its parent in a values file", async () => {
 test("required values get placeholders of their schema's types", async () => {
   const properties = { port: { type: "integer", minimum: 80 }, mode: { enum: ["a"] } };
   const schema = JSON.stringify({ properties: { image: { required: ["port", "mode"], properties } } });
-  const [fix] = await fixesIn({ ...CHART, "chart/values.schema.json": schema, "p.yaml": "image:\n  tag: x\n" }, "p.yaml");
+  const [fix] = await fixesIn(
+    { ...CHART, "chart/values.schema.json": schema, "p.yaml": "image:\n  tag: x\n" },
+    "p.yaml",
+  );
   expect(fix.text).toBe("image:\n  tag: x\n  port: 80\n  mode: a\n");
   expectLawful(fix);
 });
@@ -76,7 +94,7 @@ const RESTORED = {
   "an added field": `${POD}${WEB}<      tty: true # why\n>      # why\n`,
   "an added item": `${POD}${WEB}<    - name: b\n<      image: b\n`,
   "a removed field": `${POD}>  labels:\n>    a: b\n${WEB}`,
-  "a removed item": `${POD}${WEB}>    - name: b\n>      image: b\n    # last\n    - name: c\n      image: c\n`,
+  "a removed item": `${POD}${WEB}      env:\n        - name: a\n>        - name: b\n>          value: "1"\n        # last\n        - name: c\n`,
   "a text of several lines": `${POD}  annotations:\n    a: |\n      one\n<      new\n>      old\n${WEB}`,
 };
 
@@ -84,15 +102,23 @@ const RESTORED = {
 async function stateOf(text) {
   const { value } = parseFile("a.yaml", text).documents[0];
   const other = "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: other\n";
-  const workspace = workspaceWith({ "a.yaml": text, "state.yaml": other }, { state: ["state.yaml"], showSecrets: true });
+  const workspace = workspaceWith(
+    { "a.yaml": text, "state.yaml": other },
+    { state: ["state.yaml"], showSecrets: true },
+  );
   const { predicted } = (await checkAll(workspace)).resources[0].comparison.sides();
-  const annotations = { ...value.metadata.annotations, "kubectl.kubernetes.io/last-applied-configuration": JSON.stringify(value) };
+  const annotations = {
+    ...value.metadata.annotations,
+    "kubectl.kubernetes.io/last-applied-configuration": JSON.stringify(value),
+  };
   return JSON.stringify({ ...predicted, metadata: { ...value.metadata, namespace: "default", annotations } });
 }
 
 test.for(Object.entries(RESTORED))("%s is restored", async ([, diff]) => {
   const [before, after] = sides(diff);
-  const fixes = await fixesIn({ "a.yaml": before, "state.json": await stateOf(after) }, "a.yaml", { state: ["state.json"] });
+  const fixes = await fixesIn({ "a.yaml": before, "state.json": await stateOf(after) }, "a.yaml", {
+    state: ["state.json"],
+  });
   const restoring = fixes.filter(({ diagnostics }) => diagnostics.length === 0);
   expect(restoring.map(({ text }) => text)).toEqual([after]);
   restoring.forEach(expectLawful);

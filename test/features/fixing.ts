@@ -46,7 +46,10 @@ export function expectLawful({ title, diagnostics, text, original, before, after
     const hasCode = (each) => each.code === code;
     expect(amount(after, hasCode), `${title}\n${text}`).toBeLessThanOrEqual(amount(before, hasCode));
   }
-  const remarks = (source) => commentsOf(source).filter((comment) => !comment.includes("driftlens-ignore")).sort();
+  const remarks = (source) =>
+    commentsOf(source)
+      .filter((comment) => !comment.includes("driftlens-ignore"))
+      .sort((a, b) => a.localeCompare(b));
   if (!title.startsWith("Suppress")) expect(remarks(text), title).toEqual(remarks(original));
   else expect(text.replace(/^ *# driftlens-ignore.*\r?\n| # driftlens-ignore.*/m, "")).toBe(original);
 }

@@ -10,7 +10,8 @@ test.for([true, false])("a quick fix clears its finding (versioned edits: %s)", 
   const editor = await startEditor(folderWith({ "a.yaml": configMap("port: 80") }), { capabilities });
   editor.open("a.yaml");
   await eventually(() => editor.codes("a.yaml")).toEqual(["wrong-type"]);
-  const ask = (only) => editor.ask("codeAction", "a.yaml", { range: range(6, 0, 0), context: { diagnostics: [], only } });
+  const ask = (only) =>
+    editor.ask("codeAction", "a.yaml", { range: range(6, 0, 0), context: { diagnostics: [], only } });
   expect(await ask(["source"])).toEqual([]);
 
   const [fix, suppress] = await ask(["quickfix"]);
@@ -20,7 +21,9 @@ test.for([true, false])("a quick fix clears its finding (versioned edits: %s)", 
     kind: "quickfix",
     isPreferred: true,
     diagnostics: editor.diagnostics("a.yaml"),
-    edit: documentChanges ? { documentChanges: [{ textDocument: { uri, version: 1 }, edits }] } : { changes: { [uri]: edits } },
+    edit: documentChanges
+      ? { documentChanges: [{ textDocument: { uri, version: 1 }, edits }] }
+      : { changes: { [uri]: edits } },
   });
   const [edit] = documentChanges ? suppress.edit.documentChanges[0].edits : edits;
   editor.edit("a.yaml", edit.newText, edit.range);

@@ -8,15 +8,31 @@ const POD = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\nspec:\n";
 test.for([
   ["at the end of a line", `${HEAD}data:\n  a: 1 # driftlens-ignore wrong-type -- why\n  b: 2\n`, ["7 wrong-type"]],
   ["above a line", `${HEAD}data:\n  # driftlens-ignore wrong-type\n  # why\n  a: 1\n  b: 2\n`, ["9 wrong-type"]],
-  ["for a block", `${HEAD}data: # why # driftlens-ignore wrong-type\n  a: 1\n\n  b: 2\nimmutable: 3\n`, ["9 wrong-type"]],
-  ["for a list that is not indented", `${POD}  containers: # driftlens-ignore wrong-type\n  - name: a\n    image: 1\n`, []],
+  [
+    "for a block",
+    `${HEAD}data: # why # driftlens-ignore wrong-type\n  a: 1\n\n  b: 2\nimmutable: 3\n`,
+    ["9 wrong-type"],
+  ],
+  [
+    "for a list that is not indented",
+    `${POD}  containers: # driftlens-ignore wrong-type\n  - name: a\n    image: 1\n`,
+    [],
+  ],
   [
     "for one item",
     `${POD}  containers:\n  # driftlens-ignore wrong-type\n  - name: a\n    image: 1\n  - name: b\n    image: 1\n`,
     ["11 wrong-type"],
   ],
-  ["before the first key", `# driftlens-ignore wrong-type\n---\n${HEAD}data: 1\n---\n${HEAD}data: 1\n`, ["13 wrong-type"]],
-  ["for a document", `${HEAD}data: 1\n# driftlens-ignore-document wrong-type\n---\n${HEAD}data: 1\n`, ["12 wrong-type"]],
+  [
+    "before the first key",
+    `# driftlens-ignore wrong-type\n---\n${HEAD}data: 1\n---\n${HEAD}data: 1\n`,
+    ["13 wrong-type"],
+  ],
+  [
+    "for a document",
+    `${HEAD}data: 1\n# driftlens-ignore-document wrong-type\n---\n${HEAD}data: 1\n`,
+    ["12 wrong-type"],
+  ],
   ["for a file", `${HEAD}data: 1\n---\n${HEAD}dat: 1\n# driftlens-ignore-file wrong-type, unknown-field\n`, []],
   ["in a block scalar", `${HEAD}data:\n  a: |\n    # driftlens-ignore-file wrong-type\n  b: 2\n`, ["8 wrong-type"]],
   ["in quotes", `${HEAD}data:\n  a: "x\n    # driftlens-ignore-file wrong-type y"\n  b: 2\n`, ["8 wrong-type"]],
@@ -25,7 +41,11 @@ test.for([
   ["without a code", `${HEAD}data: {} # driftlens-ignore\n`, ["5 unused-suppression"]],
   ["for what needs state", `${HEAD}data: {} # driftlens-ignore immutable-field, deployed-failed\n`, []],
   ["in a broken document", `${HEAD}data: {} # driftlens-ignore wrong-type\n  a: [\n`, ["6 syntax-error"]],
-  ["without a schema", "apiVersion: a.io/v1\nkind: A\nmetadata:\n  name: a # driftlens-ignore wrong-type\n", ["1 no-schema"]],
+  [
+    "without a schema",
+    "apiVersion: a.io/v1\nkind: A\nmetadata:\n  name: a # driftlens-ignore wrong-type\n",
+    ["1 no-schema"],
+  ],
 ])("a comment %s", async ([, text, left]) => {
   for (const lineEnd of ["\n", "\r\n"]) {
     const findings = await findingsIn(workspaceWith({ "a.yaml": text.replaceAll("\n", lineEnd) }));

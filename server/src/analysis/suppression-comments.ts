@@ -27,11 +27,14 @@ export function covers({ codes, lines }: Suppression, code: string, line: number
 
 export function suppressionsIn(parsed: ParsedFile): readonly Suppression[] {
   const { text, documents } = parsed;
+  // A comment above a separator is in no document's span.
+  const ends = [...documents.slice(0, -1).map(({ span }) => span.end), text.length];
   const suppressions =
     known.get(parsed) ??
-    documents
-      .filter(({ span }) => text.slice(span.start, span.end).includes(MARK))
-      .flatMap(({ span }) => commentsIn(text, span))
+    ends
+      .map((end, i) => ({ start: ends[i - 1] ?? 0, end }))
+      .filter(({ start, end }) => text.slice(start, end).includes(MARK))
+      .flatMap((span) => commentsIn(text, span))
       .flatMap((comment) => read(parsed, comment) ?? []);
   known.set(parsed, suppressions);
   return suppressions;
@@ -51,7 +54,9 @@ function read(parsed: ParsedFile, comment: Span): Suppression | undefined {
   const own = parsed.positionAt(span.start).line;
   const line = contentFrom(parsed, own);
   const documentOf = (at: number) => documentAt(parsed, parsed.offsetAt({ line: at, character: 0 }));
-  const document = match[1] && documentOf(own)?.value !== null ? documentOf(own) : documentOf(line);
+  const around = documentOf(own);
+  const isInside = around && around.value !== null && span.start < around.span.end;
+  const document = match[1] && isInside ? around : documentOf(line);
   const first = parsed.positionAt(document?.span.start ?? 0).line;
   if (match[1] || (line > own && contentFrom(parsed, first) === line)) {
     const last = parsed.positionAt((document?.span.end ?? 0) - 1).line;

@@ -13,8 +13,17 @@ export interface Run {
 
 /** Each says that some checks did not run. */
 const GAPS = new Set([
-  ...["syntax-error", "limit-exceeded", "internal-error", "invalid-chart", "invalid-values"],
-  ...["not-rendered", "template-failure", "build-failure", "unchecked-source", "unknown-kind", "removed-api"],
+  "syntax-error",
+  "limit-exceeded",
+  "internal-error",
+  "invalid-chart",
+  "invalid-values",
+  "not-rendered",
+  "template-failure",
+  "build-failure",
+  "unchecked-source",
+  "unknown-kind",
+  "removed-api",
 ]);
 /** These come and go with what is installed or fetched, so the next run may need their comment. */
 const NOTICES = new Set(["no-schema", "not-rendered", "unchecked-source", "unchecked-rule", "unused-suppression"]);
@@ -24,12 +33,19 @@ const NEED_CLUSTER = new Set(["missing-reference", "unmatched-selector"]);
 
 /** Whether this run would have found a finding of some code in a file. Only then is its absence worth a warning. */
 export function wasLookedFor(report: Report, { targets, analyses, isComplete }: Run) {
-  const [checked, doubtful, defaults, stateless] = [new Set<string>(), new Set<string>(), new Set<string>(), new Set<string>()];
+  const [checked, doubtful, defaults, stateless] = [
+    new Set<string>(),
+    new Set<string>(),
+    new Set<string>(),
+    new Set<string>(),
+  ];
   targets.forEach((target, i) => {
     const { findings = [], resources = [] } = analyses[i] ?? {};
     const isPartial = "chart" in target ? target.skipsRendering : target.isPending;
-    const hasGap = isPartial || findings.some(({ code }) => GAPS.has(code)) || resources.some((each) => each.isUnchecked);
-    const hasState = resources.length > 0 && resources.every(({ comparison }) => comparison && comparison.state !== "unknown");
+    const hasGap =
+      isPartial || findings.some(({ code }) => GAPS.has(code)) || resources.some((each) => each.isUnchecked);
+    const hasState =
+      resources.length > 0 && resources.every(({ comparison }) => comparison && comparison.state !== "unknown");
     if ("chart" in target) defaults.add(target.chart.defaults.name);
     for (const file of filesOf(target)) {
       (hasGap ? doubtful : checked).add(file);

@@ -14,7 +14,11 @@ const CODES = new Set(RULES.map(({ code }) => code));
  * The report without the findings that comments silence, and with one for each comment that silences nothing.
  * `markedFile` gives a file only if its text holds `MARK`.
  */
-export function withSuppressions(report: Report, run: Run, markedFile: (file: string) => ParsedFile | undefined): Report {
+export function withSuppressions(
+  report: Report,
+  run: Run,
+  markedFile: (file: string) => ParsedFile | undefined,
+): Report {
   const asked = new Set(report.files);
   const files = new Set([...asked, ...report.diagnostics.map(({ location }) => location.file)]);
   const marked = [...files].flatMap((file) => markedFile(file) ?? []);

@@ -21,15 +21,23 @@ export interface Check {
   readonly live?: Baseline;
   /** Does pieces of work that may ask for jobs. */
   readonly settled: <Result>(works: readonly (() => Result)[]) => Promise<Result[]>;
-  /** `settled` goes on until no result is missing. */
-  readonly waits: boolean;
+  /** Whether every job that was asked for so far gave its result. */
+  readonly isSettled: () => boolean;
   readonly signal?: AbortSignal;
 }
 
 /** From files to their report: targets, then what is known, then each target's analysis. */
-export async function reportOn({ scope, files, produce, base, live, settled, waits, signal }: Check): Promise<Report> {
+export async function reportOn({
+  scope,
+  files,
+  produce,
+  base,
+  live,
+  settled,
+  isSettled,
+  signal,
+}: Check): Promise<Report> {
   requireKnownEnvironment(scope);
-  const { misses } = scope.jobs;
   const [targets = []] = await settled([() => produce(scope)]);
   const present = base.about(targets, scope, live);
   const revision = revisionOf(scope);
@@ -58,7 +66,7 @@ export async function reportOn({ scope, files, produce, base, live, settled, wai
     resources: past?.removals(targets, reported, knowledge) ?? pruned,
   };
   const report = reportOf(files, [...analyses, rest], overall);
-  const isComplete = (waits || scope.jobs.misses === misses) && scope.settings.environment === undefined;
+  const isComplete = isSettled() && scope.settings.environment === undefined;
   const run = { targets, analyses, isComplete };
   return withSuppressions({ ...report, sources: { targets, knowledge } }, run, (file) => markedFile(scope, file));
 }

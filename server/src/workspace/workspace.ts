@@ -237,7 +237,12 @@ export class Workspace {
     waits: boolean,
   ): Promise<Report> {
     const settled: Check["settled"] = (works) => this.settled(works, waits);
-    return this.timed(await reportOn({ scope, files, produce, base: this.base, live, settled, waits, signal }), live);
+    const { misses } = this.jobs;
+    const isSettled = () => waits || this.jobs.misses === misses;
+    return this.timed(
+      await reportOn({ scope, files, produce, base: this.base, live, settled, isSettled, signal }),
+      live,
+    );
   }
 
   private announceChange(): void {

@@ -15,7 +15,10 @@ export function moved(draft: Draft, path: Path, home: Path): Draft | undefined {
   // `a: 1` cannot be written under `a` before it is gone.
   if (startsWith(home, path)) return undefined;
   if (isMap(value) && isMap(draft.at([...home, key]))) {
-    return childrenOf(draft, path).reduce<Draft | undefined>((next, child) => next && moved(next, child, [...home, key]), draft);
+    return childrenOf(draft, path).reduce<Draft | undefined>(
+      (next, child) => next && moved(next, child, [...home, key]),
+      draft,
+    );
   }
   const lead = leadOf(draft.text, span.start).length;
   const block = draft.slice(span).replace(new RegExp(`(?<=[\\r\\n]) {1,${lead || 1}}`, "g"), lead ? "" : "$&");

@@ -18,7 +18,9 @@ export function placeholderAt(sight: Sight, draft: Draft, path: Path): Value {
     }
   }
   const start = path[0] === "items" && typeof path[1] === "number" ? 2 : 0;
-  const [apiVersion = "", kind = ""] = ["apiVersion", "kind"].map((key) => stringAt(draft.at(path.slice(0, start)), key));
+  const [apiVersion = "", kind = ""] = ["apiVersion", "kind"].map((key) =>
+    stringAt(draft.at(path.slice(0, start)), key),
+  );
   const known = sight.report.sources?.knowledge.schemas.find(apiVersion, kind);
   return ofSchema(known?.kind === "found" ? schemaAt(known.schema.root, path.slice(start)) : undefined, 0);
 }

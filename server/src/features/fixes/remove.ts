@@ -22,7 +22,10 @@ export function removed(draft: Draft, path: Path, taken?: Span): Draft | undefin
   if (!extent) return undefined;
   const expected = draft.with(path, undefined);
   const inFlow = isFlow(draft, parent);
-  const span = { start: Math.min(extent.start, taken?.start ?? Infinity), end: inFlow ? extent.end : lineEnd(text, extent.end) };
+  const span = {
+    start: Math.min(extent.start, taken?.start ?? Infinity),
+    end: inFlow ? extent.end : lineEnd(text, extent.end),
+  };
   const indent = " ".repeat(leadOf(text, extent.start).length);
   const kept = commentsWithin(draft, span)
     .filter(({ start }) => !taken || start < taken.start || start >= taken.end)
@@ -35,7 +38,8 @@ export function removed(draft: Draft, path: Path, taken?: Span): Draft | undefin
     const key = draft.document.entryAt(parent)?.key;
     if (!key) return draft.edited([{ ...span, text: comments + empty }], expected);
     const colon = past(text, key.end, / *:(?: +&\S+)?/);
-    const rest = kept.length > 0 ? { ...span, text: kept.join(`\n${indent}`) } : { ...wholeLines(text, span), text: "" };
+    const rest =
+      kept.length > 0 ? { ...span, text: kept.join(`\n${indent}`) } : { ...wholeLines(text, span), text: "" };
     return draft.edited([{ start: colon, end: colon, text: ` ${empty}` }, rest], expected);
   }
   if (!beginsLine(text, span.start)) {
@@ -51,7 +55,10 @@ function outOfFlow(draft: Draft, parent: Path, span: Span, comments: string): Ed
   const isLine = !comments && beginsLine(text, span.start) && lineEnd(text, end) === end;
   const own = isLine ? { ...wholeLines(text, { ...span, end }), text: "" } : { ...span, end, text: comments };
   const ends = childrenOf(draft, parent).flatMap((child) => extentOf(draft, child)?.end ?? []);
-  const previous = ends.filter((each) => each <= span.start).sort((a, b) => a - b).at(-1);
+  const previous = ends
+    .filter((each) => each <= span.start)
+    .sort((a, b) => a - b)
+    .at(-1);
   if (end > span.end || previous === undefined) return [own];
   // The last entry takes the comma before it.
   const comma = past(text, previous, GAP);

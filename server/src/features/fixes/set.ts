@@ -15,11 +15,15 @@ export function set(draft: Draft, path: Path, value: Value): Draft | undefined {
   const piece = pieceOf(draft, step, value);
   if (draft.at(path) === undefined) return inserted(draft, parent, piece);
   const inFlow = isFlow(draft, parent);
-  const inline = inFlow || isFlow(draft, path) || !piece.block.includes("\n") ? replacedInline(draft, path, value) : undefined;
+  const inline =
+    inFlow || isFlow(draft, path) || !piece.block.includes("\n") ? replacedInline(draft, path, value) : undefined;
   const extent = extentOf(draft, path);
   if (inline || !extent || /^\S*\s+[*&]/.test(draft.slice(extent))) return inline;
   const span = inFlow ? extent : { ...extent, end: lineEnd(text, extent.end) };
   const comments = commentsWithin(draft, span).map((comment) => `${draft.slice(comment)}\n`);
-  const lines = indented(comments.join("") + (inFlow ? piece.flow : piece.block), " ".repeat(leadOf(text, span.start).length));
+  const lines = indented(
+    comments.join("") + (inFlow ? piece.flow : piece.block),
+    " ".repeat(leadOf(text, span.start).length),
+  );
   return draft.edited([{ ...span, text: lines.trimStart() }], draft.with(path, value));
 }

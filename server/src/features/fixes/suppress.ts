@@ -22,10 +22,13 @@ export function suppressing(parsed: ParsedFile, { code, location }: Diagnostic):
   const anchor = Math.min(offset, (isInScalar ? extentOf(draft, spot.path)?.start : undefined) ?? offset);
   const [start, end] = [lineStart(text, anchor), lineEnd(text, anchor)];
   const anchorLine = parsed.positionAt(anchor).line;
-  const last = suppressionsIn(parsed).find(({ lines, isWide }) => !isWide && lines.first === anchorLine)?.codes.at(-1);
+  const last = suppressionsIn(parsed)
+    .find(({ lines, isWide }) => !isWide && lines.first === anchorLine)
+    ?.codes.at(-1);
   let edit: Edit = { start, end: start, text: `${indentAt(text, anchor)}# ${MARK} ${code}\n` };
   if (last) edit = { start: last.end, end: last.end, text: `, ${code}` };
-  else if (start <= (spot.document.entryAt([])?.value.start ?? 0)) edit = { start: end, end, text: ` # ${MARK} ${code}` };
+  else if (start <= (spot.document.entryAt([])?.value.start ?? 0))
+    edit = { start: end, end, text: ` # ${MARK} ${code}` };
 
   const result = draft.edited([edit], spot.document.value);
   const movedTo = line + (edit.text.endsWith("\n") ? 1 : 0);
@@ -40,7 +43,8 @@ export function unsuppressing(parsed: ParsedFile, { location }: Diagnostic): Off
   const document = documentAt(parsed, offset);
   if (!suppression || !document) return undefined;
   const { span, codes } = suppression;
-  const without = (start: number, end: number) => new Draft(parsed, document).edited([{ start, end, text: "" }], document.value);
+  const without = (start: number, end: number) =>
+    new Draft(parsed, document).edited([{ start, end, text: "" }], document.value);
   const index = codes.findIndex(({ start }) => start === offset);
   const [previous, own, next] = [codes[index - 1], codes[index], codes[index + 1]];
   if (own && (previous || next)) {
