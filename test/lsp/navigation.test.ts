@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { findProgram } from "../../scripts/lab/programs.mjs";
 import { folderWith } from "../support/cli.ts";
+import { WIDGET_CRD, widget } from "../support/manifests.ts";
 import { describeWith } from "../support/programs.ts";
 import { eventually, startEditor } from "./client.ts";
 
@@ -57,25 +58,7 @@ spec:
               valueFrom: {configMapKeyRef: {name: settings, key: mode}}
 `;
 const SETTINGS = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\ndata:\n  mode: fast\n";
-const CRD = `apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: kilns.example.com}
-spec:
-  group: example.com
-  scope: Namespaced
-  names: {kind: Kiln, plural: kilns}
-  versions:
-    - name: v1
-      served: true
-      storage: true
-      schema:
-        openAPIV3Schema:
-          type: object
-          properties:
-            spec:
-              type: object
-              required: [heat]
-              properties:
+const CRD = `${WIDGET_CRD.replace("[size]", "[heat]")}
                 heat:
                   type: string
                   description: "How hot. [Click](command:x)"
@@ -118,9 +101,8 @@ test("a built-in field has its description, deployed value and managers, and kee
 });
 
 test("a custom resource's field shows its rules and leads into its CRD", async () => {
-  const kiln = "apiVersion: example.com/v1\nkind: Kiln\nmetadata: {name: a}\nspec:\n  heat: high\n";
-  const { hover, definition } = await browsing({ "crd.yaml": CRD, "kiln.yaml": kiln });
-  expect((await hover("kiln.yaml", "heat")).split(/\n+/)).toEqual([
+  const { hover, definition } = await browsing({ "crd.yaml": CRD, "a.yaml": widget("a", "{heat: high}") });
+  expect((await hover("a.yaml", "heat")).split(/\n+/)).toEqual([
     "**heat**: `string`, required",
     "How hot. \\[Click\\](command:x)",
     '- Default: `"low"`',
@@ -130,7 +112,7 @@ test("a custom resource's field shows its rules and leads into its CRD", async (
     "self == oldSelf",
     "```",
   ]);
-  expect(await definition("kiln.yaml", "heat")).toEqual(["crd.yaml: heat:"]);
+  expect(await definition("a.yaml", "heat")).toEqual(["crd.yaml: heat:"]);
 });
 
 test("a value names its layers, comment and readers, from a values file and from a template", async () => {
