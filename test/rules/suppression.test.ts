@@ -40,6 +40,7 @@ test.for([
   ["for no rule", `${HEAD}data: {} # driftlens-ignore wrong-typ\n`, ["5 unused-suppression"]],
   ["without a code", `${HEAD}data: {} # driftlens-ignore\n`, ["5 unused-suppression"]],
   ["for what needs state", `${HEAD}data: {} # driftlens-ignore immutable-field, deployed-failed\n`, []],
+  ["without a kind", "apiVersion: v1\nmetadata:\n  name: a # driftlens-ignore wrong-type\n", ["1 missing-field"]],
   ["in a broken document", `${HEAD}data: {} # driftlens-ignore wrong-type\n  a: [\n`, ["6 syntax-error"]],
   [
     "without a schema",
@@ -47,7 +48,7 @@ test.for([
     ["1 no-schema"],
   ],
 ])("a comment %s", async ([, text, left]) => {
-  for (const lineEnd of ["\n", "\r\n"]) {
+  for (const lineEnd of ["\n", "\r\n", "\r"]) {
     const findings = await findingsIn(workspaceWith({ "a.yaml": text.replaceAll("\n", lineEnd) }));
     expect(findings.map((finding) => finding.replace(/^a.yaml:(\d+) \w+ (\S+).*/, "$1 $2"))).toEqual(left);
   }

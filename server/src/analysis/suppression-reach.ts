@@ -1,4 +1,5 @@
 import type { Analysis } from "./analyse.ts";
+import { hasError } from "./declared.ts";
 import type { Report } from "./report.ts";
 import type { ChartTarget, Target } from "./target.ts";
 
@@ -41,7 +42,7 @@ export function wasLookedFor(report: Report, { targets, analyses, isComplete }: 
   ];
   targets.forEach((target, i) => {
     const { findings = [], resources = [] } = analyses[i] ?? {};
-    const isPartial = "chart" in target ? target.skipsRendering : target.isPending;
+    const isPartial = "chart" in target ? target.skipsRendering : target.isPending || hasError(target.problems);
     const hasGap =
       isPartial || findings.some(({ code }) => GAPS.has(code)) || resources.some((each) => each.isUnchecked);
     const hasState =

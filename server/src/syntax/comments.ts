@@ -3,7 +3,8 @@ import type { Span } from "./document.ts";
 
 /** The comments in a stretch of YAML, which may be broken. A `#` in a quoted or a block scalar starts none. */
 export function commentsIn(text: string, within: Span): Span[] {
-  const source = text.slice(within.start, within.end);
+  // The lexer does not take a lone CR for a line break, as go-yaml does.
+  const source = text.slice(within.start, within.end).replace(/\r(?!\n)/g, "\n");
   if (!source.includes("#")) return [];
   const { CST, Lexer } = require("yaml") as typeof Yaml;
   const comments: Span[] = [];
