@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { applied, configMap, listOf } from "../support/manifests.ts";
-import { describeWith } from "../support/programs.ts";
+import { describeWith, putOnPath } from "../support/programs.ts";
 import { workspaceWith } from "../support/workspace.ts";
 import { mapIn, placesIn, SHOP_CHART, statesIn } from "./shop-chart.ts";
 
@@ -45,7 +45,9 @@ describe("values of an Application", () => {
   });
 });
 
-describeWith(["helm"], "a chart under Argo CD", () => {
+putOnPath("helm4");
+
+describeWith(["helm4"], "a chart under Argo CD", () => {
   test("is compared by its resources, with parameters over inline values over files", async () => {
     const helm =
       "      valueFiles: [a.yaml]\n      valuesObject: { size: 3, colour: green }\n      parameters: [{ name: colour, value: 'x,$ARGOCD_APP_NAME' }]\n";

@@ -1,11 +1,9 @@
-import { delimiter, dirname } from "node:path";
-import { findProgram } from "../../scripts/lab/programs.mjs";
+import { putOnPath } from "../support/programs.ts";
 import { toYaml } from "../../server/src/syntax/print.ts";
 import { Workspace } from "../../server/src/workspace/workspace.ts";
 import { folderWith } from "../support/cli.ts";
 
-const kustomize = findProgram("kustomize");
-if (kustomize) process.env.PATH = dirname(kustomize) + delimiter + process.env.PATH;
+putOnPath("kustomize");
 
 /** One whose reports wait for Kustomize and Helm. */
 export function workspaceWith(files, settings = {}) {

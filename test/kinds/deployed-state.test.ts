@@ -60,7 +60,7 @@ test.for([
   ],
   ["a TLS secret's name", "networking.k8s.io/v1", "Ingress", ingress("A"), "invalid-value"],
   ["a selector's value", "policy/v1", "PodDisruptionBudget", expression("a b"), "invalid-value"],
-  ["scaling to zero", "autoscaling/v2", "HorizontalPodAutoscaler", scaler(0, "apps/v1"), "invalid-value"],
+  ["scaling to zero", "autoscaling/v2", "HorizontalPodAutoscaler", scaler(0, "apps/v1"), "needs-feature-gate"],
   ["a target without a group", "autoscaling/v2", "HorizontalPodAutoscaler", scaler(1, "v1"), "invalid-value"],
 ])("%s passes once it is deployed", ([, apiVersion, kind, fields, code]) => {
   expect(codesOf(apiVersion, kind, fields)).toEqual([code]);

@@ -1,5 +1,6 @@
 import { analyseResource } from "../../server/src/analysis/resource.ts";
-import { catalogOf, firstKnowing } from "../../server/src/workspace/schemas.ts";
+import { firstKnowing } from "../../server/src/workspace/schemas.ts";
+import { catalogOf } from "../../server/src/schema/catalog.ts";
 
 /** What is said of one manifest on Kubernetes 1.`minor`. A fix is given by its new text. */
 export function findingsOn(object, { minor = 34, crd = null } = {}) {
