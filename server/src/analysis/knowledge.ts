@@ -1,7 +1,7 @@
 import type { Surroundings } from "../diff/health/health.ts";
 import type { IgnoreRule } from "../diff/ignore.ts";
 import type { ValueMap } from "../model/value.ts";
-import { type Catalog, catalogOf } from "../schema/catalog.ts";
+import { type Catalog, catalogOf, type SchemaSource } from "../schema/catalog.ts";
 import type { Baseline } from "./baseline.ts";
 import type { JsonSchema } from "./json-schema.ts";
 import type { Rendering, RenderRequest } from "./rendering.ts";
@@ -9,7 +9,7 @@ import type { Resource } from "./target.ts";
 
 /** What is known of the world that a target would be deployed into. */
 export interface Knowledge {
-  readonly schemas: Pick<Catalog, "find">;
+  readonly schemas: SchemaSource;
   /** Asked where `schemas` know nothing of its kind. */
   jsonSchemaOf?(resource: Resource): JsonSchema | undefined;
   /** Its modeline says `none`. */

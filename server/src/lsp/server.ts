@@ -10,6 +10,7 @@ import { version } from "../../../package.json";
 import { stringAt, type Value } from "../model/value.ts";
 import { ChangesView } from "./changes.ts";
 import { serveCodeActions } from "./code-actions.ts";
+import { COMPLETION_OPTIONS, CompletionView } from "./completion.ts";
 import { DiagnosticsView } from "./diagnostics.ts";
 import { DiffsView, SHOW_DIFF, SIDE_SCHEME } from "./diffs.ts";
 import { followDisk } from "./disk-changes.ts";
@@ -43,7 +44,7 @@ function start(connection: Connection, params: InitializeParams): InitializeResu
   const diagnostics = new DiagnosticsView(session);
   const diffs = new DiffsView(session);
   const fetching = new Fetching(editor, projects, refresh);
-  const views = [diagnostics, new ChangesView(session), diffs];
+  const views = [new CompletionView(session), diagnostics, new ChangesView(session), diffs];
   serveHover(session);
   serveCodeActions(session);
   serveNavigation(session);
@@ -83,6 +84,7 @@ function start(connection: Connection, params: InitializeParams): InitializeResu
       ...(diagnostics.isPulled && { diagnosticProvider: { interFileDependencies: true, workspaceDiagnostics: false } }),
       codeLensProvider: { resolveProvider: false },
       inlayHintProvider: true,
+      completionProvider: COMPLETION_OPTIONS,
       hoverProvider: true,
       ...NAVIGATION,
       codeActionProvider: true,

@@ -13,6 +13,9 @@ export type KindLookup =
   /** It may well exist; we have no schema for it. */
   | { readonly kind: "none" };
 
+/** What gives a kind's schema. Not every source can list its kinds. */
+export type SchemaSource = Pick<Catalog, "find"> & Partial<Pick<Catalog, "customSchemas">>;
+
 /** The kinds that are known: the built-in ones, and those of the CRDs that were added. */
 export class Catalog {
   private readonly customKinds = new Map<string, CustomKind>();
@@ -38,6 +41,11 @@ export class Catalog {
       this.answers.set(key, answer);
     }
     return answer;
+  }
+
+  /** Every served version of the CRDs that were added. */
+  customSchemas(): KindSchema[] {
+    return [...this.customKinds.values()].flatMap(({ schemas }) => schemas);
   }
 
   private lookUp(apiVersion: string, kind: string, minor: number): KindLookup {

@@ -3,6 +3,7 @@ import type { Document, Entry } from "../syntax/document.ts";
 
 /** What a file's text tells and its values no longer do. */
 export interface Spelling {
+  readonly text: string;
   /** `key:` with nothing after it, as against a written `null` or `~`. */
   isBare(path: Path): boolean;
   /** An anchor on or inside this entry is used outside it. */
@@ -22,6 +23,7 @@ export function spellingOf(text: string, documents: readonly Document[]): Spelli
     ));
   const entryAt = (path: Path): Entry | undefined => documents.findLast((each) => each.entryAt(path))?.entryAt(path);
   return {
+    text,
     isBare(path) {
       const value = entryAt(path)?.value;
       return value !== undefined && value.start === value.end;

@@ -4,7 +4,7 @@ import { groupOf } from "../model/identity.ts";
 import { LIMITS } from "../model/limits.ts";
 import { forEachObject } from "../model/lists.ts";
 import type { Value, ValueMap } from "../model/value.ts";
-import { type Catalog, catalogOf, type KindLookup } from "../schema/catalog.ts";
+import { type Catalog, catalogOf, type KindLookup, type SchemaSource } from "../schema/catalog.ts";
 import { parseGeneratedFile } from "../syntax/parse.ts";
 import { readContextFile } from "./context-file.ts";
 import { type Files, NOTHING } from "./files.ts";
@@ -15,9 +15,10 @@ import { dataFilesIn } from "./repository.ts";
 const CRD = "CustomResourceDefinition";
 
 /** Asks each catalog in turn, and makes one only when those before it had no schema. */
-export function firstKnowing(makers: readonly (() => Pick<Catalog, "find">)[], minor?: number): Knowledge["schemas"] {
-  const catalogs: Pick<Catalog, "find">[] = [];
+export function firstKnowing(makers: readonly (() => SchemaSource)[], minor?: number): Knowledge["schemas"] {
+  const catalogs: SchemaSource[] = [];
   return {
+    customSchemas: () => makers.flatMap((make, i) => (catalogs[i] ??= make()).customSchemas?.() ?? []),
     find(apiVersion, kind) {
       let answer: KindLookup = { kind: "none" };
       for (const [i, make] of makers.entries()) {

@@ -1,0 +1,77 @@
+import type { Path } from "../../model/path.ts";
+import { holdsSecret, isSecretText } from "../../model/secrecy.ts";
+import { isMap, isOpaque, type Value, valueAt } from "../../model/value.ts";
+import { parseGeneratedFile } from "../../syntax/parse.ts";
+import type { Chart } from "../../values/chart.ts";
+import type { Reads } from "../../values/reads/index.ts";
+import { subchartsOf } from "../../values/reads/subcharts.ts";
+import { commentOn } from "../comments.ts";
+import { jsonShape } from "./json-shape.ts";
+import { type Shape, unionOf } from "./shape.ts";
+
+/** A chart's values by its defaults and its schema, and by those of its subcharts, whether or not they are on. */
+export function chartShape(chart: Chart): Shape | undefined {
+  const subcharts = new Map(subchartsOf(chart).map(({ name, chart: sub }) => [name, chartShape(sub)]));
+  const globals = unionOf([...subcharts.values()].map((shape) => shape?.child("global")));
+  const below: Shape = {
+    type: "object",
+    keys: () => [...subcharts.keys(), ...(globals ? ["global"] : [])],
+    child: (step) => (step === "global" ? globals : subcharts.get(String(step))),
+  };
+  let lines: string[] | undefined;
+  const commentAt = (path: Path) => {
+    lines ??= chart.defaults.spelling?.text.split(/\r?\n/) ?? [];
+    const comment = commentOn(lines, chart.defaults.origin(path, "key").range.start.line);
+    // An example that was commented out may hold a real password.
+    return comment?.replace(/^.+$/gm, (line) => (isSecretText(line) ? "…" : line));
+  };
+  return withoutDefaulted(unionOf([defaultsShape(chart.defaults.values, [], commentAt), schemaOf(chart), below]));
+}
+
+const schemas = new WeakMap<Chart, Shape | undefined>();
+
+function schemaOf(chart: Chart): Shape | undefined {
+  if (chart.schema && !schemas.has(chart)) {
+    const [document] = parseGeneratedFile(chart.schema.file, chart.schema.text() ?? "").documents;
+    schemas.set(chart, jsonShape(document?.value));
+  }
+  return schemas.get(chart);
+}
+
+function typeOf(value: Value): string | undefined {
+  if (value === null || isOpaque(value)) return undefined;
+  return Array.isArray(value) ? "array" : typeof value === "bigint" ? "number" : typeof value;
+}
+
+function defaultsShape(root: Value, path: Path, commentAt: (path: Path) => string | undefined): Shape | undefined {
+  const value = valueAt(root, path);
+  if (value === undefined) return undefined;
+  const isItem = path.some((step) => typeof step === "number");
+  return {
+    type: typeOf(value),
+    // A list is replaced whole, so its items show a form and give no defaults.
+    default: isItem || value === null ? undefined : isMap(value) ? {} : holdsSecret(root, path) ? undefined : value,
+    description: () => (path.length > 0 ? commentAt(path) : undefined),
+    keys: () => (isMap(value) ? Object.keys(value) : []),
+    child: (step) => defaultsShape(root, [...path, typeof step === "number" ? 0 : step], commentAt),
+  };
+}
+
+/** The schema judges the merged values: what has a default need not be written. */
+function withoutDefaulted(shape: Shape | undefined): Shape | undefined {
+  if (!shape) return undefined;
+  const required = shape.required?.filter((key) => shape.child(key)?.default === undefined);
+  return { ...shape, required, child: (step) => withoutDefaulted(shape.child(step)) };
+}
+
+/** The keys that templates read by name, which need have no default. */
+export function readsShape(reads: Reads): Shape {
+  return {
+    type: [...reads.names()].length > 0 ? "object" : undefined,
+    keys: () => reads.names(),
+    child(step) {
+      const child = reads.child(step);
+      return child && readsShape(child);
+    },
+  };
+}

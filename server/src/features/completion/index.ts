@@ -1,0 +1,94 @@
+import configSchema from "../../../../schemas/driftlens.schema.json";
+import type { Knowledge } from "../../analysis/knowledge.ts";
+import type { Value } from "../../model/value.ts";
+import type { Descriptions } from "../../schema/descriptions.ts";
+import { readsOf } from "../../values/reads/index.ts";
+import { resolutionOf, type Sight, type ValuesSite } from "../sight.ts";
+import { chartShape, readsShape } from "./chart-shape.ts";
+import { type Cursor, cursorAt, type Written } from "./cursor.ts";
+import { itemSuggestion, keySuggestions, valueSuggestions } from "./fields.ts";
+import { jsonShape } from "./json-shape.ts";
+import { knownKinds, skeletons, typeSuggestions } from "./kinds.ts";
+import { nameSuggestions } from "./names.ts";
+import { type Shape, schemaShape, shapeAt, unionOf } from "./shape.ts";
+import type { KnownSites } from "./sites.ts";
+import type { Completion, Suggestion } from "./suggestion.ts";
+import { actionBefore, completeValuesPath } from "./template.ts";
+
+export interface CompletionSources {
+  readonly descriptions: Descriptions;
+  readonly sites: KnownSites;
+  /** The file is driftlens's own config. */
+  readonly isConfig: boolean;
+}
+
+/** The keys that a resource of an unknown kind may have and still look like one. */
+const RESOURCE_KEYS = new Set<string | number>(["apiVersion", "kind", "metadata", "spec"]);
+const ANY_RESOURCE: Shape = { required: ["apiVersion", "kind"], keys: () => [], child: () => undefined };
+
+export function completeAt(sight: Sight, offset: number, sources: CompletionSources): Completion | undefined {
+  const { parsed, chart } = sight;
+  if (chart && actionBefore(parsed.text, offset)) return completeValuesPath(chart, parsed.text, offset);
+  const cursor = parsed.file.endsWith(".json") ? undefined : cursorAt(parsed, offset);
+  if (!cursor) return undefined;
+  const { path } = cursor.owner;
+  const sites = sources.sites.at(sight, offset, cursor.root);
+  const around = sites.filter(({ prefix }) => prefix.every((step, i) => step === path[i]));
+  const knowledge = sight.report.sources?.knowledge;
+  let suggestions: Suggestion[] = [];
+  if (sources.isConfig) suggestions = suggest(shapeAt(jsonShape(configSchema as unknown as Value), path), cursor);
+  else if (around.length > 0) suggestions = suggest(unionOf(around.map((site) => inValues(site, path))), cursor);
+  else if (knowledge) suggestions = inManifest(sight, cursor, knowledge, sources.descriptions);
+  const gap = parsed.text[cursor.span.start - 1] === ":" ? " " : "";
+  return { span: cursor.span, suggestions: suggestions.map((each) => ({ ...each, text: gap + each.text })) };
+}
+
+function suggest(shape: Shape | undefined, cursor: Cursor): Suggestion[] {
+  const { wants, owner, renamed } = cursor;
+  if (!shape) return [];
+  if (wants === "value") return valueSuggestions(shape, owner.path);
+  if (wants === "item") return [...keySuggestions(shape, cursor), ...valueSuggestions(shape, owner.path)];
+  return shape.type === "array" && !renamed && !cursor.isInFlow
+    ? [itemSuggestion(shape)]
+    : keySuggestions(shape, cursor);
+}
+
+function inValues({ target, prefix }: ValuesSite, path: Written["path"]): Shape | undefined {
+  const shape = unionOf([chartShape(target.chart), readsShape(readsOf(resolutionOf(target)))]);
+  return shapeAt(shape, path.slice(prefix.length));
+}
+
+function inManifest(sight: Sight, cursor: Cursor, knowledge: Knowledge, descriptions: Descriptions): Suggestion[] {
+  const { root, owner, wants } = cursor;
+  const resource = resourceAround(owner, root);
+  const path = owner.path.slice(resource.path.length);
+  const lookup = knowledge.schemas.find(resource.textOf("apiVersion"), resource.textOf("kind"));
+  const keys = [...resource.children.keys()];
+  const isTyped = resource.children.has("apiVersion") && resource.children.has("kind");
+  if (!isTyped && !keys.every((key) => RESOURCE_KEYS.has(key))) return [];
+  const [field] = path;
+  if (wants === "value" && path.length === 1 && (field === "apiVersion" || field === "kind")) {
+    return typeSuggestions(field, resource, knownKinds(knowledge), descriptions);
+  }
+  if (lookup.kind === "found") {
+    const shape = schemaShape(lookup.schema.root, descriptions);
+    const names = wants === "value" ? nameSuggestions(owner, sight.parsed) : [];
+    const whole = unionOf([{ ...ANY_RESOURCE, required: ["metadata"] }, shape]);
+    return [...names, ...suggest(shapeAt(whole, path), cursor)];
+  }
+  if (path.length > 0 || !mayHoldResources(sight)) return [];
+  const isEmpty = keys.length === 0 && resource === root;
+  return [...suggest(ANY_RESOURCE, cursor), ...(isEmpty ? skeletons(knownKinds(knowledge), descriptions) : [])];
+}
+
+/** The document itself, or an item of a `List`. */
+function resourceAround(node: Written, root: Written): Written {
+  const [key, index] = node.path;
+  const isInList = root.textOf("kind").endsWith("List") && key === "items" && index !== undefined;
+  return (isInList && root.children.get(key)?.children.get(index)) || root;
+}
+
+/** An empty document among others that are no resources belongs to another tool. */
+function mayHoldResources({ parsed }: Sight): boolean {
+  return /^(?:apiVersion|kind|metadata):/m.test(parsed.text) || !/^[^\s#].*:/m.test(parsed.text);
+}

@@ -1,0 +1,70 @@
+// `apiVersion`, `kind`, and whole resources.
+import type { Knowledge } from "../../analysis/knowledge.ts";
+import { groupOf } from "../../model/identity.ts";
+import { rank } from "../../schema/api-version.ts";
+import { builtInPack } from "../../schema/builtin.ts";
+import type { Descriptions } from "../../schema/descriptions.ts";
+import type { KindSchema } from "../../schema/schema.ts";
+import type { Written } from "./cursor.ts";
+import { SnippetWriter } from "./fields.ts";
+import { schemaShape } from "./shape.ts";
+import type { Suggestion } from "./suggestion.ts";
+
+/** The most mature versions first. */
+export function knownKinds({ schemas, minor }: Knowledge): KindSchema[] {
+  const pack = builtInPack(minor);
+  const builtIn = pack.kindNames().flatMap(({ apiVersion, kind }) => pack.kind(apiVersion, kind) ?? []);
+  // A CRD's names go into the user's file as they are.
+  const custom = (schemas.customSchemas?.() ?? []).filter((each) => /^[\w./-]+$/.test(each.apiVersion + each.kind));
+  return [...builtIn, ...custom].sort((a, b) => rank(b.apiVersion) - rank(a.apiVersion));
+}
+
+function firstOfEach(kinds: readonly KindSchema[], keyOf: (kind: KindSchema) => string): KindSchema[] {
+  const firsts = new Map<string, KindSchema>();
+  for (const kind of kinds) if (!firsts.has(keyOf(kind))) firsts.set(keyOf(kind), kind);
+  return [...firsts.values()];
+}
+
+/** Each of the two narrows the other, unless it is itself unknown. */
+export function typeSuggestions(
+  field: "apiVersion" | "kind",
+  resource: Written,
+  kinds: readonly KindSchema[],
+  descriptions: Descriptions,
+): Suggestion[] {
+  const other = field === "kind" ? "apiVersion" : "kind";
+  const fitting = kinds.filter((each) => each[other] === resource.textOf(other));
+  const isNarrowed = fitting.length > 0;
+  return firstOfEach(isNarrowed ? fitting : kinds, (each) => each[field]).map((each) => ({
+    label: each[field],
+    kind: "value",
+    text: each[field],
+    ...((isNarrowed || field === "kind") && {
+      detail: each[other],
+      documentation: each.deprecation?.message ?? descriptions.at(each.root, []),
+      isDeprecated: each.deprecation !== undefined,
+    }),
+  }));
+}
+
+export function skeletons(kinds: readonly KindSchema[], descriptions: Descriptions): Suggestion[] {
+  const current = kinds.filter(({ deprecation }) => !deprecation);
+  return firstOfEach(current, ({ apiVersion, kind }) => `${groupOf(apiVersion)} ${kind}`).map(
+    ({ apiVersion, kind, root }) => {
+      const shape = schemaShape(root, descriptions);
+      const writer = new SnippetWriter();
+      const head = [`apiVersion: ${apiVersion}`, `kind: ${kind}`, "metadata:", `  name: ${writer.stop()}`];
+      const keys = [...new Set([...(shape.required ?? []), "spec"])].filter(
+        (key) => root.properties?.has(key) && !["apiVersion", "kind", "metadata"].includes(key),
+      );
+      return {
+        label: kind,
+        kind: "resource",
+        text: `${head.slice(0, 3).join("\n")}\n  name: `,
+        snippet: [...head, ...keys.flatMap((key) => writer.entry(key, shape.child(key)))].join("\n"),
+        detail: apiVersion,
+        documentation: descriptions.at(root, []),
+      };
+    },
+  );
+}

@@ -1,0 +1,29 @@
+import { documentAt } from "../../syntax/spot.ts";
+import { type Sight, type ValuesSite, valuesSitesIn } from "../sight.ts";
+import type { Written } from "./cursor.ts";
+import { stringAt } from "../../model/value.ts";
+
+/**
+ * Where one open file's values were last seen. A HelmRelease that does not parse, or whose overlay is being
+ * rebuilt, deploys no chart; and that is its usual state while a key is being typed.
+ */
+export class KnownSites {
+  private readonly byResource = new Map<string, readonly ValuesSite[]>();
+
+  notice(sight: Sight): void {
+    if (!sight.report.sources?.targets.some((target) => "chart" in target)) return;
+    for (const document of sight.parsed.documents) {
+      const { value } = document;
+      const kind = stringAt(value, "kind");
+      const sites = kind ? valuesSitesIn(sight, document) : [];
+      if (sites.length > 0) this.byResource.set(`${kind} ${stringAt(value, "metadata", "name") ?? ""}`, sites);
+    }
+  }
+
+  at(sight: Sight, offset: number, root: Written): readonly ValuesSite[] {
+    const document = documentAt(sight.parsed, offset);
+    const present = document ? valuesSitesIn(sight, document) : [];
+    const name = root.children.get("metadata")?.textOf("name") ?? "";
+    return present.length > 0 ? present : (this.byResource.get(`${root.textOf("kind")} ${name}`) ?? []);
+  }
+}

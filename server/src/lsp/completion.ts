@@ -1,0 +1,80 @@
+import { basename } from "node:path";
+import {
+  type CompletionItem,
+  CompletionItemKind,
+  CompletionItemTag,
+  InsertTextFormat,
+  InsertTextMode,
+  type Range,
+} from "vscode-languageserver/node";
+import type { Report } from "../analysis/report.ts";
+import { completeAt } from "../features/completion/index.ts";
+import { KnownSites } from "../features/completion/sites.ts";
+import type { Suggestion } from "../features/completion/suggestion.ts";
+import { bundledDescriptions } from "../sources/descriptions.ts";
+import { CONFIG_FILE } from "../workspace/config.ts";
+import { answerInSight, type Session, type View } from "./session.ts";
+
+export const COMPLETION_OPTIONS = { triggerCharacters: ["."] };
+
+const KINDS = {
+  key: CompletionItemKind.Property,
+  value: CompletionItemKind.EnumMember,
+  resource: CompletionItemKind.Snippet,
+};
+
+/** Answers completion. It follows the reports too, to know a file's charts while that file is broken. */
+export class CompletionView implements View {
+  private readonly sites = new Map<string, KnownSites>();
+  private readonly descriptions = bundledDescriptions();
+
+  constructor(private readonly session: Session) {
+    session.editor.connection.onCompletion(({ textDocument: { uri }, position }, token) =>
+      answerInSight(session, uri, token, (sight) => {
+        const { parsed } = sight;
+        const completion = completeAt(sight, parsed.offsetAt(position), {
+          descriptions: this.descriptions,
+          sites: this.sitesOf(parsed.file),
+          isConfig: basename(parsed.file) === CONFIG_FILE,
+        });
+        if (!completion) return [];
+        const range = parsed.rangeOf(completion.span);
+        const quote = /^["']/.exec(parsed.text.slice(completion.span.start, completion.span.end))?.[0] ?? "";
+        return completion.suggestions.map((suggestion, rank) => this.item(suggestion, rank, range, quote));
+      }),
+    );
+  }
+
+  async update(file: string, report: Report): Promise<void> {
+    const parsed = (await this.session.projects.projectOf(file)).workspace.parsed(file);
+    if (parsed) this.sitesOf(file).notice({ parsed, report });
+  }
+
+  settle(): void {
+    for (const file of this.sites.keys()) if (!this.session.open.get(file)) this.sites.delete(file);
+  }
+
+  private sitesOf(file: string): KnownSites {
+    const sites = this.sites.get(file) ?? new KnownSites();
+    this.sites.set(file, sites);
+    return sites;
+  }
+
+  private item(suggestion: Suggestion, rank: number, range: Range, quote: string): CompletionItem {
+    const { label, kind, text, detail, documentation, isDeprecated } = suggestion;
+    const can = this.session.editor.can.textDocument?.completion?.completionItem;
+    const snippet = can?.snippetSupport ? suggestion.snippet : undefined;
+    return {
+      label,
+      kind: KINDS[kind],
+      detail,
+      documentation,
+      sortText: String(rank).padStart(5, "0"),
+      // Clients match against all that is replaced, an opening quote included.
+      ...(quote && { filterText: quote + label.replace(/^["']/, "") }),
+      textEdit: { range, newText: snippet ?? text },
+      ...(snippet && { insertTextFormat: InsertTextFormat.Snippet, insertTextMode: InsertTextMode.adjustIndentation }),
+      ...(isDeprecated && (can?.tagSupport ? { tags: [CompletionItemTag.Deprecated] } : { deprecated: true })),
+    };
+  }
+}
