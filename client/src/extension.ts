@@ -1,9 +1,18 @@
 import { commands, type ExtensionContext, Uri, ViewColumn, workspace } from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
 import { type ClientOptions, OPEN_SIDES, type OpenSidesParams } from "../../server/src/lsp/extension-protocol.ts";
+import { showChangesTree } from "./changes-tree.ts";
+import { chooseFolder } from "./folders.ts";
+import { chooseBaseline } from "./picker.ts";
+import { offerPreviews } from "./previews.ts";
+import { followRedHat, withoutDoubles } from "./red-hat.ts";
+import { Server } from "./server.ts";
+import { showStatus } from "./status-bar.ts";
 
-/** Keep in step with `activationEvents`. Other extensions give a chart's files the last two. */
-const LANGUAGES = ["yaml", "json", "helm", "helm-template"];
+/** Keep in step with `activationEvents`. Other extensions give a chart's files the last three. */
+const LANGUAGES = ["yaml", "json", "helm", "helm-template", "helmfile"];
+/** Whichever language these are given, it is also that of templates that are not ours. */
+const PATTERNS = ["**/templates/**/_*.tpl", "**/helmfile*.gotmpl", "**/helmfile.d/*.gotmpl"];
 
 let client: LanguageClient | undefined;
 
@@ -17,21 +26,42 @@ export async function activate(context: ExtensionContext): Promise<void> {
       options: { env: { ...process.env, ELECTRON_RUN_AS_NODE: "1" } },
     },
     {
-      documentSelector: LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ language, scheme }))),
-      initializationOptions: (): ClientOptions => ({ isTrusted: workspace.isTrusted, sideBySide: true }),
+      documentSelector: [
+        ...LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ language, scheme }))),
+        ...PATTERNS.map((pattern) => ({ pattern, scheme: "file" })),
+      ],
+      middleware: withoutDoubles,
+      initializationOptions: (): ClientOptions => ({
+        isTrusted: workspace.isTrusted,
+        sideBySide: true,
+        hasViews: true,
+      }),
     },
   );
   client = started;
+  const server = new Server(started);
   context.subscriptions.push(
+    ...showStatus(server),
+    ...showChangesTree(server),
+    ...offerPreviews(server),
+    followRedHat(started),
+    commands.registerCommand("driftlens.chooseBaseline", () => chooseBaseline(server)),
+    commands.registerCommand("driftlens.fetchFolder", fetchFolder),
     started.onNotification(OPEN_SIDES, openSides),
     commands.registerCommand("driftlens.restart", () => started.restart()),
     workspace.onDidGrantWorkspaceTrust(() => started.restart()),
   );
+  void commands.executeCommand("setContext", "driftlens.isActive", true);
   await started.start();
 }
 
 export async function deactivate(): Promise<void> {
   await client?.stop();
+}
+
+async function fetchFolder(): Promise<void> {
+  const folder = await chooseFolder();
+  if (folder) await commands.executeCommand("driftlens.fetch", { uri: folder.uri.toString() });
 }
 
 /** Beside the source, which stays in view: the diff follows what is typed there. */

@@ -35,6 +35,11 @@ export function maskFinding<Full extends Finding>(
   return { ...finding, message, fix, isOnSecret: true };
 }
 
+/** One object or one set of values, with its secrets hidden. */
+export function maskValue(value: Value, also?: SecretTest): Value {
+  return replaceSecrets(value, () => HIDDEN, also);
+}
+
 /** Both sides with their secrets hidden, yet different wherever a secret changes. */
 export function maskSides(deployed: Value | undefined, predicted: Value | undefined, also?: SecretTest) {
   const known = new Set<string>();

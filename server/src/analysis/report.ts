@@ -52,6 +52,8 @@ export interface ResourceReport {
   readonly formerName?: string;
   /** For a resource of a chart, the template that renders it. */
   readonly template?: string;
+  /** For a resource of a chart: what was rendered, with its secrets hidden. */
+  readonly manifest?: () => Value;
   /** There was no schema to check it against. */
   readonly isUnchecked: boolean;
   /** The schema that it names and `fetch` can bring. */

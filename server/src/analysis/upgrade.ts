@@ -10,6 +10,7 @@ import { hasError } from "./declared.ts";
 import { identityIn, schemaOf } from "./deployed.ts";
 import { rate } from "./diagnostics.ts";
 import { type Knowledge, withCrds } from "./knowledge.ts";
+import { maskValue } from "./masking.ts";
 import { recordedResources } from "./recorded-manifest.ts";
 import { brokenReferences } from "./references/index.ts";
 import { removedResource } from "./removed.ts";
@@ -73,7 +74,7 @@ export function analyseUpgrade(upgrade: Upgrade, outer: Knowledge): Analysis {
       role === "hook" ? { ...knowledge, baseline: undefined } : knowledge,
     );
     for (const finding of analysis.findings) findings.push(inTemplate(finding, rendered, upgrade));
-    resources.push({ ...analysis.report, template });
+    resources.push({ ...analysis.report, template, manifest: () => maskValue(object, isSecretAt) });
     renderedAs.set(resource, rendered);
     if (hasError(analysis.findings)) faulty.add(resource);
   }

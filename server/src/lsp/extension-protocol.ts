@@ -6,6 +6,8 @@ export interface ClientOptions {
   readonly isTrusted?: boolean;
   /** The client handles `OPEN_SIDES`, and reads the sides through `workspace/textDocumentContent`. */
   readonly sideBySide?: boolean;
+  /** The client handles `CHANGED`. */
+  readonly hasViews?: boolean;
 }
 
 /** A notification from the server. */
@@ -15,4 +17,63 @@ export interface OpenSidesParams {
   readonly deployed: string;
   readonly predicted: string;
   readonly title: string;
+}
+
+/** A notification from the server, to clients with `hasViews`: the answers below may have changed. */
+export const CHANGED = "driftlens/changed";
+
+/** Names a document, or for `CHOICES` and `OVERVIEW` a workspace folder. */
+export interface UriParams {
+  readonly uri: string;
+}
+
+/** Answered with a `Status`, or null where the document is not open. */
+export const STATUS = "driftlens/status";
+
+export interface Status {
+  /** Its name and age. Absent where nothing is compared with. */
+  readonly baseline?: string;
+  readonly environment?: string;
+  /** How many resources a deploy would create, change or remove. */
+  readonly pending: number;
+  /** One sentence for each thing that was not checked or not compared. */
+  readonly unchecked: readonly string[];
+  readonly previews: readonly PreviewKind[];
+}
+
+/** Answered with `Choices`. No connection is opened. */
+export const CHOICES = "driftlens/choices";
+
+export interface Choices {
+  readonly contexts: readonly string[];
+  readonly environments: readonly string[];
+}
+
+/** Answered with text. */
+export const PREVIEW = "driftlens/preview";
+
+export type PreviewKind = "values" | "manifests";
+
+export interface PreviewParams extends UriParams {
+  readonly kind: PreviewKind;
+}
+
+/** Answered with an `Overview`; with null where an edit overtook it, and then `CHANGED` follows. */
+export const OVERVIEW = "driftlens/overview";
+
+export interface Overview {
+  /** What it was compared with, or why there is nothing to list. */
+  readonly summary: string;
+  readonly hasBaseline: boolean;
+  readonly rows: readonly Row[];
+}
+
+export interface Row {
+  readonly kind: "environment" | "target" | "new" | "changed" | "removed" | "unknown" | "change" | "caveat";
+  readonly label: string;
+  readonly detail?: string;
+  readonly place?: { readonly uri: string; readonly line: number; readonly character: number };
+  /** The argument of the command `driftlens.showDiff`. */
+  readonly diff?: { readonly uri: string; readonly resource: string };
+  readonly children?: readonly Row[];
 }

@@ -38,6 +38,11 @@ export class Project {
     return [...this.workspaces.values()];
   }
 
+  /** Why the file was last checked without some of the settings. */
+  failureOf(file: string): string | undefined {
+    return this.failures.get(file);
+  }
+
   async check(file: string, signal: AbortSignal): Promise<Report> {
     const suggested = this.workspaceWith(this.settings).suggestedContext;
     if (suggested !== undefined && this.host.isTrusted) this.host.suggest(suggested);

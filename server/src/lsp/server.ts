@@ -19,9 +19,13 @@ import { FETCH, Fetching } from "./fetch.ts";
 import { serveHover } from "./hover.ts";
 import { NAVIGATION, serveNavigation } from "./navigation.ts";
 import { OpenFiles } from "./open-files.ts";
+import { serveOverview } from "./overview.ts";
+import { servePreviews } from "./previews.ts";
+import { ProgressView } from "./progress.ts";
 import { Projects } from "./projects.ts";
 import { Reports } from "./reports.ts";
 import type { Session, View } from "./session.ts";
+import { StatusView } from "./status.ts";
 
 /** Speaks LSP on standard input and output until the client leaves. */
 export function serve(): void {
@@ -44,7 +48,17 @@ function start(connection: Connection, params: InitializeParams): InitializeResu
   const diagnostics = new DiagnosticsView(session);
   const diffs = new DiffsView(session);
   const fetching = new Fetching(editor, projects, refresh);
-  const views = [new CompletionView(session), diagnostics, new ChangesView(session), diffs];
+  const progress = new ProgressView(session);
+  const views = [
+    new CompletionView(session),
+    diagnostics,
+    new ChangesView(session),
+    diffs,
+    new StatusView(session),
+    progress,
+  ];
+  serveOverview(session, () => progress.settle());
+  servePreviews(session);
   serveHover(session);
   serveCodeActions(session);
   serveNavigation(session);

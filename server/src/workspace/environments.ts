@@ -26,7 +26,7 @@ function placesOf(target: AnyTarget, root: string): (readonly string[])[] {
 }
 
 /** Several environments may share a target, as they do a cluster's add-ons. */
-function environmentsOf(target: AnyTarget, scope: Scope): readonly Environment[] {
+export function environmentsOf(target: AnyTarget, scope: Scope): readonly Environment[] {
   const { root, config } = scope;
   const { environments } = config;
   if (environments.length === 0) return environments;

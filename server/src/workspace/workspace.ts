@@ -21,6 +21,7 @@ import { displayPath, filesAt } from "./paths.ts";
 import { revisionOf } from "./revision.ts";
 import type { Scope } from "./scope.ts";
 import { namesCluster, type Settings, suggestedContext, withConfig } from "./settings.ts";
+import { inSlices } from "./slices.ts";
 import { targetsOf } from "./targets.ts";
 import { KnowledgeBase } from "./knowledge-base.ts";
 import { type Check, reportOn } from "./reporting.ts";
@@ -48,7 +49,7 @@ export class Workspace {
   private readonly base: KnowledgeBase;
   private readonly store: FileStore;
   private readonly listeners = new Set<() => void>();
-  private readonly jobs = new Jobs((hasResult) => {
+  readonly jobs = new Jobs((hasResult) => {
     if (hasResult) this.announceChange();
   });
   private readonly kept: KeptReports;
@@ -236,7 +237,9 @@ export class Workspace {
     signal: AbortSignal | undefined,
     waits: boolean,
   ): Promise<Report> {
-    const settled: Check["settled"] = (works) => this.settled(works, waits);
+    // An editor asks about many files only for its overview, which must not hold up typing.
+    const isSliced = !waits && files.length > 1;
+    const settled: Check["settled"] = (works) => (isSliced ? inSlices(works, signal) : this.settled(works, waits));
     const { misses } = this.jobs;
     const isSettled = () => waits || this.jobs.misses === misses;
     return this.timed(

@@ -1,0 +1,38 @@
+import { type Diagnostic, DiagnosticSeverity, type Disposable, extensions, languages, Uri, workspace } from "vscode";
+import { DocumentDiagnosticRequest, type LanguageClient, type Middleware } from "vscode-languageclient/node";
+
+const DOUBLED = new Set(["syntax-error", "duplicate-key"]);
+
+/** Ours stay unless it does complain: it accepts some text that kubectl and Helm refuse. */
+function isReportedByRedHat(uri: Uri): boolean {
+  if (!extensions.getExtension("redhat.vscode-yaml")) return false;
+  return languages
+    .getDiagnostics(uri)
+    .some(({ source, severity }) => source === "YAML" && severity === DiagnosticSeverity.Error);
+}
+
+function isDoubled({ code }: Diagnostic): boolean {
+  return DOUBLED.has(String(typeof code === "object" ? code.value : code));
+}
+
+/** Leaves out our syntax errors where the Red Hat YAML extension shows its own. */
+export const withoutDoubles: Middleware = {
+  async provideDiagnostics(document, previous, token, next) {
+    const report = await next(document, previous, token);
+    if (!report || !("items" in report) || document instanceof Uri || document.languageId !== "yaml") return report;
+    if (!isReportedByRedHat(document.uri)) return report;
+    return { ...report, items: report.items.filter((item) => !isDoubled(item)) };
+  },
+};
+
+/** Its errors may come or go after ours were pulled. */
+export function followRedHat(client: LanguageClient): Disposable {
+  const reported = new WeakSet<object>();
+  return languages.onDidChangeDiagnostics(() => {
+    for (const document of workspace.textDocuments) {
+      if (document.languageId !== "yaml" || isReportedByRedHat(document.uri) === reported.has(document)) continue;
+      if (!reported.delete(document)) reported.add(document);
+      client.getFeature(DocumentDiagnosticRequest.method).getProvider(document)?.onDidChangeDiagnosticsEmitter.fire();
+    }
+  });
+}
