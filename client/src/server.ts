@@ -32,7 +32,9 @@ export class Server {
     if (client.state === State.Stopped) return undefined;
     const params = { uri: client.code2ProtocolConverter.asUri(uri), ...more };
     try {
-      return (await client.sendRequest<Answer | null>(method, params, token)) ?? undefined;
+      // An undefined token would be sent as a second parameter.
+      const sent = token ? client.sendRequest(method, params, token) : client.sendRequest(method, params);
+      return ((await sent) as Answer | null) ?? undefined;
     } catch (error) {
       if (!token?.isCancellationRequested) client.error(`${method} failed.`, error, false);
       return undefined;

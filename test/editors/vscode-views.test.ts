@@ -11,6 +11,8 @@ const LOOK = { "breadcrumbs.enabled": false, "editor.minimap.enabled": false, "w
 describeWith(["code-server", "chromium", "helm4"], "the extension's views in VS Code", () => {
   test("shows the status, the pending changes and a preview that follows typing", { timeout: 360_000 }, async () => {
     vi.stubEnv("PATH", dirname(findProgram("helm4")) + delimiter + process.env.PATH);
+    // Otherwise VS Code takes PATH from a login shell.
+    vi.stubEnv("VSCODE_CLI", "1");
     onTestFinished(() => void vi.unstubAllEnvs());
     const folder = join(folderWith({}), "gateway");
     cpSync(join(ROOT, "examples/gateway"), folder, { recursive: true });
@@ -21,7 +23,7 @@ describeWith(["code-server", "chromium", "helm4"], "the extension's views in VS 
     const line = (editor, hasText) => page.locator(`.monaco-editor[data-uri${editor}] .view-line`, { hasText }).first();
 
     await status("deployed.yaml, ").waitFor();
-    page.setDefaultTimeout(40_000);
+    page.setDefaultTimeout(25_000);
     await page.locator(".pane-header", { hasText: "gateway" }).click();
     await page.locator(".pane-header", { hasText: "Pending Changes" }).click({ position: { x: 60, y: 10 } });
     await row("Release").waitFor();
