@@ -76,7 +76,12 @@ items:
         schedulerName: default-scheduler
         securityContext: {}
         terminationGracePeriodSeconds: 30
-  status: {}
+  status:
+    availableReplicas: 1
+    observedGeneration: 1
+    readyReplicas: 1
+    replicas: 1
+    updatedReplicas: 1
 - apiVersion: apps/v1
   kind: Deployment
   metadata:
@@ -148,7 +153,12 @@ items:
         schedulerName: default-scheduler
         securityContext: {}
         terminationGracePeriodSeconds: 30
-  status: {}
+  status:
+    availableReplicas: 3
+    observedGeneration: 1
+    readyReplicas: 3
+    replicas: 3
+    updatedReplicas: 3
 - apiVersion: apps/v1
   kind: Deployment
   metadata:
@@ -220,7 +230,12 @@ items:
         schedulerName: default-scheduler
         securityContext: {}
         terminationGracePeriodSeconds: 30
-  status: {}
+  status:
+    availableReplicas: 1
+    observedGeneration: 1
+    readyReplicas: 1
+    replicas: 1
+    updatedReplicas: 1
 - apiVersion: v1
   kind: Service
   metadata:

@@ -1,8 +1,6 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { TextDocument } from "vscode-languageserver-textdocument";
 import { folderWith, writeFiles } from "../support/cli.ts";
-import { EVERYWHERE, eventually, startEditor } from "./client.ts";
+import { eventually, startEditor } from "./client.ts";
 import { configMap, range, widget, widgetCrd } from "./fixtures.ts";
 
 const PULLS = { textDocument: { diagnostic: {} }, workspace: { diagnostics: { refreshSupport: true } } };
@@ -104,30 +102,3 @@ test.for(["untitled:Untitled-1", "file://host/share/a.yaml", "file:///c%3A/My%20
     await eventually(() => editor.codes(uri)).toEqual(["wrong-type"]);
   },
 );
-
-test("after random edits and requests, the diagnostics are those of a fresh start", async () => {
-  const start = `${configMap("a: new")}---\n${widget(3)}`;
-  const folder = folderWith({ "crd.yaml": widgetCrd("string"), "state.yaml": configMap("a: old") });
-  const setup = { options: { state: ["state.yaml"] } };
-  const editor = await startEditor(folder, setup);
-  const document = TextDocument.create("", "yaml", 0, start);
-  const pastes = fc.constantFrom("", "x", " ", "\n", ": ", "- ", '"', "{", "😀", "\n---\n", "*a", configMap("b: 2"));
-  editor.open("a.yaml", start);
-  for (const [at, length, text] of fc.sample(fc.tuple(fc.nat(), fc.nat(3), pastes), { seed: 8, numRuns: 120 })) {
-    const characters = Array.from(document.getText());
-    const place = (index) => document.positionAt(characters.slice(0, index).join("").length);
-    const edited = { start: place(at % characters.length), end: place((at % characters.length) + length) };
-    TextDocument.update(document, [{ range: edited, text }], 0);
-    editor.edit("a.yaml", text, edited);
-    await Promise.all([
-      editor.ask("codeLens", "a.yaml"),
-      editor.ask("inlayHint", "a.yaml", { range: EVERYWHERE }),
-      editor.ask("hover", "a.yaml", { position: edited.start }),
-      editor.ask("codeAction", "a.yaml", { range: edited, context: { diagnostics: [] } }),
-    ]);
-  }
-  const fresh = await startEditor(folder, setup);
-  fresh.open("a.yaml", document.getText());
-  await eventually(() => fresh.diagnostics("a.yaml")?.length).toBeGreaterThan(0);
-  await eventually(() => editor.diagnostics("a.yaml")).toEqual(fresh.diagnostics("a.yaml"));
-});

@@ -12,6 +12,7 @@ import { fileOf, uriOf } from "./uri.ts";
 export const SHOW_DIFF = "driftlens.showDiff";
 export const SIDE_SCHEME = "driftlens";
 
+const MOST_SIDES_KEPT = 64;
 const GONE = "This resource is no longer in an open file, or the file has an error that hides it.";
 
 /** A resource in a document. */
@@ -28,6 +29,7 @@ export function showDiffCommand(title: string, subject: Subject): Command {
 export class DiffsView implements View {
   /** The virtual documents that were read since they were last refreshed. */
   private readonly read = new Set<string>();
+  private readonly lastShown = new Map<string, string>();
   private folder: string | undefined;
   private written = 0;
 
@@ -37,7 +39,12 @@ export class DiffsView implements View {
       const { side, subject } = parseSideUri(uri);
       const compared = await this.find(subject);
       this.read.add(uri);
-      return { text: compared ? sideText(compared, side) : `# ${GONE}\n` };
+      // A half-typed line should not empty the diff.
+      if (!compared) return { text: `# ${GONE}\n${this.lastShown.get(uri) ?? ""}` };
+      const text = sideText(compared, side);
+      if (this.lastShown.size >= MOST_SIDES_KEPT) this.lastShown.clear();
+      this.lastShown.set(uri, text);
+      return { text };
     });
   }
 

@@ -28,8 +28,9 @@ export function quickFixes(sight: Sight, { start, end }: Range): QuickFix[] {
     if (!offer?.draft) return;
     const edits = offer.draft.edits.map((edit) => ({ range: parsed.rangeOf(edit), newText: edit.text }));
     const key = JSON.stringify(edits);
-    const cleared = [...new Set([...(fixes.get(key)?.diagnostics ?? []), ...diagnostics])];
-    fixes.set(key, { title: oneLine(offer.title), edits, diagnostics: cleared, isPreferred });
+    // Of two offers with one edit, the first says better why.
+    const first = fixes.get(key) ?? { title: oneLine(offer.title), edits, diagnostics: [], isPreferred };
+    fixes.set(key, { ...first, diagnostics: [...new Set([...first.diagnostics, ...diagnostics])] });
   };
 
   const diagnostics = report.diagnostics.filter(isSelected).slice(0, MOST);
