@@ -1,0 +1,26 @@
+import type * as crypto from "node:crypto";
+import { formatPath } from "../model/path.ts";
+import type { Diagnostic, ResourceReport } from "./report.ts";
+import { resourceFinder } from "./resource-at.ts";
+
+/**
+ * One name for each finding, distinct within a run, that outlives edits elsewhere in its file. It holds no line number
+ * and no message, so no value either. With `resources`, it also outlives moving documents around.
+ */
+export function fingerprintsOf(
+  diagnostics: readonly Diagnostic[],
+  nameOf: (file: string) => string,
+  resources: readonly ResourceReport[] = [],
+): string[] {
+  const { createHash } = require("node:crypto") as typeof crypto;
+  const resourceAt = resourceFinder(resources);
+  const seen = new Map<string, number>();
+  return diagnostics.map(({ location, code, path }) => {
+    const resource = resourceAt(location);
+    const file = nameOf(location.file).replaceAll("\\", "/");
+    const key = JSON.stringify([file, code, resource?.kind, resource?.name, formatPath(path)]);
+    const ordinal = seen.get(key) ?? 0;
+    seen.set(key, ordinal + 1);
+    return createHash("sha256").update(`${key}${ordinal}`).digest("hex").slice(0, 32);
+  });
+}
