@@ -4,6 +4,7 @@ import { count } from "../model/wording.ts";
 import { hasError } from "./declared.ts";
 import { bugAt, findingAt, inOrder, rate } from "./diagnostics.ts";
 import { healthFindings } from "./health.ts";
+import { isSkipped } from "./kind-selection.ts";
 import type { Knowledge } from "./knowledge.ts";
 import { brokenReferences } from "./references/index.ts";
 import { analyseRelease } from "./release.ts";
@@ -46,7 +47,9 @@ function analyseResources(target: Target, knowledge: Knowledge): Analysis {
       findings.push(bugAt(resource.start(), error));
     }
   }
-  for (const { finding } of brokenReferences(target, knowledge, { faulty })) findings.push(finding);
+  for (const { resource, finding } of brokenReferences(target, knowledge, { faulty })) {
+    if (!isSkipped(resource.object, knowledge.kinds)) findings.push(finding);
+  }
   return { findings, resources };
 }
 

@@ -4,6 +4,7 @@ import type { ValueMap } from "../model/value.ts";
 import { type Catalog, catalogOf, type SchemaSource } from "../schema/catalog.ts";
 import type { Baseline } from "./baseline.ts";
 import type { JsonSchema } from "./json-schema.ts";
+import type { KindSelection } from "./kind-selection.ts";
 import type { Rendering, RenderRequest } from "./rendering.ts";
 import type { Resource } from "./target.ts";
 
@@ -12,6 +13,7 @@ export interface Knowledge {
   readonly schemas: SchemaSource;
   /** Asked where `schemas` know nothing of its kind. */
   jsonSchemaOf?(resource: Resource): JsonSchema | undefined;
+  readonly kinds?: KindSelection;
   /** Its modeline says `none`. */
   isExempt?(resource: Resource): boolean;
   /** The server is Kubernetes 1.`minor`, where that is known. */

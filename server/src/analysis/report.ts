@@ -56,6 +56,8 @@ export interface ResourceReport {
   readonly manifest?: () => Value;
   /** There was no schema to check it against. */
   readonly isUnchecked: boolean;
+  /** The user said not to check its kind. */
+  readonly isSkipped?: boolean;
   /** The schema that it names and `fetch` can bring. */
   readonly needs?: readonly Download[];
   /** Absent where no deployed state was given, or the config ignores the whole resource. */

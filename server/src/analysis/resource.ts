@@ -14,6 +14,7 @@ import { judge, type Refusal } from "../schema/verdict.ts";
 import { comparisonOf, unknownLeafCaveats, unknownState } from "./comparison.ts";
 import { findDeployed, identityIn, otherNamespaceCaveats } from "./deployed.ts";
 import { judgeObject } from "./json-schema.ts";
+import { insteadOfAnalysis } from "./kind-selection.ts";
 import type { Knowledge } from "./knowledge.ts";
 import { maskFinding } from "./masking.ts";
 import type { Comparison, ResourceReport } from "./report.ts";
@@ -31,6 +32,16 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
   const known = knowledge.schemas.find(apiVersion, stringAt(object, "kind") ?? "");
   const schema = known.kind === "found" ? known.schema : undefined;
   const identity = identityIn(target, object, schema);
+
+  const instead = insteadOfAnalysis(object, knowledge.kinds);
+  if (instead) {
+    const { kind, name, namespace } = identity;
+    const named = { target: target.name, apiVersion, kind, name, namespace: namespace || undefined };
+    return {
+      findings: instead.map((finding) => place(finding, resource.origin)),
+      report: { ...named, location: resource.start(), isUnchecked: false, isSkipped: instead.length === 0 },
+    };
+  }
 
   const { surroundings } = knowledge;
   const baseline = target.handlingOf?.(object).isHook ? undefined : knowledge.baseline;

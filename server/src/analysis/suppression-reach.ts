@@ -44,7 +44,9 @@ export function wasLookedFor(report: Report, { targets, analyses, isComplete }: 
     const { findings = [], resources = [] } = analyses[i] ?? {};
     const isPartial = "chart" in target ? target.skipsRendering : target.isPending || hasError(target.problems);
     const hasGap =
-      isPartial || findings.some(({ code }) => GAPS.has(code)) || resources.some((each) => each.isUnchecked);
+      isPartial ||
+      findings.some(({ code }) => GAPS.has(code)) ||
+      resources.some((each) => each.isUnchecked || each.isSkipped);
     const hasState =
       resources.length > 0 && resources.every(({ comparison }) => comparison && comparison.state !== "unknown");
     if ("chart" in target) defaults.add(target.chart.defaults.name);

@@ -9,6 +9,7 @@ import type { RecordedResource, RevisionRecord } from "./baseline.ts";
 import { hasError } from "./declared.ts";
 import { identityIn, schemaOf } from "./deployed.ts";
 import { rate } from "./diagnostics.ts";
+import { isSkipped } from "./kind-selection.ts";
 import { type Knowledge, withCrds } from "./knowledge.ts";
 import { maskValue } from "./masking.ts";
 import { recordedResources } from "./recorded-manifest.ts";
@@ -82,7 +83,7 @@ export function analyseUpgrade(upgrade: Upgrade, outer: Knowledge): Analysis {
   const circumstances = { faulty, isRendered: true, isOpenEnded: !upgrade.isComplete };
   for (const { resource, finding } of brokenReferences(whole, knowledge, circumstances)) {
     const rendered = renderedAs.get(resource);
-    if (rendered) findings.push(inTemplate(finding, rendered, upgrade));
+    if (rendered && !isSkipped(resource.object, knowledge.kinds)) findings.push(inTemplate(finding, rendered, upgrade));
   }
   for (const each of dropped.values()) resources.push(...removal(each, identify(each.object), upgrade, knowledge));
   return { findings, resources };

@@ -4,6 +4,7 @@ import { CONFIG_FILE } from "../workspace/config.ts";
 import { JobError } from "../workspace/job-error.ts";
 import { Workspace, type WorkspaceOptions } from "../workspace/workspace.ts";
 import { chartInputs, hasValuesFlags, valuesFiles } from "./chart-inputs.ts";
+import { kubeconformSettings, mindUnreadInput, withoutIgnored } from "./kubeconform.ts";
 import type { CheckOptions } from "./options.ts";
 import { jsonFormat } from "./output/json.ts";
 import { textFormat } from "./output/text.ts";
@@ -23,7 +24,15 @@ export async function openWorkspace(
   const settings = { schemas, state, namespace, apply, fieldManager, release, helm, showSecrets, kubernetesMinor };
   const workspace = new Workspace({
     root: process.cwd(),
-    settings: { ...settings, context, kubeconfig, environment, now, allowRemoteBases: options.allowRemoteBases },
+    settings: {
+      ...settings,
+      ...kubeconformSettings(options),
+      context,
+      kubeconfig,
+      environment,
+      now,
+      allowRemoteBases: options.allowRemoteBases,
+    },
     isForOneRun,
     waits: true,
     intercept,
@@ -40,6 +49,7 @@ export async function openWorkspace(
 
 /** `check` and `diff`, which differ in what they require and in what makes them fail. Returns the exit status. */
 export async function runCheck(job: "check" | "diff", paths: string[], options: CheckOptions): Promise<number> {
+  if (paths.length === 0 && options.chart === undefined) mindUnreadInput(options);
   const workspace = await openWorkspace(paths, options);
   const report = await checkerOf(workspace, paths, options)();
   if (job === "diff" && !report.baseline && workspace.scope.config.problems.length === 0) {
@@ -58,7 +68,8 @@ export function checkerOf(workspace: Workspace, paths: string[], options: CheckO
     return () => workspace.checkChart(inputs);
   }
   if (hasValuesFlags(options)) throw new JobError("-f and --set need a chart. Name it with --chart DIR.");
-  const { files, skipped } = workspace.expand(paths.length > 0 ? paths : ["."]);
+  const { files: found, skipped } = workspace.expand(paths.length > 0 ? paths : ["."]);
+  const files = withoutIgnored(found, workspace.root, paths, options);
   for (const { path, reason } of skipped) {
     process.stderr.write(`driftlens: ${inert(`Skipped ${workspace.nameOf(path)}: ${reason}.`)}\n`);
   }

@@ -4,6 +4,7 @@ import { JobError } from "../workspace/job-error.ts";
 import { runCheck } from "./check.ts";
 import { addExplainCommand } from "./explain.ts";
 import { addFetchCommand } from "./fetch.ts";
+import { addKubeconformOptions, refuseKubeconformSpelling } from "./kubeconform.ts";
 import { addCheckOptions, type CheckOptions } from "./options.ts";
 import { addSnapshotCommand } from "./snapshot.ts";
 import { addStatusCommand } from "./status.ts";
@@ -34,7 +35,7 @@ function program(): Command {
     diff: "report what a deploy would change",
   };
   for (const job of ["check", "diff"] as const) {
-    addCheckOptions(root.command(job).description(jobs[job]))
+    addKubeconformOptions(addCheckOptions(root.command(job).description(jobs[job])))
       .argument("[paths...]", "files, folders, or - for standard input (default: .)")
       .action(async (paths: string[], options: CheckOptions) => {
         process.exitCode = await runCheck(job, paths, options);
@@ -73,4 +74,9 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   process.exit();
 });
 
-program().parseAsync().catch(fail);
+async function main(): Promise<void> {
+  refuseKubeconformSpelling(process.argv.slice(2));
+  await program().parseAsync();
+}
+
+main().catch(fail);

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { isGoTime } from "../schema/formats/time.ts";
 import { NEWEST_MINOR, parseKubernetesVersion, USABLE_VERSION } from "../schema/versions.ts";
+import type { KubeconformOptions } from "./kubeconform.ts";
 
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
@@ -49,7 +50,7 @@ export function addValuesOptions(command: Command): Command {
     .option("--helm <version>", "whose merge rules, 3 or 4 (default: the installed Helm's, else 4)", helmMajor);
 }
 
-export interface CheckOptions extends ValuesOptions {
+export interface CheckOptions extends ValuesOptions, KubeconformOptions {
   readonly schema?: string[];
   readonly state?: string[];
   readonly context?: string;

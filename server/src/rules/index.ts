@@ -24,6 +24,7 @@ import { needsFeatureGate } from "./needs-feature-gate.ts";
 import { noSchema } from "./no-schema.ts";
 import { nodePortRange } from "./node-port-range.ts";
 import { notRendered } from "./not-rendered.ts";
+import { rejectedKind } from "./rejected-kind.ts";
 import { removedApi } from "./removed-api.ts";
 import type { Rule } from "./rule.ts";
 import { serverSideRefusal } from "./server-side-refusal.ts";
@@ -69,6 +70,7 @@ export const RULES: readonly Rule[] = [
   noSchema,
   nodePortRange,
   notRendered,
+  rejectedKind,
   removedApi,
   serverSideRefusal,
   syntaxError,

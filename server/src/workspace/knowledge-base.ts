@@ -8,6 +8,7 @@ import { type Environment } from "./config.ts";
 import { counterpartOf, withUncertainty } from "./environments.ts";
 import { type Question } from "./files.ts";
 import { neighboursOf } from "./neighbours.ts";
+import { cataloguesOf } from "./remote/catalogues.ts";
 import { jsonSchemaOf, modelineOf } from "./remote/modelines.ts";
 import { chartsNamedIn, fetchedCatalog } from "./remote/named.ts";
 import { render } from "./rendering.ts";
@@ -46,9 +47,11 @@ export class KnowledgeBase {
       ],
       minor,
     );
+    const inCatalogues = cataloguesOf(scope);
     return {
       schemas,
-      jsonSchemaOf: (resource) => jsonSchemaOf(scope, resource),
+      kinds: settings.kinds,
+      jsonSchemaOf: (resource) => jsonSchemaOf(scope, resource) ?? inCatalogues(resource),
       isExempt: (resource) => modelineOf(scope, resource)?.schema === "none",
       minor,
       baseline,

@@ -1,9 +1,14 @@
+import type { KindSelection } from "../analysis/kind-selection.ts";
 import type { Config } from "./config.ts";
+import type { SchemaLocations } from "./remote/schema-location.ts";
 
 /** What the flags or the editor's settings say. Paths are absolute, or relative to the workspace's root. */
 export interface Settings {
   /** Files and folders of CRDs. */
   readonly schemas?: readonly string[];
+  /** Only the command line names these, since they may open connections. */
+  readonly schemaLocations?: SchemaLocations;
+  readonly kinds?: KindSelection;
   /** Sources of deployed state. */
   readonly state?: readonly string[];
   /** With either of these, the deployed state is that cluster's. */

@@ -30,6 +30,8 @@ function checkedLine(report: Report): string {
   }
   const parts = [count(errors, "error"), count(warnings, "warning")];
   if (unchecked > 0) parts.push(`${count(unchecked, "resource")} unchecked for want of a schema`);
+  const skipped = report.resources.filter(({ isSkipped }) => isSkipped).length;
+  if (skipped > 0) parts.push(`${count(skipped, "resource")} skipped`);
   return `${count(resources, "resource")} in ${count(files, "file")}: ${parts.join(", ")}.`;
 }
 

@@ -10,6 +10,9 @@ const DEADLINE_MS = 60_000;
 const MOST_REDIRECTS = 8;
 const MOST_BYTES = 32 * 2 ** 20;
 
+/** The server says that it has no such file. */
+export class NotFound extends DownloadFailure {}
+
 async function bodyOf(response: IncomingMessage): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
@@ -35,6 +38,7 @@ async function follow(url: URL, signal: AbortSignal, redirects: number): Promise
       headers: { location },
     } = response;
     if (statusCode === 200) return await bodyOf(response);
+    if (statusCode === 404) throw new NotFound("The server answered 404.");
     if (statusCode < 300 || statusCode > 399 || !location)
       throw new DownloadFailure(`The server answered ${statusCode}.`);
     const next = new URL(location, url);

@@ -49,7 +49,7 @@ export function modelineOf({ files }: Scope, resource: Resource): Modeline | und
   return marked.find(({ document: { span } }) => span.start <= offset && offset < span.end)?.modeline;
 }
 
-/** For a resource whose kind has no CRD. A catalogue of schemas by kind would be asked here, after the modeline. */
+/** For a resource whose kind has no CRD. */
 export function jsonSchemaOf(scope: Scope, resource: Resource): JsonSchema | undefined {
   const modeline = modelineOf(scope, resource);
   return modeline && schemaAt(scope, urlOf(modeline), modeline.place);

@@ -1,0 +1,121 @@
+import { fstatSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { goRegExp } from "../schema/go-regexp.ts";
+import { isWithin } from "../sources/walk.ts";
+import { JobError } from "../workspace/job-error.ts";
+import { displayPath } from "../workspace/paths.ts";
+import { faultInLocation } from "../workspace/remote/schema-location.ts";
+import type { Settings } from "../workspace/settings.ts";
+import { STDIN } from "./stdin.ts";
+
+export interface KubeconformOptions {
+  readonly schemaLocation?: string[];
+  readonly skip?: string[];
+  readonly reject?: string[];
+  readonly ignoreFilenamePattern?: string[];
+  readonly strict?: boolean;
+  readonly summary?: boolean;
+  readonly ignoreMissingSchemas?: boolean;
+  /** `--kubernetes-version` as it was written, since catalogues have a folder for each patch release. */
+  readonly writtenVersion?: string;
+}
+
+const SAME_NAME = [
+  "schema-location",
+  "skip",
+  "reject",
+  "ignore-filename-pattern",
+  "strict",
+  "summary",
+  "ignore-missing-schemas",
+  "kubernetes-version",
+];
+
+const ADVICE = new Map([
+  ...SAME_NAME.map((name) => [name, `Write --${name}, with two dashes.`] as const),
+  ["output", "Write --format, with a format that --help lists."],
+  ["cache", "Leave it out, and set DRIFTLENS_CACHE to choose the folder."],
+  ["insecure-skip-tls-verify", "Leave it out, and name the server's authority in NODE_EXTRA_CA_CERTS."],
+  ...["exit-on-error", "verbose", "debug"].map((name) => [name, "Leave it out."] as const),
+]);
+
+function location(template: string, earlier: readonly string[] = []): string[] {
+  const fault = faultInLocation(template);
+  if (fault) throw new InvalidArgumentError(fault);
+  return [...earlier, template];
+}
+
+function kinds(list: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, ...list.split(",").map((entry) => entry.trim())].filter(Boolean);
+}
+
+function pattern(text: string, earlier: readonly string[] = []): string[] {
+  if (!goRegExp(text)) throw new InvalidArgumentError("It must be a regular expression in Go's syntax, not a glob.");
+  return [...earlier, text];
+}
+
+function refuseOneDash(word: string): void {
+  const name = /^-([a-z-]+)(?:=|$)/.exec(word)?.[1] ?? "";
+  const advice = ADVICE.get(name);
+  if (advice) throw new JobError(`-${name} is kubeconform's flag. ${advice}`);
+}
+
+/** Before parsing, which would call these unknown and say no more. */
+export function refuseKubeconformSpelling(args: readonly string[]): void {
+  const end = args.indexOf("--");
+  (end < 0 ? args : args.slice(0, end)).forEach(refuseOneDash);
+}
+
+export function addKubeconformOptions(command: Command): Command {
+  const ignoreMissing = new Option("--ignore-missing-schemas", "cancel --require-schemas");
+  return command
+    .optionsGroup("As in kubeconform:")
+    .option("--schema-location <template>", "a catalogue of JSON Schemas, as a path or URL (repeatable)", location)
+    .option("--skip <kinds>", "do not check these: Kind or apiVersion/Kind, with commas", kinds)
+    .option("--reject <kinds>", "report these as errors", kinds)
+    .option("--ignore-filename-pattern <regexp>", "leave out the files that match (repeatable)", pattern)
+    .option("--strict", "fill {{.StrictSuffix}}; unknown fields are always reported")
+    .option("--summary", "accepted; the summary is always printed")
+    .addOption(ignoreMissing)
+    .on("option:kubernetes-version", (version: string) => command.setOptionValue("writtenVersion", version))
+    .hook("preAction", () => {
+      if (command.getOptionValue("ignoreMissingSchemas")) command.setOptionValue("requireSchemas", false);
+    });
+}
+
+export function kubeconformSettings(options: KubeconformOptions): Pick<Settings, "schemaLocations" | "kinds"> {
+  const { schemaLocation: templates, writtenVersion: kubernetesVersion, strict: isStrict, skip, reject } = options;
+  return { schemaLocations: templates && { templates, kubernetesVersion, isStrict }, kinds: { skip, reject } };
+}
+
+/** As in kubeconform, a pattern sees an absolute path only where the user gave one. */
+export function withoutIgnored(
+  files: readonly string[],
+  root: string,
+  paths: readonly string[],
+  { ignoreFilenamePattern: patterns }: KubeconformOptions,
+): readonly string[] {
+  if (!patterns) return files;
+  const absolute = paths.filter((path) => isAbsolute(path));
+  const kept = files.filter((file) => {
+    const name = absolute.some((path) => isWithin(path, file)) ? file : displayPath(root, file);
+    return file === STDIN || !patterns.some((each) => goRegExp(each)?.matcher(name).find());
+  });
+  if (kept.length === 0 && files.length > 0) throw new JobError("--ignore-filename-pattern leaves no file to check.");
+  return kept;
+}
+
+/**
+ * With no path, kubeconform reads standard input. CI runners leave pipes open that nobody writes to, so we never wait
+ * for one unasked; but checking the folder in its place must not pass for a check of what was piped.
+ */
+export function mindUnreadInput(options: KubeconformOptions): void {
+  const input = fstatSync(0);
+  if (!input.isFIFO() && !(input.isFile() && input.size > 0)) return;
+  const { schemaLocation, skip, reject, ignoreFilenamePattern, strict, summary, ignoreMissingSchemas } = options;
+  const advice = "Add - to check standard input, or . to check this folder.";
+  if ([schemaLocation, skip, reject, ignoreFilenamePattern, strict, summary, ignoreMissingSchemas].some(Boolean))
+    throw new JobError(`No path is named. ${advice}`);
+  process.stderr.write(`driftlens: No path is named, so this folder is checked. ${advice}\n`);
+}
