@@ -73,6 +73,10 @@ export interface Report {
   readonly resources: readonly ResourceReport[];
   /** What it was made from, for editor features. Unlike the rest, this holds secrets in the clear. */
   readonly sources?: { readonly targets: readonly (Target | ChartTarget)[]; readonly knowledge: Knowledge };
+  /** With a baseline file: how many findings it left out, and how many of its entries match none any more. */
+  readonly accepted?: { readonly findings: number; readonly stale: number };
+  /** Why a run that was narrowed has nothing to check, as a sentence. */
+  readonly idle?: string;
   /** What the resources were compared with. */
   readonly baseline?: { readonly name: string; readonly takenAt?: Date; readonly isLive?: boolean };
 }

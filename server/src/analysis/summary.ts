@@ -8,9 +8,12 @@ export interface Summary {
   readonly errors: number;
   readonly warnings: number;
   readonly changes: number;
+  /** Only with a baseline file. */
+  readonly accepted?: number;
+  readonly stale?: number;
 }
 
-export function summarise({ files, resources, diagnostics }: Report): Summary {
+export function summarise({ files, resources, diagnostics, accepted }: Report): Summary {
   return {
     files: files.length,
     resources: resources.length,
@@ -18,6 +21,7 @@ export function summarise({ files, resources, diagnostics }: Report): Summary {
     errors: diagnostics.filter(({ severity }) => severity === "error").length,
     warnings: diagnostics.filter(({ severity }) => severity === "warning").length,
     changes: resources.reduce((sum, { comparison }) => sum + (comparison?.changes.length ?? 0), 0),
+    ...(accepted && { accepted: accepted.findings, stale: accepted.stale }),
   };
 }
 

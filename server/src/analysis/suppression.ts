@@ -8,7 +8,7 @@ import { MARK, type Suppression, suppressionsIn } from "./suppression-comments.t
 import { type Run, wasLookedFor } from "./suppression-reach.ts";
 
 const UNUSED = "unused-suppression";
-const CODES = new Set(RULES.map(({ code }) => code));
+export const CODES = new Set(RULES.map(({ code }) => code));
 
 /**
  * The report without the findings that comments silence, and with one for each comment that silences nothing.
@@ -62,8 +62,8 @@ function unsilenced(diagnostics: readonly Diagnostic[], suppressions: readonly S
   });
 }
 
-function noSuchRule(code: string): string {
+export function noSuchRule(code: string, otherwise = 'Remove it, or put " -- " before a reason.'): string {
   const near = nearestName(code, CODES);
-  const advice = near ? `Did you mean "${near}"?` : 'Remove it, or put " -- " before a reason.';
+  const advice = near ? `Did you mean "${near}"?` : otherwise;
   return `There is no rule ${showValue(code)}. ${advice}`;
 }

@@ -1,5 +1,5 @@
 import type { Report } from "../analysis/report.ts";
-import { hasPendingChanges, summarise } from "../analysis/summary.ts";
+import { hasPendingChanges } from "../analysis/summary.ts";
 import { CONFIG_FILE } from "../workspace/config.ts";
 import { JobError } from "../workspace/job-error.ts";
 import { Workspace, type WorkspaceOptions } from "../workspace/workspace.ts";
@@ -9,6 +9,7 @@ import type { CheckOptions } from "./options.ts";
 import { jsonFormat } from "./output/json.ts";
 import { textFormat } from "./output/text.ts";
 import { viewOf } from "./output/view.ts";
+import { afterAccepting, hasFailingFindings, policySettings } from "./policy.ts";
 import { readStdin, STDIN } from "./stdin.ts";
 import { inert } from "./terminal.ts";
 
@@ -27,6 +28,7 @@ export async function openWorkspace(
     settings: {
       ...settings,
       ...kubeconformSettings(options),
+      ...policySettings(options),
       context,
       kubeconfig,
       environment,
@@ -51,14 +53,14 @@ export async function openWorkspace(
 export async function runCheck(job: "check" | "diff", paths: string[], options: CheckOptions): Promise<number> {
   if (paths.length === 0 && options.chart === undefined) mindUnreadInput(options);
   const workspace = await openWorkspace(paths, options);
-  const report = await checkerOf(workspace, paths, options)();
+  const report = afterAccepting(await checkerOf(workspace, paths, options)(), workspace.scope);
   if (job === "diff" && !report.baseline && workspace.scope.config.problems.length === 0) {
     throw new JobError(
       "There is nothing to compare with. Name the deployed state with --state FILE or --context NAME.",
     );
   }
   process.stdout.write(FORMATS[options.format](report, viewOf(workspace, process.stdout)));
-  return summarise(report).errors > 0 || (job === "diff" && hasPendingChanges(report)) ? 1 : 0;
+  return hasFailingFindings(report, workspace.scope) || (job === "diff" && hasPendingChanges(report)) ? 1 : 0;
 }
 
 /** Finds the files once, for as many reports as are asked for. */

@@ -6,6 +6,7 @@ import { addExplainCommand } from "./explain.ts";
 import { addFetchCommand } from "./fetch.ts";
 import { addKubeconformOptions, refuseKubeconformSpelling } from "./kubeconform.ts";
 import { addCheckOptions, type CheckOptions } from "./options.ts";
+import { addPolicyOptions } from "./policy.ts";
 import { addSnapshotCommand } from "./snapshot.ts";
 import { addStatusCommand } from "./status.ts";
 import { inert } from "./terminal.ts";
@@ -35,7 +36,7 @@ function program(): Command {
     diff: "report what a deploy would change",
   };
   for (const job of ["check", "diff"] as const) {
-    addKubeconformOptions(addCheckOptions(root.command(job).description(jobs[job])))
+    addKubeconformOptions(addPolicyOptions(addCheckOptions(root.command(job).description(jobs[job]))))
       .argument("[paths...]", "files, folders, or - for standard input (default: .)")
       .action(async (paths: string[], options: CheckOptions) => {
         process.exitCode = await runCheck(job, paths, options);

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { isGoTime } from "../schema/formats/time.ts";
 import { NEWEST_MINOR, parseKubernetesVersion, USABLE_VERSION } from "../schema/versions.ts";
 import type { KubeconformOptions } from "./kubeconform.ts";
+import type { PolicyOptions } from "./policy.ts";
 
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
@@ -50,7 +51,7 @@ export function addValuesOptions(command: Command): Command {
     .option("--helm <version>", "whose merge rules, 3 or 4 (default: the installed Helm's, else 4)", helmMajor);
 }
 
-export interface CheckOptions extends ValuesOptions, KubeconformOptions {
+export interface CheckOptions extends ValuesOptions, KubeconformOptions, PolicyOptions {
   readonly schema?: string[];
   readonly state?: string[];
   readonly context?: string;

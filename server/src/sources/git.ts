@@ -25,7 +25,7 @@ export class GitError extends Error {}
 const DEADLINE_MS = 30_000;
 
 /** Only plumbing is run, which reads the object store: no hook or filter runs, and nothing is fetched or written. */
-function git(folder: string, args: readonly string[], input = ""): Buffer {
+export function git(folder: string, args: readonly string[], input = ""): Buffer {
   const program = findOnPath("git");
   if (!program) throw new GitError('"git" is not on PATH.');
   const env = { ...process.env, GIT_NO_LAZY_FETCH: "1", GIT_OPTIONAL_LOCKS: "0", LC_ALL: "C" };

@@ -2,6 +2,8 @@ import { join, resolve } from "node:path";
 import configSchema from "../../../schemas/driftlens.schema.json";
 import { findingAt } from "../analysis/diagnostics.ts";
 import type { TimeoutRule } from "../analysis/health.ts";
+import type { Level, SeverityRule } from "../analysis/severities.ts";
+import { CODES, noSuchRule } from "../analysis/suppression.ts";
 import { millisecondsOf } from "../diff/health/time.ts";
 import type { IgnoreRule } from "../diff/ignore.ts";
 import { parsePathPattern } from "../diff/path-pattern.ts";
@@ -11,7 +13,7 @@ import type { Identity } from "../model/identity.ts";
 import { LIMITS } from "../model/limits.ts";
 import { type Origin, startOf } from "../model/location.ts";
 import type { Path } from "../model/path.ts";
-import { isMap, listAt, stringAt, type Value, type ValueMap } from "../model/value.ts";
+import { isMap, listAt, stringAt, type Value, valueAt, type ValueMap } from "../model/value.ts";
 import { showValue } from "../model/wording.ts";
 import { readSchema } from "../schema/openapi.ts";
 import type { Schema } from "../schema/schema.ts";
@@ -52,6 +54,10 @@ export interface Config {
   readonly context?: string;
   readonly namespace?: string;
   readonly kubernetesMinor?: number;
+  readonly severities: readonly SeverityRule[];
+  readonly failOn?: "error" | "warning";
+  /** The file of accepted findings. */
+  readonly baseline?: string;
   readonly ignore: readonly IgnoreRule[];
   readonly timeouts: readonly TimeoutRule[];
   readonly releases: readonly ConfiguredRelease[];
@@ -63,6 +69,7 @@ export interface Config {
 const NO_CONFIG: Config = {
   schemas: [],
   state: [],
+  severities: [],
   ignore: [],
   timeouts: [],
   releases: [],
@@ -111,12 +118,16 @@ class ConfigReader {
   ) {}
 
   read(): Config {
+    const baseline = stringAt(this.settings, "baseline");
     return {
       schemas: this.each(["schemas"], (text, at) => this.file(text, at)),
       state: this.each(["state"], (text, at) => (text.startsWith(GIT_PREFIX) ? text : this.file(text, at))),
       context: stringAt(this.settings, "context"),
       namespace: stringAt(this.settings, "namespace"),
       kubernetesMinor: this.kubernetesMinor(),
+      severities: listAt(this.settings, "severities").map((entry, i) => this.severityRule(entry, ["severities", i])),
+      failOn: this.settings.failOn === "warning" ? "warning" : undefined,
+      baseline: baseline && this.file(baseline, ["baseline"]),
       ignore: listAt(this.settings, "ignore").map((entry, i) => this.ignoreRule(entry, ["ignore", i])),
       timeouts: listAt(this.settings, "timeouts").map((entry, i) => this.timeoutRule(entry, i)),
       releases: listAt(this.settings, "releases").map((entry, i) => this.release(entry, ["releases", i])),
@@ -175,16 +186,32 @@ class ConfigReader {
     const revision = "A git revision holds every environment. Name it in the top-level state, or with --state.";
     return {
       name,
-      paths: this.each([...at, "paths"], (text, where) => {
-        const path = this.file(text, where);
-        return path && displayPath(this.root, path).replace(/\*\*\//g, "*");
-      }),
+      paths: this.globs([...at, "paths"]),
       targets: this.each([...at, "targets"], (text) => text),
       state: this.each([...at, "state"], (text, where) =>
         text.startsWith(GIT_PREFIX) ? this.refuse(where, revision) : this.file(text, where),
       ),
       context: stringAt(entry, "context"),
     };
+  }
+
+  private globs(list: Path): string[] {
+    return this.each(list, (text, where) => {
+      const path = this.file(text, where);
+      return path && displayPath(this.root, path).replace(/\*\*\//g, "*");
+    });
+  }
+
+  private severityRule(entry: Value, at: Path): SeverityRule {
+    const rules = valueAt(entry, ["rules"]);
+    const levels = new Map<string, Level>();
+    for (const code of isMap(rules) ? Object.keys(rules) : []) {
+      // YAML 1.1 reads a bare `off` as false.
+      const level = valueAt(entry, ["rules", code]) === false ? "off" : (stringAt(rules, code) as Level | undefined);
+      if (!CODES.has(code)) this.refuse([...at, "rules", code], noSuchRule(code, "Remove it."), "key");
+      else if (level) levels.set(code, level);
+    }
+    return { paths: this.globs([...at, "paths"]), levels };
   }
 
   private ignoreRule(entry: Value, at: Path): IgnoreRule {
@@ -203,8 +230,8 @@ class ConfigReader {
     return { ...selectorOf(entry), milliseconds, source: `timeouts[${index}] of ${CONFIG_FILE}` };
   }
 
-  private refuse(path: Path, message: string): undefined {
-    this.problems.push(place({ code: "invalid-config", message, path, side: "value" }, this.origin));
+  private refuse(path: Path, message: string, side: "key" | "value" = "value"): undefined {
+    this.problems.push(place({ code: "invalid-config", message, path, side }, this.origin));
     return undefined;
   }
 }

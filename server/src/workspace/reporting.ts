@@ -2,13 +2,17 @@ import { type Analysis, analyseTarget, reportOf } from "../analysis/analyse.ts";
 import type { Baseline } from "../analysis/baseline.ts";
 import { prunedResources } from "../analysis/pruned.ts";
 import type { Report } from "../analysis/report.ts";
+import { withSchemaFindings, withSeverities } from "../analysis/severities.ts";
 import { withSuppressions } from "../analysis/suppression.ts";
 import { MARK } from "../analysis/suppression-comments.ts";
 import type { ChartTarget, Target } from "../analysis/target.ts";
 import type { ParsedFile } from "../syntax/document.ts";
+import { withoutAccepted } from "./accepted.ts";
 import { isChosen, requireKnownEnvironment } from "./environments.ts";
 import { checkOtherYaml } from "./remote/modelines.ts";
 import { baselineAt, revisionOf } from "./revision.ts";
+import { displayPath } from "./paths.ts";
+import { hasSharedNotice, Share } from "./shards.ts";
 import type { Scope } from "./scope.ts";
 import type { KnowledgeBase } from "./knowledge-base.ts";
 
@@ -25,6 +29,8 @@ export interface Check {
   readonly isSettled: () => boolean;
   readonly signal?: AbortSignal;
 }
+
+const SKIPPED: Analysis = { findings: [], resources: [] };
 
 /** From files to their report: targets, then what is known, then each target's analysis. */
 export async function reportOn({
@@ -53,22 +59,40 @@ export async function reportOn({
     : [];
   const knowledge = past ? { ...present, baseline: past } : present;
   const { placed, overall } = base.inEnvironments(targets, knowledge, scope);
-  const analyses = await settled(
-    placed.map(([target, known]) => () => {
-      signal?.throwIfAborted();
-      return analyseTarget(inNamespaceOf(known.baseline, target), known);
-    }),
-  );
+  const { shard, changedSince, requireSchemas: requiresSchemas = false } = scope.settings;
+  const share = shard && new Share(targets, shard, scope.root);
+  const isOwn = ({ name }: Target | ChartTarget) => share?.hasTarget(name) ?? true;
+  const analyse = (isWanted: typeof isOwn, done: readonly Analysis[] = []) =>
+    settled(
+      placed.map(([target, known], i) => () => {
+        signal?.throwIfAborted();
+        return isWanted(target) ? analyseTarget(inNamespaceOf(known.baseline, target), known) : (done[i] ?? SKIPPED);
+      }),
+    );
+  const own = await analyse(isOwn);
+  // Only all targets together tell what is removed, and where a notice that is said once belongs.
+  const mayRemove = !!past || (!!knowledge.baseline && targets.some((target) => target.prunes && isOwn(target)));
+  const needsAll = share && (mayRemove || own.some(hasSharedNotice));
+  const analyses = needsAll ? await analyse((target) => !isOwn(target), own) : own;
   const reported = analyses.flatMap(({ resources }) => resources);
   const [pruned = []] = await settled([() => prunedResources(targets, analyses, knowledge)]);
   const rest: Analysis = {
     findings: [...scope.config.problems, ...checkOtherYaml(scope, files)],
     resources: past?.removals(targets, reported, knowledge) ?? pruned,
   };
-  const report = reportOf(files, [...analyses, rest], overall);
-  const isComplete = isSettled() && scope.settings.environment === undefined;
+  const policy = { rules: scope.config.severities, requiresSchemas };
+  const report = withSchemaFindings(reportOf(files, [...analyses, rest], overall), policy);
+  const isComplete = isSettled() && scope.settings.environment === undefined && changedSince === undefined;
   const run = { targets, analyses, isComplete };
-  return withSuppressions({ ...report, sources: { targets, knowledge } }, run, (file) => markedFile(scope, file));
+  const unsuppressed = withSuppressions({ ...report, sources: { targets, knowledge } }, run, (file) =>
+    markedFile(scope, file),
+  );
+  const rated = withSeverities(unsuppressed, policy, (file) => displayPath(scope.root, file));
+  const shown = withoutAccepted(share?.of(rated, own) ?? rated, scope, (file) => share?.hasFile(file) ?? true);
+  if (shown.resources.length > 0 || shown.diagnostics.length > 0) return shown;
+  if (shard && targets.length > 0)
+    return { ...shown, idle: `Shard ${shard.index}/${shard.total} has nothing to check.` };
+  return changedSince === undefined ? shown : { ...shown, idle: `Nothing to check has changed since ${changedSince}.` };
 }
 
 function markedFile({ files }: Scope, file: string): ParsedFile | undefined {

@@ -66,7 +66,7 @@ export function workspaceCatalog(files: Files, root: string): Catalog {
   return catalogOf(files.ask(dataFilesIn, root).flatMap((file) => files.ask(crdsInFile, file)));
 }
 
-function crdsInFile(files: Files, file: string): readonly ValueMap[] {
+export function crdsInFile(files: Files, file: string): readonly ValueMap[] {
   const text = files.readText(file);
   const parsed = text.kind === "read" && text.content.includes(CRD) ? files.parse(file) : undefined;
   return parsed?.kind === "read" ? crdsAmong(parsed.content.documents.map(({ value }) => value)) : NOTHING;

@@ -30,6 +30,16 @@ export interface Settings {
   readonly showSecrets?: boolean;
   /** The clock for health. */
   readonly now?: Date;
+  readonly failOn?: "error" | "warning";
+  readonly requireSchemas?: boolean;
+  /** The file of accepted findings. */
+  readonly baseline?: string;
+  /** That file is about to be written, so it hides nothing. */
+  readonly writesBaseline?: boolean;
+  /** A git ref. */
+  readonly changedSince?: string;
+  /** `index` counts from 1. */
+  readonly shard?: { readonly index: number; readonly total: number };
 }
 
 export function namesCluster({ context, kubeconfig }: Settings): boolean {
@@ -48,6 +58,8 @@ export function withConfig(settings: Settings, config: Config): Settings {
     ...settings,
     schemas: [...config.schemas, ...(settings.schemas ?? [])],
     state: settings.state?.length || namesCluster(settings) ? settings.state : deployedIn(settings, config).state,
+    failOn: settings.failOn ?? config.failOn,
+    baseline: settings.baseline ?? config.baseline,
     namespace: settings.namespace ?? config.namespace,
     kubernetesMinor: settings.kubernetesMinor ?? config.kubernetesMinor,
   };

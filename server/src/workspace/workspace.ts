@@ -163,6 +163,11 @@ export class Workspace {
   async check(files: readonly string[], signal?: AbortSignal, { waits = this.waits } = {}): Promise<Report> {
     const hasRevision = revisionOf(this.scope) !== undefined;
     const produce = (scope: Scope) => targetsOf(scope, hasRevision ? existing(scope, files) : files);
+    const { changedSince: ref } = this.settings;
+    if (ref !== undefined) {
+      const { files: fed, narrow } = (await import("./changed.ts")).changedSince(this.scope, ref, files);
+      return this.report(fed, (scope) => narrow(targetsOf(scope, existing(scope, fed))), signal, waits);
+    }
     const [file, another] = files;
     // What a cluster says changes without a file.
     if (waits || !file || another || !this.store.openTexts.has(file) || namesCluster(this.scope.settings)) {

@@ -2,6 +2,7 @@ import { baselineTitle } from "../../analysis/baseline-title.ts";
 import type { Report, ResourceState } from "../../analysis/report.ts";
 import { summarise } from "../../analysis/summary.ts";
 import { count } from "../../model/wording.ts";
+import { inert } from "../terminal.ts";
 import { resourceText } from "./change-text.ts";
 import { diagnosticText } from "./diagnostic-text.ts";
 import { fetchLine, withoutRepeats } from "./unchecked-text.ts";
@@ -17,14 +18,18 @@ export const textFormat: Format = (report, view) => {
       !comparison || (comparison.state === "unchanged" && comparison.caveats.length === 0 && !comparison.effect);
     return isQuiet ? [] : [resourceText(resource, comparison, view)];
   });
-  const closing = [checkedLine(report), ...comparedLine(report), ...fetchLine(report.diagnostics)].map((line) =>
-    view.paint(line, "bold"),
-  );
+  const closing = [
+    checkedLine(report),
+    ...acceptedLine(report),
+    ...comparedLine(report),
+    ...fetchLine(report.diagnostics),
+  ].map((line) => view.paint(line, "bold"));
   return `${[...findings, ...resources, closing].map((lines) => lines.join("\n")).join("\n\n")}\n`;
 };
 
 function checkedLine(report: Report): string {
   const { files, resources, unchecked, errors, warnings } = summarise(report);
+  if (report.idle) return inert(report.idle);
   if (resources + errors + warnings === 0) {
     return `Nothing was checked: no Kubernetes resources or Helm values in ${count(files, "file")}.`;
   }
@@ -33,6 +38,12 @@ function checkedLine(report: Report): string {
   const skipped = report.resources.filter(({ isSkipped }) => isSkipped).length;
   if (skipped > 0) parts.push(`${count(skipped, "resource")} skipped`);
   return `${count(resources, "resource")} in ${count(files, "file")}: ${parts.join(", ")}.`;
+}
+
+function acceptedLine({ accepted }: Report): string[] {
+  if (!accepted) return [];
+  const stale = accepted.stale > 0 ? `; ${accepted.stale} of its entries went stale, which --write-baseline drops` : "";
+  return [`The baseline accepts ${count(accepted.findings, "finding")}${stale}.`];
 }
 
 function comparedLine({ baseline, resources }: Report): string[] {

@@ -1,0 +1,63 @@
+import { resolve } from "node:path";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Report } from "../analysis/report.ts";
+import { summarise } from "../analysis/summary.ts";
+import { writeAtomically } from "../sources/snapshot/file.ts";
+import { acceptAll } from "../workspace/accepted.ts";
+import { JobError } from "../workspace/job-error.ts";
+import type { Scope } from "../workspace/scope.ts";
+import type { Settings } from "../workspace/settings.ts";
+
+export interface PolicyOptions
+  extends Pick<Settings, "failOn" | "requireSchemas" | "baseline" | "changedSince" | "shard"> {
+  readonly writeBaseline?: boolean;
+}
+
+function shard(text: string): Settings["shard"] {
+  const [index = 0, total = 0] = /^(\d{1,4})\/(\d{1,4})$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index < 1 || index > total) throw new InvalidArgumentError("Write I/N with I from 1 to N, such as 2/4.");
+  return { index, total };
+}
+
+export function addPolicyOptions(command: Command): Command {
+  const writing = new Option("--write-baseline", "accept every present error and warning, in the baseline file");
+  return command
+    .optionsGroup("Policy:")
+    .addOption(
+      new Option("--fail-on <severity>", "the least that fails (default: error)").choices(["error", "warning"]),
+    )
+    .option("--require-schemas", "a resource without a schema is an error")
+    .option("--baseline <file>", "leave out the findings that this file accepts")
+    .addOption(writing.conflicts(["shard", "changedSince"]))
+    .optionsGroup("Large repositories:")
+    .addOption(
+      new Option("--changed-since <ref>", "only the targets that changes since this git ref feed").conflicts("chart"),
+    )
+    .option("--shard <i/n>", "only this part of the targets, for a CI matrix", shard);
+}
+
+export function policySettings(options: PolicyOptions): Settings {
+  const { failOn, requireSchemas, baseline, changedSince, shard, writeBaseline } = options;
+  return { failOn, requireSchemas, baseline, changedSince, shard, writesBaseline: writeBaseline };
+}
+
+/** Under `--write-baseline`, writes the file and gives what is left of the report. */
+export function afterAccepting(report: Report, scope: Scope): Report {
+  const { baseline, writesBaseline } = scope.settings;
+  if (!writesBaseline || scope.config.problems.length > 0) return report;
+  if (baseline === undefined)
+    throw new JobError("--write-baseline needs a file. Name it with --baseline FILE, or as baseline in the config.");
+  const path = resolve(scope.root, baseline);
+  const accepted = acceptAll(report, scope, path);
+  try {
+    writeAtomically(path, accepted.text);
+  } catch (error) {
+    throw new JobError(`Cannot write ${baseline}: ${error instanceof Error ? error.message : String(error)}.`);
+  }
+  return accepted.report;
+}
+
+export function hasFailingFindings(report: Report, { settings }: Scope): boolean {
+  const { errors, warnings } = summarise(report);
+  return errors > 0 || (settings.failOn === "warning" && warnings > 0);
+}
