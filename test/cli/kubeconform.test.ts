@@ -1,8 +1,9 @@
 import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { CLI, driftlens, folderWith } from "../support/cli.ts";
+import { CLI, driftlens, folderWith, ROOT } from "../support/cli.ts";
 
 const widget = (size) =>
   `apiVersion: shop.example.com/v1\nkind: Widget\nmetadata:\n  name: a\nspec:\n  size: ${size}\n`;
@@ -84,4 +85,26 @@ test("piped input is never passed over in silence", () => {
   const stderr = expect.stringContaining("Add -");
   expect(shell("echo | driftlens check --strict", folder)).toMatchObject({ status: 2, stderr });
   expect(shell("echo | driftlens check", folder)).toMatchObject({ status: 0, stderr });
+});
+
+const PAGE = readFileSync(join(ROOT, "docs/migrating.md"), "utf8");
+const LINES = Array.from(PAGE.matchAll(/```sh\n(.*)\n```/g), ([, line]) => line);
+
+test.each(LINES.filter((line) => line.includes("driftlens check")))("the page's gate holds: %s", (line) => {
+  const statusOf = (manifest) => shell(line, folderWith({ "manifests/a.yaml": manifest })).status;
+  expect([configMap(), configMap("dta: 1\n"), widget(1)].map(statusOf)).toEqual([0, 1, 1]);
+});
+
+test("the page's catalogue is used, and --ignore-missing-schemas cancels --require-schemas", () => {
+  const folder = folderWith({ "manifests/a.yaml": widget(1), "schemas/shop.example.com/widget_v1.json": SCHEMA });
+  const withCatalogue = LINES.find((line) => line.includes("--schema-location"));
+  expect(shell(withCatalogue, folder).status).toBe(0);
+  expect(shell(`${LINES[0]} --ignore-missing-schemas`, folder).status).toBe(0);
+});
+
+test("the page's line for helm-diff gets as far as looking for its context", () => {
+  const chart = "apiVersion: v2\nname: web\nversion: 1.0.0\n";
+  const folder = folderWith({ "chart/Chart.yaml": chart, "prod.yaml": "{}", config: "apiVersion: v1\nkind: Config\n" });
+  const run = shell(`export KUBECONFIG=config; ${LINES.at(-1)}`, folder);
+  expect(run).toMatchObject({ status: 2, stderr: expect.stringContaining('"prod"') });
 });
