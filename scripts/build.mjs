@@ -4,15 +4,25 @@ import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { packAsText } from "./pack/bundling.mjs";
-import { writeDescriptions } from "./pack/descriptions.mjs";
+import { DESCRIPTION_PACKAGES, writeDescriptions } from "./pack/descriptions.mjs";
+import { bundledPackages, writeNotices } from "./pack/notices.mjs";
 import { writeRulePages } from "./rule-pages.mjs";
 
 const root = join(import.meta.dirname, "..");
-const shared = { absWorkingDir: root, bundle: true, platform: "node", target: "node20", logLevel: "warning" };
+const shared = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  logLevel: "warning",
+  metafile: true,
+  // Bundles name their modules by path, and a linked node_modules would put its real place there.
+  preserveSymlinks: true,
+};
 
 // V8 checks only the length of the source that bytecode was made from.
 rmSync(join(root, "dist/main.bytecode"), { force: true });
-await build({
+const cli = await build({
   ...shared,
   entryPoints: ["server/src/cli/main.ts"],
   outfile: "dist/main.js",
@@ -30,12 +40,23 @@ await build({
 });
 chmodSync(join(root, "dist/driftlens.js"), 0o755);
 
-await build({
+const extension = await build({
   ...shared,
   entryPoints: ["client/src/extension.ts"],
   outfile: "dist/extension.js",
   external: ["vscode"],
 });
+
+writeNotices(
+  join(root, "dist/main.NOTICES.txt"),
+  "main.js and descriptions.json hold parts of these packages.\nThe descriptions are from Kubernetes' API reference: copyright The Kubernetes Authors, Apache-2.0.",
+  [...bundledPackages(root, cli.metafile), ...DESCRIPTION_PACKAGES.map((name) => join(root, "node_modules", name))],
+);
+writeNotices(
+  join(root, "dist/extension.NOTICES.txt"),
+  "extension.js holds parts of these packages.",
+  bundledPackages(root, extension.metafile),
+);
 
 writeDescriptions(root, join(root, "dist"));
 await writeRulePages(root, join(root, "dist/rules"));

@@ -19,6 +19,7 @@ const PINNED = {
   flux: "flux/bin/flux",
   helm4: "k8s/bin/helm",
   crane: "registry/bin/crane",
+  actionlint: "actionlint/bin/actionlint",
   helm3: "helm3/bin/helm",
   "code-server": "editors/bin/code-server",
   nvim: "editors/bin/nvim",

@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-const PACKAGES = ["kubernetes-models", "@kubernetes-models/apimachinery"];
+export const DESCRIPTION_PACKAGES = ["kubernetes-models", "@kubernetes-models/apimachinery"];
 const COMMENT = String.raw`/\*\*\n((?:\s*\*(?!/).*\n)*)\s*\*/\n`;
 const TYPE = new RegExp(
   String.raw`(?:${COMMENT})?export (?:interface|type) I\w+ (?:extends \w+ )?(?:\{\n([^]*?)^\})?`,
@@ -23,7 +23,7 @@ const prose = (comment) =>
 function readDescriptions(modules, typeNames) {
   const descriptions = {};
   const byAlias = new Map(typeNames.map((name) => [name.replaceAll(".", "").toLowerCase(), name]));
-  for (const folder of PACKAGES.map((name) => join(modules, name))) {
+  for (const folder of DESCRIPTION_PACKAGES.map((name) => join(modules, name))) {
     for (const file of readdirSync(folder, { recursive: true, encoding: "utf8" }).sort()) {
       if (!/[A-Z]\w*\.d\.ts$/.test(file) || /^(_|node_modules)/.test(file)) continue;
       const text = readFileSync(join(folder, file), "utf8");
