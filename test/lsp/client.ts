@@ -17,10 +17,10 @@ export const eventually = (read) => expect.poll(read, { timeout: 30_000, interva
  */
 export async function startEditor(
   folder,
-  { capabilities = {}, options, answers = {}, initialize = {}, path = process.env.PATH } = {},
+  { capabilities = {}, options, answers = {}, initialize = {}, path = process.env.PATH, cli = CLI } = {},
 ) {
   const env = { ...process.env, PATH: path, KUBECONFIG: join(folder, "no-kubeconfig") };
-  const child = spawn(process.execPath, [CLI, "lsp", "--stdio"], { env, stdio: ["pipe", "pipe", "inherit"] });
+  const child = spawn(process.execPath, [cli, "lsp", "--stdio"], { env, stdio: ["pipe", "pipe", "inherit"] });
   const exited = new Promise((resolve) => child.on("exit", resolve));
   const connection = createProtocolConnection(child.stdout, child.stdin);
   const received = [];
