@@ -6,14 +6,11 @@ import { Workspace, type WorkspaceOptions } from "../workspace/workspace.ts";
 import { chartInputs, hasValuesFlags, valuesFiles } from "./chart-inputs.ts";
 import { kubeconformSettings, mindUnreadInput, withoutIgnored } from "./kubeconform.ts";
 import type { CheckOptions } from "./options.ts";
-import { jsonFormat } from "./output/json.ts";
-import { textFormat } from "./output/text.ts";
-import { viewOf } from "./output/view.ts";
+import { printReport } from "./output/print.ts";
 import { afterAccepting, hasFailingFindings, policySettings } from "./policy.ts";
+import { withProgress } from "./progress.ts";
 import { readStdin, STDIN } from "./stdin.ts";
 import { inert } from "./terminal.ts";
-
-const FORMATS = { text: textFormat, json: jsonFormat };
 
 export async function openWorkspace(
   paths: string[],
@@ -53,13 +50,16 @@ export async function openWorkspace(
 export async function runCheck(job: "check" | "diff", paths: string[], options: CheckOptions): Promise<number> {
   if (paths.length === 0 && options.chart === undefined) mindUnreadInput(options);
   const workspace = await openWorkspace(paths, options);
-  const report = afterAccepting(await checkerOf(workspace, paths, options)(), workspace.scope);
+  const report = afterAccepting(
+    await withProgress(workspace.jobs, checkerOf(workspace, paths, options)),
+    workspace.scope,
+  );
   if (job === "diff" && !report.baseline && workspace.scope.config.problems.length === 0) {
     throw new JobError(
       "There is nothing to compare with. Name the deployed state with --state FILE or --context NAME.",
     );
   }
-  process.stdout.write(FORMATS[options.format](report, viewOf(workspace, process.stdout)));
+  printReport(report, workspace, options, { name: job, failOn: workspace.scope.settings.failOn });
   return hasFailingFindings(report, workspace.scope) || (job === "diff" && hasPendingChanges(report)) ? 1 : 0;
 }
 

@@ -25,5 +25,6 @@ async function runFetch(paths: readonly string[]): Promise<number> {
     },
   });
   process.stdout.write(`${interrupt.signal.aborted ? "Interrupted." : summariseFetch(results)}\n`);
-  return interrupt.signal.aborted || results.some(({ outcome }) => outcome === "failed") ? 2 : 0;
+  if (interrupt.signal.aborted) return 130;
+  return results.some(({ outcome }) => outcome === "failed") ? 2 : 0;
 }

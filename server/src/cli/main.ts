@@ -2,32 +2,25 @@ import { Command, CommanderError } from "commander";
 import { version } from "../../../package.json";
 import { JobError } from "../workspace/job-error.ts";
 import { runCheck } from "./check.ts";
+import { addExamples } from "./examples.ts";
 import { addExplainCommand } from "./explain.ts";
 import { addFetchCommand } from "./fetch.ts";
+import { exitOnSignals } from "./interrupt.ts";
 import { addKubeconformOptions, refuseKubeconformSpelling } from "./kubeconform.ts";
-import { addCheckOptions, type CheckOptions } from "./options.ts";
+import { addCheckOptions, addOutputOption, type CheckOptions } from "./options.ts";
 import { addPolicyOptions } from "./policy.ts";
 import { addSnapshotCommand } from "./snapshot.ts";
 import { addStatusCommand } from "./status.ts";
 import { inert } from "./terminal.ts";
 import { addValuesCommand } from "./values.ts";
 
-const EXAMPLES = `
-Examples:
-  driftlens check .                                    every manifest and values file under this folder
-  driftlens check app.yaml --schema crds/              with CRDs from elsewhere
-  driftlens diff app.yaml --state deployed.yaml        what applying app.yaml would change
-  driftlens diff prod.yaml --chart chart --state records.yaml
-  driftlens status --state deployed.yaml               what is healthy, and what is stuck
-  driftlens values chart -f prod.yaml --set replicas=3
-
+const EXIT_STATUS = `
 Exit status: 0 clean; 1 errors (for diff, also changes; for status, anything stuck); 2 the job could not be done.`;
 
 function program(): Command {
   const root = new Command("driftlens")
     .description("Errors and pending changes for Kubernetes manifests and Helm values.")
     .version(version)
-    .addHelpText("after", EXAMPLES)
     .showHelpAfterError("Run it with --help to see what it takes.")
     .exitOverride();
 
@@ -36,7 +29,7 @@ function program(): Command {
     diff: "report what a deploy would change",
   };
   for (const job of ["check", "diff"] as const) {
-    addKubeconformOptions(addPolicyOptions(addCheckOptions(root.command(job).description(jobs[job]))))
+    addKubeconformOptions(addPolicyOptions(addCheckOptions(addOutputOption(root.command(job).description(jobs[job])))))
       .argument("[paths...]", "files, folders, or - for standard input (default: .)")
       .action(async (paths: string[], options: CheckOptions) => {
         process.exitCode = await runCheck(job, paths, options);
@@ -53,7 +46,11 @@ function program(): Command {
     .option("--stdio", "speak on standard input and output (the default)")
     .option("--clientProcessId <pid>", "end when this process does")
     .action(async () => (await import("../lsp/server.ts")).serve());
-  return root;
+  addExamples(root);
+  return root.addHelpText("after", EXIT_STATUS).hook("preAction", (_, command) => {
+    // These two wind down by themselves.
+    if (!["lsp", "fetch"].includes(command.name())) exitOnSignals();
+  });
 }
 
 function fail(error: unknown): void {
@@ -69,11 +66,14 @@ function fail(error: unknown): void {
   process.exitCode = 2;
 }
 
-// A reader that has had enough, such as `head`, is no failure.
+// A reader that has had enough, such as `head`, is no failure, and the command gets its turn to set the status.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") fail(new JobError(`Cannot write the output: ${error.message}`));
-  process.exit();
+  setImmediate(() => {
+    if (error.code !== "EPIPE") fail(new JobError(`Cannot write the output: ${error.message}`));
+    process.exit();
+  });
 });
+process.stderr.on("error", () => {});
 
 async function main(): Promise<void> {
   refuseKubeconformSpelling(process.argv.slice(2));

@@ -51,6 +51,18 @@ export function addValuesOptions(command: Command): Command {
     .option("--helm <version>", "whose merge rules, 3 or 4 (default: the installed Helm's, else 4)", helmMajor);
 }
 
+const FORMATS = ["text", "json", "sarif", "junit", "github", "gitlab", "markdown"] as const;
+
+/** To kubeconform and kubectl, `output` is the format. */
+function outputFile(file: string): string {
+  if (!FORMATS.some((format) => format === file)) return file;
+  throw new InvalidArgumentError(`It names a file. Use --format ${file}, or ./${file} for a file of that name.`);
+}
+
+export function addOutputOption(command: Command): Command {
+  return command.option("-o, --output <file>", "write --format to this file, and print text", outputFile);
+}
+
 export interface CheckOptions extends ValuesOptions, KubeconformOptions, PolicyOptions {
   readonly schema?: string[];
   readonly state?: string[];
@@ -67,7 +79,8 @@ export interface CheckOptions extends ValuesOptions, KubeconformOptions, PolicyO
   readonly allowRemoteBases?: boolean;
   readonly showSecrets?: boolean;
   readonly now?: Date;
-  readonly format: "text" | "json";
+  readonly format: (typeof FORMATS)[number];
+  readonly output?: string;
 }
 
 export function addCheckOptions(command: Command): Command {
@@ -90,7 +103,7 @@ export function addCheckOptions(command: Command): Command {
     .option("--now <time>", "the clock for health, RFC 3339 (default: a cluster's is real, a file's its own)", time)
     .option("--allow-remote-bases", "let Kustomize download the bases that kustomizations name by URL")
     .option("--show-secrets", "print secret values in the clear")
-    .addOption(new Option("--format <format>", "what to print").choices(["text", "json"]).default("text"))
+    .addOption(new Option("--format <format>", "what to print").choices(FORMATS).default("text"))
     .optionsGroup("Helm values:")
     .option("--chart <folder>", "the paths are values files, in order, for this chart")
     .option("--release <name>", "the deployed release (default: the only one with this chart)");

@@ -10,10 +10,9 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { hasValuesFlags } from "./chart-inputs.ts";
 import { checkerOf, openWorkspace } from "./check.ts";
 import { followRollout } from "./follow.ts";
-import { addCheckOptions, type CheckOptions } from "./options.ts";
-import { jsonFormat } from "./output/json.ts";
-import { statusFormat } from "./output/status-text.ts";
-import { viewOf } from "./output/view.ts";
+import { addCheckOptions, addOutputOption, type CheckOptions } from "./options.ts";
+import { printReport } from "./output/print.ts";
+import { withProgress } from "./progress.ts";
 
 interface StatusOptions extends CheckOptions {
   readonly wait?: boolean;
@@ -37,7 +36,7 @@ export function addStatusCommand(root: Command): void {
     .argument("[paths...]", "files, folders, or - for standard input (default: everything in the state)")
     .option("--wait", "follow a cluster until all is healthy, or something stalls or fails")
     .option("--timeout <duration>", "how long --wait waits, such as 10m (default: no limit)", timeout);
-  addCheckOptions(command).action(async (paths: string[], options: StatusOptions) => {
+  addCheckOptions(addOutputOption(command)).action(async (paths: string[], options: StatusOptions) => {
     const workspace = await openWorkspace(paths, options, { isForOneRun: !options.wait });
     try {
       process.exitCode = await runStatus(workspace, paths, options);
@@ -53,10 +52,9 @@ async function runStatus(workspace: Workspace, paths: string[], options: StatusO
   const ask = namesFiles ? checkerOf(workspace, paths, options) : () => workspace.inventory();
   const { report, hasTimedOut } = options.wait
     ? await followRollout(workspace, ask, options.timeout)
-    : { report: await ask(), hasTimedOut: false };
+    : { report: await withProgress(workspace.jobs, ask), hasTimedOut: false };
 
-  const format = options.format === "json" ? jsonFormat : statusFormat;
-  process.stdout.write(format(report, viewOf(workspace, process.stdout)));
+  printReport(report, workspace, options, { name: "status", hasTimedOut });
   if (hasTimedOut) process.stderr.write(`driftlens: Still not healthy after ${showDuration(options.timeout ?? 0)}.\n`);
   return hasTimedOut || hasStuck(report) ? 1 : 0;
 }

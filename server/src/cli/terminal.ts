@@ -5,11 +5,26 @@ export type Style = keyof typeof CODES;
 /** Makes text safe for a terminal, and then styles it. All that is printed as text goes through one. */
 export type Paint = (text: string, style?: Style, link?: string) => string;
 
+function escaped(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
+/** GitHub's and Azure's runners obey `##[…]` and `##vso[…]` anywhere in a line. */
+const UNSAFE = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]|(?<=##(?:vso)?)\[/gu;
+
 /** Control codes, line breaks and the marks that reorder text become visible escapes. */
 export function inert(text: string): string {
-  return text.replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, (character) => {
-    return character === "\t" ? " " : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  });
+  return text.replace(UNSAFE, (character) => (character === "\t" ? " " : escaped(character)));
+}
+
+/** The same JSON, with escapes for what a terminal or a CI runner would act on. */
+export function inertJson(json: string): string {
+  return json.replace(UNSAFE, (character) => (character === "\n" ? character : escaped(character)));
+}
+
+/** GitHub's runner obeys a line that starts with `::`, however far it is indented. */
+export function withoutCommands(lines: string): string {
+  return lines.replace(/^([^\S\n]*):(?=:)/gm, `$1${escaped(":")}`);
 }
 
 export function paintFor(stream: { readonly isTTY?: boolean }): Paint {

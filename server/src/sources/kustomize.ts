@@ -1,8 +1,8 @@
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { findOnPath, runProgram } from "./program.ts";
-import { realPath } from "./walk.ts";
+import { type TemporaryFolder, temporaryFolder } from "./temporary-folder.ts";
 
 export interface KustomizeRun {
   /** All the paths are absolute, and within this folder. */
@@ -33,9 +33,10 @@ export async function kustomizeBuild(run: KustomizeRun, signal: AbortSignal): Pr
       kind: "unavailable",
       reason: 'Neither "kustomize" nor "kubectl" is on PATH. Install one to have it built.',
     };
-  let home: string | undefined;
+  let temporary: TemporaryFolder | undefined;
   try {
-    home = realPath(mkdtempSync(join(tmpdir(), "driftlens-kustomize-")));
+    temporary = temporaryFolder("kustomize");
+    const home = temporary.path;
     const copy = join(home, "copy");
     const inCopy = (path: string) => join(copy, relative(run.top, path));
     writeCopy(run, inCopy);
@@ -60,7 +61,7 @@ export async function kustomizeBuild(run: KustomizeRun, signal: AbortSignal): Pr
     if (code === undefined) throw error;
     return { kind: "unavailable", reason: `Its files could not be copied to ${tmpdir()} for Kustomize (${code}).` };
   } finally {
-    if (home) rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+    temporary?.remove();
   }
 }
 

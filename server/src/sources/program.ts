@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
+import { atExit } from "./at-exit.ts";
 
 export interface ProgramRun {
   readonly signal?: AbortSignal;
@@ -40,6 +41,8 @@ export function runProgram(name: string, args: readonly string[], run: ProgramRu
   if (!path) return Promise.resolve({ kind: "unavailable", reason: `"${name}" is not on PATH.` });
   return new Promise((resolve) => {
     const child = spawn(path, args, { cwd, signal, killSignal: "SIGKILL", env: { ...process.env, ...run.env } });
+    const forget = atExit(() => child.kill("SIGKILL"));
+    child.once("exit", forget).once("error", forget);
     const giveUp = (why: string) => {
       clearTimeout(deadline);
       child.kill("SIGKILL");

@@ -261,11 +261,14 @@ export class Workspace {
   async settled<Result>(works: readonly (() => Result)[], waits = this.waits): Promise<Result[]> {
     const results: Result[] = [];
     for (let open = [...works.entries()]; ; await this.jobs.idle()) {
-      open = open.filter(([i, work]) => {
+      const attempts = open.map(([i, work]) => () => {
         const { misses } = this.jobs;
         results[i] = work();
         return this.jobs.misses > misses;
       });
+      // Ctrl-C and the progress line get their turn between slices.
+      const missed = this.isForOneRun ? await inSlices(attempts) : attempts.map((attempt) => attempt());
+      open = open.filter((_, index) => missed[index]);
       if (open.length === 0 || !waits) return results;
     }
   }

@@ -1,10 +1,10 @@
 import type * as jsdiff from "diff";
-import type { Comparison, ResourceReport, ResourceState } from "../../analysis/report.ts";
+import type { Comparison, Report, ResourceReport, ResourceState } from "../../analysis/report.ts";
 import type { Change } from "../../model/change.ts";
 import type { Value } from "../../model/value.ts";
 import { toYaml } from "../../syntax/print.ts";
 import type { Paint, Style } from "../terminal.ts";
-import type { View } from "./view.ts";
+import type { Job, View } from "./view.ts";
 
 const STATES: Record<ResourceState, [sign: string, style: Style]> = {
   new: ["+", "green"],
@@ -15,19 +15,46 @@ const STATES: Record<ResourceState, [sign: string, style: Style]> = {
 };
 const OPS = { add: STATES.new, remove: STATES.removed, replace: STATES.changed };
 
+export interface Pending {
+  readonly resource: ResourceReport;
+  readonly comparison: Comparison;
+}
+
+/** The resources of which the comparison has something to say. `status` is about health alone. */
+export function pendingIn({ resources }: Report, job?: Job): Pending[] {
+  if (job?.name === "status") return [];
+  return resources.flatMap((resource) => {
+    const { comparison } = resource;
+    const isQuiet =
+      !comparison || (comparison.state === "unchanged" && comparison.caveats.length === 0 && !comparison.effect);
+    return isQuiet ? [] : [{ resource, comparison }];
+  });
+}
+
+export function titleOf({ kind, namespace, name }: ResourceReport): string {
+  return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
+}
+
+export function sourceOf({ template, location }: ResourceReport, view: View): string {
+  return template ?? view.templateAt(location) ?? `${view.nameOf(location.file)}:${location.range.start.line + 1}`;
+}
+
 /** A resource's heading, its changes and its caveats. */
 export function resourceText(resource: ResourceReport, comparison: Comparison, view: View): string[] {
-  const { state, changes, caveats, effect } = comparison;
   const { paint } = view;
-  const [sign, style] = STATES[state];
-  const { kind, namespace, name, location } = resource;
-  const place = resource.template ?? `${view.nameOf(location.file)}:${location.range.start.line + 1}`;
-  const title = `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
+  const [sign, style] = STATES[comparison.state];
+  const place = paint(`(${sourceOf(resource, view)})`, "dim");
   return [
-    `${paint(sign, style)} ${paint(title, "bold")} ${paint(state, style)} ${paint(`(${place})`, "dim")}`,
-    ...changes.flatMap((change) => changeText(change, paint)).map((line) => `    ${line}`),
-    ...(effect ? [`    ${paint(effect, "cyan")}`] : []),
-    ...caveats.map((caveat) => `    ${paint(caveat, "dim")}`),
+    `${paint(sign, style)} ${paint(titleOf(resource), "bold")} ${paint(comparison.state, style)} ${place}`,
+    ...detailLines(comparison, paint).map((line) => `    ${line}`),
+  ];
+}
+
+export function detailLines({ changes, effect, caveats }: Comparison, paint: Paint): string[] {
+  return [
+    ...changes.flatMap((change) => changeText(change, paint)),
+    ...(effect ? [paint(effect, "cyan")] : []),
+    ...caveats.map((caveat) => paint(caveat, "dim")),
   ];
 }
 

@@ -8,12 +8,28 @@ const STYLES: Record<Diagnostic["severity"], Style> = { error: "red", warning: "
 /** A long line, such as minified JSON, is shown only around the marker. */
 const CONTEXT = 60;
 
+export function placeOf({ location }: Diagnostic, view: View): string {
+  const { line, character } = location.range.start;
+  return `${view.nameOf(location.file)}:${line + 1}:${character + 1}`;
+}
+
+export function messageOf({ message, location }: Diagnostic, view: View): string {
+  const template = view.templateAt(location);
+  return template ? `${message} (from ${template})` : message;
+}
+
+/** For where the end may be cut off. Each severity stays in reading order. */
+export function worstFirst(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  return ["error", "warning", "info"].flatMap((wanted) => diagnostics.filter(({ severity }) => severity === wanted));
+}
+
 /** A finding's place and message, then its source line with a marker. */
 export function diagnosticText(diagnostic: Diagnostic, view: View): string[] {
-  const { location, severity, code, message } = diagnostic;
+  const { location, severity, code } = diagnostic;
   const { paint } = view;
   const { start, end } = location.range;
-  const place = `${view.nameOf(location.file)}:${start.line + 1}:${start.character + 1}:`;
+  const place = `${placeOf(diagnostic, view)}:`;
+  const message = messageOf(diagnostic, view);
   const heading = `${paint(place, "bold")} ${paint(`${severity}:`, STYLES[severity])} ${paint(message)} ${paint(`[${code}]`, "dim", ruleLink(code))}`;
 
   const line = diagnostic.isOnSecret || severity === "info" ? undefined : view.lineOf(location.file, start.line);

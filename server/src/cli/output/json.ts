@@ -4,6 +4,7 @@ import { summarise } from "../../analysis/summary.ts";
 import { toJson } from "../../model/json.ts";
 import { formatPath } from "../../model/path.ts";
 import { ruleLink } from "../../sources/rule-links.ts";
+import { inertJson } from "../terminal.ts";
 import type { Format, View } from "./view.ts";
 
 /** The shape that docs/cli.md promises: fields may be added, never changed or taken away. */
@@ -15,6 +16,7 @@ export const jsonFormat: Format = (report, view) => {
     code,
     path: formatPath(path),
     message,
+    template: view.templateAt(location),
     link: ruleLink(code),
   }));
   const resources = report.resources.flatMap((resource) =>
@@ -22,7 +24,7 @@ export const jsonFormat: Format = (report, view) => {
   );
   const { name, takenAt } = report.baseline ?? {};
   const baseline = report.baseline && { name, takenAt, age: ageOf(report.baseline) };
-  return `${toJson({ diagnostics, resources, summary: summarise(report), baseline }, 2)}\n`;
+  return `${inertJson(toJson({ diagnostics, resources, summary: summarise(report), baseline }, 2))}\n`;
 };
 
 function resourceJson(resource: ResourceReport, { state, changes, caveats, effect }: Comparison, view: View) {
@@ -35,7 +37,7 @@ function resourceJson(resource: ResourceReport, { state, changes, caveats, effec
     kind,
     namespace,
     name,
-    template,
+    template: template ?? view.templateAt(resource.location),
     state,
     health: resource.health?.state,
     healthReason: resource.health?.reason,

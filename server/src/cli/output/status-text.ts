@@ -1,9 +1,11 @@
 import { baselineTitle } from "../../analysis/baseline-title.ts";
-import type { Report, ResourceReport } from "../../analysis/report.ts";
-import type { HealthState } from "../../diff/health/health.ts";
+import { findingAt } from "../../analysis/diagnostics.ts";
+import type { Diagnostic, Report, ResourceReport } from "../../analysis/report.ts";
+import { type HealthState, isStuck } from "../../diff/health/health.ts";
 import { count } from "../../model/wording.ts";
 import type { Paint, Style } from "../terminal.ts";
-import type { Format } from "./view.ts";
+import { titleOf } from "./change-text.ts";
+import type { Format, Job } from "./view.ts";
 
 export type Standing = HealthState | "not deployed" | "unknown";
 
@@ -26,9 +28,9 @@ export interface StatusRow {
 
 export function statusRows({ resources }: Report): StatusRow[] {
   return resources.flatMap((resource: ResourceReport) => {
-    const { kind, namespace, name, health, comparison } = resource;
+    const { health, comparison } = resource;
     if (!comparison || comparison.state === "removed") return [];
-    const title = `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
+    const title = titleOf(resource);
     if (health) return { standing: health.state, title, reason: health.reason };
     const { state, caveats } = comparison;
     if (state === "new") return { standing: "not deployed", title, reason: caveats[0] ?? "" };
@@ -41,18 +43,39 @@ export function rowText({ standing, title, reason }: StatusRow, paint: Paint): s
   return `${paint(standing.padEnd(12), STYLES.get(standing))} ${paint(title, "bold")}  ${paint(reason)}`.trimEnd();
 }
 
-export const statusFormat: Format = (report, { paint }) => {
+function groupsOf(report: Report): StatusRow[][] {
   const rows = statusRows(report);
-  const groups = [...STYLES.keys()].map((standing) => rows.filter((row) => row.standing === standing));
-  const counts = groups.flatMap((group) => (group[0] ? [`${group.length} ${group[0].standing}`] : []));
-  const lines = groups.flat().map((row) => rowText(row, paint));
+  return [...STYLES.keys()].map((standing) => rows.filter((row) => row.standing === standing));
+}
+
+export function healthCounts(report: Report): string {
+  const counts = groupsOf(report).flatMap((group) => (group[0] ? [`${group.length} ${group[0].standing}`] : []));
+  return counts.join(", ") || "nothing to judge";
+}
+
+/** CI formats show findings, so for `status` each resource that is not well is one: an error if it fails the run. */
+export function withHealthFindings(report: Report, { hasTimedOut }: Job): Report {
+  const diagnostics = report.resources.flatMap((resource): Diagnostic[] => {
+    const [row] = statusRows({ ...report, resources: [resource] });
+    if (!row || row.standing === "healthy" || row.standing === "suspended") return [];
+    const code =
+      row.standing === "failed"
+        ? "deployed-failed"
+        : row.standing === "stalled"
+          ? "deployed-stalled"
+          : row.standing.replace(" ", "-");
+    const finding = findingAt(resource.location, code, `${row.title}: ${row.standing}. ${row.reason}`.trimEnd());
+    return [{ ...finding, severity: hasTimedOut || isStuck(resource.health) ? "error" : "info" }];
+  });
+  return { ...report, diagnostics };
+}
+
+export const statusFormat: Format = (report, { paint }) => {
+  const lines = groupsOf(report)
+    .flat()
+    .map((row) => rowText(row, paint));
   if (lines.length > 0) lines.push("");
-  lines.push(
-    paint(
-      `In ${report.baseline && baselineTitle(report.baseline)}: ${counts.join(", ") || "nothing to judge"}.`,
-      "bold",
-    ),
-  );
+  lines.push(paint(`In ${report.baseline && baselineTitle(report.baseline)}: ${healthCounts(report)}.`, "bold"));
   const errors = report.diagnostics.filter(({ severity }) => severity === "error").length;
   if (errors > 0)
     lines.push(`The files have ${count(errors, "error")}, which may hide resources. Run "driftlens check".`);

@@ -3,31 +3,37 @@ import type { Report, ResourceState } from "../../analysis/report.ts";
 import { summarise } from "../../analysis/summary.ts";
 import { count } from "../../model/wording.ts";
 import { inert } from "../terminal.ts";
-import { resourceText } from "./change-text.ts";
+import { pendingIn, resourceText } from "./change-text.ts";
 import { diagnosticText } from "./diagnostic-text.ts";
+import { healthCounts } from "./status-text.ts";
 import { fetchLine, withoutRepeats } from "./unchecked-text.ts";
-import type { Format } from "./view.ts";
+import type { Format, Job } from "./view.ts";
+
+type Dated = NonNullable<Report["baseline"]>;
 
 const STATES: readonly ResourceState[] = ["new", "changed", "removed", "unchanged", "unknown"];
 
 export const textFormat: Format = (report, view) => {
   const findings = withoutRepeats(report.diagnostics).map((diagnostic) => diagnosticText(diagnostic, view));
-  const resources = report.resources.flatMap((resource) => {
-    const { comparison } = resource;
-    const isQuiet =
-      !comparison || (comparison.state === "unchanged" && comparison.caveats.length === 0 && !comparison.effect);
-    return isQuiet ? [] : [resourceText(resource, comparison, view)];
-  });
+  const resources = pendingIn(report).map(({ resource, comparison }) => resourceText(resource, comparison, view));
   const closing = [
     checkedLine(report),
     ...acceptedLine(report),
-    ...comparedLine(report),
+    ...comparedLine(report, baselineTitle),
     ...fetchLine(report.diagnostics),
   ].map((line) => view.paint(line, "bold"));
   return `${[...findings, ...resources, closing].map((lines) => lines.join("\n")).join("\n\n")}\n`;
 };
 
-function checkedLine(report: Report): string {
+/** The summary in a CI report. It is read later, so the baseline has a date and not an age. */
+export function closingLines(report: Report, job: Job, quote = (name: string) => name): string[] {
+  const title = ({ name, takenAt }: Dated) => `${quote(name)}${takenAt ? ` of ${takenAt.toISOString()}` : ""}`;
+  if (job.name === "status" && report.baseline) return [`In ${title(report.baseline)}: ${healthCounts(report)}.`];
+  const checked = report.idle ? quote(report.idle) : checkedLine(report);
+  return [checked, ...acceptedLine(report), ...comparedLine(report, title), ...fetchLine(report.diagnostics)];
+}
+
+export function checkedLine(report: Report): string {
   const { files, resources, unchecked, errors, warnings } = summarise(report);
   if (report.idle) return inert(report.idle);
   if (resources + errors + warnings === 0) {
@@ -46,7 +52,7 @@ function acceptedLine({ accepted }: Report): string[] {
   return [`The baseline accepts ${count(accepted.findings, "finding")}${stale}.`];
 }
 
-function comparedLine({ baseline, resources }: Report): string[] {
+function comparedLine({ baseline, resources }: Report, title: (baseline: Dated) => string): string[] {
   if (!baseline) return [];
   const parts = STATES.flatMap((state) => {
     const amount = resources.filter(({ comparison }) => comparison?.state === state).length;
@@ -54,5 +60,5 @@ function comparedLine({ baseline, resources }: Report): string[] {
   });
   const ignored = resources.reduce((sum, { comparison }) => sum + (comparison?.ignored ?? 0), 0);
   if (ignored > 0) parts.push(`${count(ignored, "change")} ignored`);
-  return [`Against ${baselineTitle(baseline)}: ${parts.join(", ") || "nothing to compare"}.`];
+  return [`Against ${title(baseline)}: ${parts.join(", ") || "nothing to compare"}.`];
 }

@@ -1,9 +1,10 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { toYamlSafeJson } from "../../model/json.ts";
 import type { Value } from "../../model/value.ts";
 import { type ProgramResult, runProgram } from "../program.ts";
+import { type TemporaryFolder, temporaryFolder } from "../temporary-folder.ts";
 
 export interface TemplateRun {
   /** The whole chart, by each file's name in it. */
@@ -28,9 +29,10 @@ function sealedEnvironment(home: string): Record<string, string | undefined> {
 
 /** Runs `helm template` on a private copy of the chart. The values, which may be secret, never touch the disk. */
 export async function helmTemplate(run: TemplateRun, signal: AbortSignal): Promise<ProgramResult> {
-  let home: string | undefined;
+  let temporary: TemporaryFolder | undefined;
   try {
-    home = mkdtempSync(join(tmpdir(), "driftlens-chart-"));
+    temporary = temporaryFolder("chart");
+    const home = temporary.path;
     const chart = join(home, "chart");
     for (const [name, content] of run.files) {
       mkdirSync(dirname(join(chart, name)), { recursive: true });
@@ -45,6 +47,6 @@ export async function helmTemplate(run: TemplateRun, signal: AbortSignal): Promi
     if (code === undefined) throw error;
     return { kind: "unavailable", reason: `The chart could not be copied to ${tmpdir()} for Helm (${code}).` };
   } finally {
-    if (home) rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+    temporary?.remove();
   }
 }

@@ -1,0 +1,79 @@
+import type { Diagnostic, Report } from "../../analysis/report.ts";
+import { inert } from "../terminal.ts";
+import { detailLines, pendingIn, titleOf } from "./change-text.ts";
+import { messageOf, placeOf } from "./diagnostic-text.ts";
+import { checkedLine } from "./text.ts";
+import type { CiFormat, Job, View } from "./view.ts";
+
+interface Case {
+  readonly name: string;
+  readonly file: string;
+  readonly outcome: "passed" | "failure" | "skipped";
+  readonly message?: string;
+  readonly lines?: readonly string[];
+}
+
+/** JUnit XML: a case for each file, and one for each resource that a deploy would change. */
+export const junitFormat: CiFormat = (report, view, job) => {
+  const cases = [...fileCases(report, view, job), ...changeCases(report, view, job)];
+  if (cases.length === 0)
+    cases.push({ name: "driftlens", file: ".", outcome: "skipped", message: checkedLine(report) });
+  const amount = (outcome: Case["outcome"]) => cases.filter((each) => each.outcome === outcome).length;
+  const totals = `name="driftlens ${job.name}" tests="${cases.length}" failures="${amount("failure")}" errors="0"`;
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuites ${totals}>`,
+    `  <testsuite ${totals} skipped="${amount("skipped")}">`,
+    ...cases.map(caseXml),
+    "  </testsuite>",
+    "</testsuites>\n",
+  ].join("\n");
+};
+
+/** A file that is not ours is no case: it would pass without having been checked. */
+function fileCases({ diagnostics, resources }: Report, view: View, job: Job): Case[] {
+  const byFile = new Map<string, Diagnostic[]>(resources.map(({ location }) => [location.file, []]));
+  for (const diagnostic of diagnostics) {
+    const { file } = diagnostic.location;
+    if (!byFile.get(file)?.push(diagnostic)) byFile.set(file, [diagnostic]);
+  }
+  return [...byFile.keys()].sort().map((path): Case => {
+    const [file, findings] = [view.nameOf(path), byFile.get(path) ?? []];
+    const lines = findings.map(
+      (each) => `${placeOf(each, view)}: ${each.severity}: ${messageOf(each, view)} [${each.code}]`,
+    );
+    const failure = findings.find(({ severity }) => severity === "error" || severity === job.failOn);
+    const cause = failure ?? findings.find(({ severity }) => severity === "info");
+    const outcome = failure ? "failure" : cause ? "skipped" : "passed";
+    return { name: file, file, outcome, message: cause && messageOf(cause, view), lines };
+  });
+}
+
+function changeCases(report: Report, view: View, job: Job): Case[] {
+  return pendingIn(report, job).map(({ resource, comparison }) => ({
+    name: titleOf(resource),
+    file: view.nameOf(resource.location.file),
+    outcome: comparison.state === "unknown" ? "skipped" : job.name === "diff" ? "failure" : "passed",
+    message: comparison.state,
+    lines: detailLines(comparison, view.paint),
+  }));
+}
+
+function caseXml({ name, file, outcome, message = "", lines = [] }: Case): string {
+  const opening = `    <testcase name="${xmlText(name)}" classname="${xmlText(file)}" file="${xmlText(file)}"`;
+  const body = lines.map(xmlText).join("\n");
+  const log = body && `<system-out>${body}</system-out>`;
+  const inside = {
+    failure: `<failure message="${xmlText(message)}">${body}</failure>`,
+    skipped: `<skipped message="${xmlText(message)}"/>${log}`,
+    passed: log,
+  }[outcome];
+  return inside ? `${opening}>\n      ${inside}\n    </testcase>` : `${opening}/>`;
+}
+
+/** One line of text for XML or HTML. What XML forbids even as a reference is replaced. */
+export function xmlText(text: string): string {
+  return inert(text)
+    .replace(/[\p{Surrogate}\ufffe\uffff]/gu, "\ufffd")
+    .replace(/[&<>"']|:(?=:)/g, (character) => `&#${character.charCodeAt(0)};`);
+}

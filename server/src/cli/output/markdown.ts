@@ -1,0 +1,89 @@
+import type { Diagnostic } from "../../analysis/report.ts";
+import { count, enumerate } from "../../model/wording.ts";
+import { inert } from "../terminal.ts";
+import { detailLines, type Pending, pendingIn, sourceOf, titleOf } from "./change-text.ts";
+import { messageOf, placeOf, worstFirst } from "./diagnostic-text.ts";
+import { xmlText } from "./junit.ts";
+import { closingLines } from "./text.ts";
+import type { CiFormat, View } from "./view.ts";
+
+/** GitHub refuses a longer comment. */
+const MOST_CHARACTERS = 65_536;
+/** For the headings and the note of what was left out. */
+const RESERVE = 500;
+const MOST_IN_A_LINE = 1000;
+const MOST_IN_A_DIFF = 12_000;
+
+/** A pull request comment. Users' text is only ever code, where GitHub makes no mention, link or HTML of it. */
+export const markdownFormat: CiFormat = (report, view, job) => {
+  const summary = closingLines(report, job, code).join("\n\n");
+  const head = `<!-- driftlens ${job.name} -->\n## driftlens ${job.name}\n\n${summary}\n`;
+  const findings = worstFirst(report.diagnostics).map((diagnostic) => findingItem(diagnostic, view));
+  const diffs = pendingIn(report, job).map((pending) => foldedDiff(pending, view));
+
+  // Each part is sure of half the room, and gets what the other does not need.
+  const room = MOST_CHARACTERS - RESERVE - head.length;
+  const shownFindings = fitting(findings, Math.max(room / 2, room - lengthOf(diffs)));
+  const shownDiffs = fitting(diffs, room - lengthOf(shownFindings));
+  const leftOut = [
+    ...(shownFindings.length < findings.length ? [count(findings.length - shownFindings.length, "finding")] : []),
+    ...(shownDiffs.length < diffs.length ? [count(diffs.length - shownDiffs.length, "resource")] : []),
+  ];
+  return [
+    head,
+    shownFindings.length > 0 ? `\n### Findings\n\n${shownFindings.join("")}` : "",
+    shownDiffs.length > 0 ? `\n### Changes\n${shownDiffs.join("")}` : "",
+    leftOut.length > 0
+      ? `\n**Left out to fit a comment: ${enumerate(leftOut, "and")}.** \`--format text\` has them all.\n`
+      : "",
+  ].join("");
+};
+
+function findingItem(diagnostic: Diagnostic, view: View): string {
+  const heading = `**${diagnostic.severity}** ${diagnostic.code} at ${code(placeOf(diagnostic, view))}`;
+  return `- ${heading}\\\n  ${code(messageOf(diagnostic, view))}\n`;
+}
+
+function foldedDiff({ resource, comparison }: Pending, view: View): string {
+  const [title, source] = [titleOf(resource), sourceOf(resource, view)].map((text) => xmlText(clip(text)));
+  const heading = `<b>${comparison.state}</b> <code>${title}</code> in <code>${source}</code>`;
+  const lines = detailLines(comparison, view.paint).map((line) => `${clip(asDiffLine(line))}\n`);
+  if (lines.length === 0) return `\n<p>${heading}</p>\n`;
+  const shown = fitting(lines, MOST_IN_A_DIFF);
+  const body = shown.join("");
+  const fence = backticksAround(body, 3);
+  const rest = shown.length < lines.length ? `\nLeft out: ${count(lines.length - shown.length, "more line")}.\n` : "";
+  return `\n<details><summary>${heading}</summary>\n\n${fence}diff\n${body}${fence}\n${rest}\n</details>\n`;
+}
+
+/** Highlighting goes by the first column. A mark there also keeps a line from being a command to a CI runner. */
+function asDiffLine(line: string): string {
+  return line
+    .replace(/^ {4}([-+]) /, "$1     ")
+    .replace(/^~ /, "! ")
+    .replace(/^\s(?=\s*::)/, "·");
+}
+
+function code(text: string): string {
+  const content = clip(inert(text));
+  const ticks = backticksAround(content, 1);
+  return /^`|`$/.test(content) ? `${ticks} ${content} ${ticks}` : `${ticks}${content}${ticks}`;
+}
+
+function backticksAround(text: string, least: number): string {
+  return "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+}
+
+function clip(text: string): string {
+  return text.length > MOST_IN_A_LINE ? `${text.slice(0, MOST_IN_A_LINE)}… (cut)` : text;
+}
+
+function lengthOf(parts: readonly string[]): number {
+  return parts.reduce((sum, part) => sum + part.length, 0);
+}
+
+function fitting(parts: readonly string[], room: number): readonly string[] {
+  let used = 0;
+  const end = parts.findIndex((part) => (used += part.length) > room);
+  return end < 0 ? parts : parts.slice(0, end);
+}

@@ -1,0 +1,54 @@
+import { statSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Report } from "../../analysis/report.ts";
+import { writeAtomically } from "../../sources/snapshot/file.ts";
+import { JobError } from "../../workspace/job-error.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import type { CheckOptions } from "../options.ts";
+import { withoutCommands } from "../terminal.ts";
+import { githubFormat } from "./github.ts";
+import { gitlabFormat } from "./gitlab.ts";
+import { jsonFormat } from "./json.ts";
+import { junitFormat } from "./junit.ts";
+import { markdownFormat } from "./markdown.ts";
+import { portable } from "./portable.ts";
+import { sarifFormat } from "./sarif.ts";
+import { statusFormat, withHealthFindings } from "./status-text.ts";
+import { textFormat } from "./text.ts";
+import { type Job, type View, viewOf } from "./view.ts";
+
+const CI_FORMATS = {
+  sarif: sarifFormat,
+  junit: junitFormat,
+  github: githubFormat,
+  gitlab: gitlabFormat,
+  markdown: markdownFormat,
+};
+
+/** Prints the chosen format; or writes it to `--output`, and prints text. */
+export function printReport(report: Report, workspace: Workspace, options: CheckOptions, job: Job): void {
+  const { format, output = "-" } = options;
+  const render = (name: CheckOptions["format"], view: View) => {
+    if (name === "text") return withoutCommands((job.name === "status" ? statusFormat : textFormat)(report, view));
+    if (name === "json") return jsonFormat(report, view);
+    const shown = job.name === "status" ? withHealthFindings(report, job) : report;
+    return CI_FORMATS[name](portable(shown, workspace.root), viewOf(workspace), job);
+  };
+  // The file comes first: a closed pipe must not cost it.
+  if (output !== "-") save(output, render(format, viewOf(workspace)), report);
+  process.stdout.write(render(output === "-" ? format : "text", viewOf(workspace, process.stdout)));
+}
+
+function save(output: string, text: string, { resources }: Report): void {
+  const path = resolve(output);
+  if (resources.some(({ location }) => location.file === path)) {
+    throw new JobError(`--output would overwrite ${output}, which is being checked. Name another file.`);
+  }
+  try {
+    // A pipe or a device is written to, not replaced.
+    if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) writeFileSync(path, text);
+    else writeAtomically(path, text);
+  } catch (error) {
+    throw new JobError(`Cannot write ${output}: ${(error as Error).message.replace(/^\w+: |, \w+ '.*$/gs, "")}.`);
+  }
+}

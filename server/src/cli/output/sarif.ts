@@ -1,0 +1,70 @@
+import { version } from "../../../../package.json";
+import { fingerprintsOf } from "../../analysis/fingerprints.ts";
+import { rulePages } from "../../features/rule-pages.ts";
+import { formatPath } from "../../model/path.ts";
+import { RULES } from "../../rules/index.ts";
+import { inert, inertJson } from "../terminal.ts";
+import { messageOf } from "./diagnostic-text.ts";
+import { checkedLine } from "./text.ts";
+import type { Format } from "./view.ts";
+
+const LEVELS = { error: "error", warning: "warning", info: "note" };
+
+/** SARIF 2.1.0. */
+export const sarifFormat: Format = (report, view) => {
+  const pages = rulePages();
+  const rules = RULES.map(({ code, severity, summary, explanation }) => ({
+    id: code,
+    shortDescription: { text: summary },
+    fullDescription: { text: explanation.split("\n\n")[0]?.replaceAll("\n", " ") },
+    help: { text: explanation, markdown: pages.get(code) },
+    defaultConfiguration: { level: LEVELS[severity] },
+  }));
+  const indexes = new Map(rules.map(({ id }, index) => [id, index]));
+  const fingerprints = fingerprintsOf(report.diagnostics, view.nameOf, report.resources);
+  const results = report.diagnostics.map((diagnostic, index) => {
+    const { code, severity, location, path } = diagnostic;
+    const { start, end } = location.range;
+    const physicalLocation = {
+      artifactLocation: { uri: uriOf(view.nameOf(location.file)), uriBaseId: "%SRCROOT%" },
+      region: {
+        startLine: start.line + 1,
+        startColumn: start.character + 1,
+        endLine: end.line + 1,
+        endColumn: end.character + 1,
+      },
+    };
+    const logicalLocations = path.length > 0 ? [{ fullyQualifiedName: inert(formatPath(path)) }] : undefined;
+    return {
+      ruleId: code,
+      ruleIndex: indexes.get(code),
+      level: LEVELS[severity],
+      // In SARIF's plain text, "[text](target)" is a link.
+      message: { text: inert(messageOf(diagnostic, view)).replace(/[\\[\]]/g, "\\$&") },
+      locations: [{ physicalLocation, logicalLocations }],
+      partialFingerprints: { "driftlens/v1": fingerprints[index] },
+    };
+  });
+  const run = {
+    tool: { driver: { name: "driftlens", semanticVersion: version, rules } },
+    invocations: [
+      {
+        executionSuccessful: true,
+        toolExecutionNotifications: [{ level: "note", message: { text: checkedLine(report) } }],
+      },
+    ],
+    columnKind: "utf16CodeUnits",
+    results,
+  };
+  const log = { $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] };
+  return `${inertJson(JSON.stringify(log, null, 2))}\n`;
+};
+
+function uriOf(name: string): string {
+  // A lone surrogate has no encoding.
+  return name
+    .replace(/\p{Surrogate}/gu, "\ufffd")
+    .split("/")
+    .map(encodeURIComponent)
+    .join("/");
+}

@@ -1,0 +1,38 @@
+import { atExit } from "../sources/at-exit.ts";
+import type { Jobs } from "../workspace/jobs.ts";
+import { inert } from "./terminal.ts";
+
+const QUIET_MS = 1000;
+const TICK_MS = 250;
+const ERASE_LINE = "\r\x1b[K";
+
+type Screen = Pick<NodeJS.WriteStream, "isTTY" | "write">;
+
+/** Keeps one line on a terminal that says what `work` waits for, and erases it afterwards. Logs get none. */
+export async function withProgress<Result>(
+  jobs: Pick<Jobs, "titles">,
+  work: () => Promise<Result>,
+  screen: Screen = process.stderr,
+): Promise<Result> {
+  if (!screen.isTTY || process.env.TERM === "dumb") return work();
+  const start = Date.now();
+  let isShown = false;
+  const timer = setInterval(() => {
+    const elapsed = Date.now() - start;
+    if (elapsed < QUIET_MS) return;
+    const [title = "Checking", ...others] = jobs.titles;
+    const line = `${Math.floor(elapsed / 1000)} s  ${inert(title)}${others.length > 0 ? `, and ${others.length} more` : ""}`;
+    // A line that wraps could not be erased, so wrapping is off while it is drawn.
+    screen.write(`${ERASE_LINE}\x1b[?7l${line}\x1b[?7h`);
+    isShown = true;
+  }, TICK_MS).unref();
+  const erase = () => isShown && screen.write(ERASE_LINE);
+  const forget = atExit(erase);
+  try {
+    return await work();
+  } finally {
+    clearInterval(timer);
+    forget();
+    erase();
+  }
+}
