@@ -25,9 +25,9 @@ export const textFormat: Format = (report, view) => {
   return `${[...findings, ...resources, closing].map((lines) => lines.join("\n")).join("\n\n")}\n`;
 };
 
-/** The summary in a CI report. It is read later, so the baseline has a date and not an age. */
+/** The summary in a CI report. The baseline's age is left out, since it goes by the clock or a file's time. */
 export function closingLines(report: Report, job: Job, quote = (name: string) => name): string[] {
-  const title = ({ name, takenAt }: Dated) => `${quote(name)}${takenAt ? ` of ${takenAt.toISOString()}` : ""}`;
+  const title = ({ name }: Dated) => quote(name);
   if (job.name === "status" && report.baseline) return [`In ${title(report.baseline)}: ${healthCounts(report)}.`];
   const checked = report.idle ? quote(report.idle) : checkedLine(report);
   return [checked, ...acceptedLine(report), ...comparedLine(report, title), ...fetchLine(report.diagnostics)];
