@@ -1,0 +1,125 @@
+// The Action, the hook and the snippets of docs/ci.md, run as they are written.
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import { findProgram } from "../../scripts/lab/programs.mjs";
+import { CLI, folderWith, ROOT } from "../support/cli.ts";
+import { describeWith } from "../support/programs.ts";
+import { bash, outputOf } from "./shell.ts";
+
+const read = (...path) => readFileSync(join(...path), "utf8");
+const ACTION = parse(read(ROOT, "action.yml"));
+const [WORKFLOW, GITLAB, PRE_COMMIT] = Array.from(
+  read(ROOT, "docs/ci.md").matchAll(/^```yaml\n([^]*?)^```/gm),
+  ([, text]) => text,
+);
+const WRONG = read(ROOT, "examples/deployment/deployment.yaml");
+const RIGHT = WRONG.replace('"3"', "3");
+
+/** Runs the steps as a runner does, with the built checkout as the Action's folder. */
+async function runAction(folder, given = {}) {
+  expect(Object.keys(ACTION.inputs)).toEqual(expect.arrayContaining(Object.keys(given)));
+  expect(existsSync(CLI)).toBe(true);
+  const fill = (text) =>
+    text.replace(/\$\{\{ inputs\.(\S+) \}\}/g, (_, name) => given[name] ?? ACTION.inputs[name].default);
+  const summary = join(folderWith({ summary: "" }), "summary");
+  let result;
+  for (const { shell, run, env = {} } of ACTION.runs.steps) {
+    expect(shell).toBe("bash");
+    expect(run).not.toContain("${{");
+    const inputs = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, fill(value)]));
+    result = await bash(run, folder, { ...inputs, GITHUB_ACTION_PATH: ROOT, GITHUB_STEP_SUMMARY: summary });
+    if (result.status !== 0) break;
+  }
+  return { ...result, summary: read(summary) };
+}
+
+function withDriftlensOnPath() {
+  const bin = folderWith({});
+  symlinkSync(CLI, join(bin, "driftlens"));
+  return { PATH: bin + delimiter + process.env.PATH };
+}
+
+describe("the Action", () => {
+  test("annotates, summarises, writes SARIF and fails, with the documented inputs", async () => {
+    const folder = folderWith({ "app.yaml": WRONG });
+    const inputs = parse(WORKFLOW).jobs.driftlens.steps.find(({ uses }) => uses.includes("/driftlens@")).with;
+    const { status, stdout, summary } = await runAction(folder, inputs);
+    expect(status).toBe(1);
+    expect(stdout.match(/^::error .*/gm)).toEqual([expect.stringMatching(/file=app\.yaml,line=7/)]);
+    expect(summary).toMatch(/wrong\\?-type/);
+    expect(JSON.parse(read(folder, inputs["sarif-file"])).runs[0].results).toMatchObject([{ ruleId: "wrong-type" }]);
+  });
+
+  test("takes each line of paths as one name", async () => {
+    const folder = folderWith({
+      "my $HOME *.yaml": RIGHT,
+      "-b.yaml": RIGHT.replace("web", "api"),
+      "other.yaml": WRONG,
+    });
+    const result = await runAction(folder, { paths: "my $HOME *.yaml\n\n-b.yaml\n", summary: "false" });
+    expect(result).toMatchObject({ status: 0, summary: "" });
+  });
+
+  test("passes on its flags", async () => {
+    const folder = folderWith({ "a.yaml": "apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  name: a\n" });
+    const statusWith = async (inputs) => (await runAction(folder, { summary: "false", ...inputs })).status;
+    expect(await statusWith({})).toBe(0);
+    expect(await statusWith({ "require-schemas": "true" })).toBe(1);
+    expect(await statusWith({ args: "--namespace=shop\n--require-schemas" })).toBe(1);
+  });
+
+  test.each([
+    ["paths", "missing.yaml", "missing.yaml"],
+    ["require-schemas", "yes", "true or false"],
+    ["shard", "3/2", "3/2"],
+    ["changed-since", "no-such-ref", "no-such-ref"],
+  ])("stops with 2 on %s: %s", async (name, value, said) => {
+    const { status, stdout, stderr, summary } = await runAction(folderWith({ "app.yaml": RIGHT }), { [name]: value });
+    expect({ status, summary }).toEqual({ status: 2, summary: "" });
+    expect(stdout + stderr).toContain(said);
+  });
+});
+
+describeWith(["actionlint"], "the documented workflow", () => {
+  const lint = async (workflow) => {
+    const folder = folderWith({
+      ".github/workflows/manifests.yml": workflow,
+      "own/action.yml": read(ROOT, "action.yml"),
+    });
+    await outputOf("git init -q", folder);
+    return bash('"$ACTIONLINT"', folder, { ACTIONLINT: findProgram("actionlint") });
+  };
+
+  test("passes actionlint", async () => {
+    expect(await lint(WORKFLOW)).toMatchObject({ status: 0, stdout: "" });
+  });
+
+  // actionlint reads the metadata only of an action in the same repository.
+  test("fits action.yml", async () => {
+    const local = WORKFLOW.replace(/OWNER\/driftlens@\S+/, "./own");
+    expect(await lint(local)).toMatchObject({ status: 0, stdout: "" });
+    expect((await lint(local.replace("fail-on:", "fail-at:"))).stdout).toContain('input "fail-at" is not defined');
+  });
+});
+
+test("the GitLab job prints text and leaves the report that it declares", async () => {
+  const { script, artifacts } = parse(GITLAB).driftlens;
+  const folder = folderWith({ "app.yaml": WRONG });
+  const { status, stdout } = await bash(script.join("\n"), folder, withDriftlensOnPath());
+  expect(status).toBe(1);
+  expect(stdout).toContain("app.yaml:7");
+  expect(JSON.parse(read(folder, artifacts.reports.codequality))).toMatchObject([
+    { check_name: "wrong-type", location: { path: "app.yaml" } },
+  ]);
+});
+
+test("the documented pre-commit hook fails on a mistake only", async () => {
+  const { id } = parse(PRE_COMMIT).repos[0].hooks[0];
+  const { entry, files } = parse(read(ROOT, ".pre-commit-hooks.yaml")).find((hook) => hook.id === id);
+  expect("app.yaml").toMatch(new RegExp(files));
+  const env = withDriftlensOnPath();
+  expect((await bash(entry, folderWith({ "app.yaml": WRONG }), env)).status).toBe(1);
+  expect((await bash(entry, folderWith({ "app.yaml": RIGHT }), env)).status).toBe(0);
+});
