@@ -47,10 +47,24 @@ function analyseResources(target: Target, knowledge: Knowledge): Analysis {
       findings.push(bugAt(resource.start(), error));
     }
   }
-  for (const { resource, finding } of brokenReferences(target, knowledge, { faulty })) {
+  for (const { resource, finding } of referencesInFocus(target, knowledge, faulty)) {
     if (!isSkipped(resource.object, knowledge.kinds)) findings.push(finding);
   }
   return { findings, resources };
+}
+
+/** An error out of focus silences a reference as it does in a whole run. It is looked for only if there is one to silence. */
+function referencesInFocus(target: Target, knowledge: Knowledge, faultyInFocus: ReadonlySet<Resource>) {
+  const broken = brokenReferences(target, knowledge, { faulty: faultyInFocus });
+  if (broken.length === 0 || !target.focus) return broken;
+  const verdicts = new Map<Resource, boolean>();
+  const has = (resource: Resource): boolean => {
+    if (target.focus?.(resource) !== false) return faultyInFocus.has(resource);
+    const isFaulty = verdicts.get(resource) ?? hasError(analyseResource(resource, target, knowledge).findings);
+    verdicts.set(resource, isFaulty);
+    return isFaulty;
+  };
+  return brokenReferences(target, knowledge, { faulty: { has } });
 }
 
 export function reportOf(

@@ -12,7 +12,7 @@ const GENERATOR_HASH = /-[245-9bcdfghkmt]{10}$/;
 
 export interface Circumstances {
   /** Resources with an error of their own, of which a broken reference may be only an echo. */
-  readonly faulty: ReadonlySet<Resource>;
+  readonly faulty: Pick<ReadonlySet<Resource>, "has">;
   /** They are what a chart rendered. */
   readonly isRendered?: boolean;
   /** More values may be added, so only a near match is evidence. */
