@@ -1,5 +1,6 @@
 import type { Identity } from "../model/identity.ts";
 import type { ValueMap } from "../model/value.ts";
+import type { Stack } from "./pulumi/stack.ts";
 
 /** "Could not ask" is a different answer from "not there". */
 export type Lookup<Found> =
@@ -74,6 +75,8 @@ export interface Baseline {
   readonly isLive?: boolean;
   /** It is what files said, not what a server stored, so it has no status. */
   readonly isDeclared?: boolean;
+  /** The Pulumi stacks among it. */
+  readonly stacks?: readonly Stack[];
   /** The baseline as one target sees it, where that differs. */
   forTarget?(name: string): Baseline;
   /** The manifest that made an object, where the object itself does not record it. */

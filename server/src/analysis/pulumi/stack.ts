@@ -1,0 +1,34 @@
+import type { Path } from "../../model/path.ts";
+import type { ValueMap } from "../../model/value.ts";
+
+/**
+ * One resource of a Pulumi stack's state. Its values are decoded: ciphertext and Pulumi's unknown are `Unknown`, a
+ * plaintext secret is unwrapped, a resource reference is its id, and an asset or archive is its `contentLeaf`.
+ */
+export interface StackResource {
+  readonly urn: string;
+  readonly type: string;
+  readonly name: string;
+  readonly id: string | undefined;
+  /** Its parent's URN. */
+  readonly parent: string | undefined;
+  readonly inputs: ValueMap;
+  readonly outputs: ValueMap;
+  readonly ignoreChanges: readonly string[];
+  /** Whether a secret is at, above or below this path. */
+  isSecretAt(side: "inputs" | "outputs", path: Path): boolean;
+  /** A sentence about an operation on it that never ended. */
+  readonly pending?: string;
+}
+
+export interface Stack {
+  readonly project: string;
+  readonly name: string;
+  /** Without the copies that await deletion. */
+  readonly resources: readonly StackResource[];
+}
+
+/** Assets and archives are equal when their content is, so each is one leaf. `hash` is Pulumi's, in hex. */
+export function contentLeaf(kind: "asset" | "archive", hash: string): string {
+  return `${kind} sha256:${hash}`;
+}
