@@ -79,7 +79,7 @@ function fileOnDisk(name: string, file: string, tree: FileTree): StoredFile {
   };
 }
 
-function untar(bytes: Buffer): [path: string, content: Buffer][] {
+export function untar(bytes: Buffer): [path: string, content: Buffer][] {
   const { Parser } = require("tar") as typeof Tar;
   const entries: [string, Buffer][] = [];
   // The parser would unpack a second layer of compression by itself, and without our limit.
