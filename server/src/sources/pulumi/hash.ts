@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { join, posix } from "node:path";
+import { basename, dirname, join, posix } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { LIMITS } from "../../model/limits.ts";
 import { untar } from "../chart-files.ts";
@@ -78,7 +78,11 @@ class ContentReader {
   }
 
   private *pathMembers(path: string): Generator<Member, void> {
-    if (!ARCHIVE_NAME.test(path)) return yield* this.folderMembers(path, "");
+    if (!ARCHIVE_NAME.test(path)) {
+      // Pulumi finds no files behind a link to a folder, unless the path as written ends in a slash.
+      if (this.isLink(path)) throw new Error("its files are not known");
+      return yield* this.folderMembers(path, "");
+    }
     const packed = Buffer.from(whole(this.tree.readBytes(path, this.bytesLeft)));
     const members = /\.(zip|jar)$/.test(path)
       ? unzip(packed, this.bytesLeft)
@@ -96,6 +100,11 @@ class ContentReader {
       if (kind === "file") yield [prefix + name, this.read(join(folder, name))];
       else if (!isLink) yield* this.folderMembers(join(folder, name), `${prefix}${name}/`);
     }
+  }
+
+  private isLink(path: string): boolean {
+    const siblings = this.tree.list(dirname(path));
+    return siblings.kind === "read" && siblings.content.some(({ name, isLink }) => isLink && name === basename(path));
   }
 
   private read(path: string): Uint8Array {
