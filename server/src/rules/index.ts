@@ -15,6 +15,7 @@ import { internalError } from "./internal-error.ts";
 import { invalidChart } from "./invalid-chart.ts";
 import { invalidConfig } from "./invalid-config.ts";
 import { invalidDuration } from "./invalid-duration.ts";
+import { invalidProgram } from "./invalid-program.ts";
 import { invalidValue } from "./invalid-value.ts";
 import { invalidValues } from "./invalid-values.ts";
 import { limitExceeded } from "./limit-exceeded.ts";
@@ -61,6 +62,7 @@ export const RULES: readonly Rule[] = [
   invalidChart,
   invalidConfig,
   invalidDuration,
+  invalidProgram,
   invalidValue,
   invalidValues,
   limitExceeded,

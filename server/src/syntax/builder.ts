@@ -40,6 +40,7 @@ export class Builder {
   constructor(
     private readonly text: string,
     private readonly layout?: Layout,
+    private readonly plainValue: (text: string) => Scalar = resolvePlain,
   ) {
     this.seeksStraySpace = FALSE_SPACE.test(text);
   }
@@ -72,7 +73,7 @@ export class Builder {
 
   resolve(text: string, isPlain: boolean, tag: string | undefined, start: number, end: number): Scalar {
     if (this.seeksStraySpace && isPlain) this.noteStraySpace(text, start);
-    if (tag === undefined) return isPlain ? resolvePlain(text) : text;
+    if (tag === undefined) return isPlain ? this.plainValue(text) : text;
     const value = resolveTagged(tag, text);
     if (value !== undefined) return value;
     throw syntaxError(`This is not a valid ${tag}. Correct the value or remove the tag.`, start, end, this.path());

@@ -5,7 +5,7 @@ import type { Value } from "../model/value.ts";
 import type { Document, Entry, ParsedFile, Span } from "./document.ts";
 import { splitJson } from "./json.ts";
 import { Lines } from "./lines.ts";
-import { Reading } from "./reading.ts";
+import { type Format, Reading } from "./reading.ts";
 import { splitYaml } from "./split.ts";
 
 /**
@@ -21,10 +21,21 @@ export function parseGeneratedFile(file: string, text: string): ParsedFile {
   return parse(file, text, false);
 }
 
-function parse(file: string, text: string, findsDuplicates: boolean, previous?: ParsedFile): ParsedFile {
+/** `parseFile` with the booleans of YAML 1.2, as Pulumi reads a program. */
+export function parseYaml12File(file: string, text: string): ParsedFile {
+  return parse(file, text, true, undefined, "yaml1.2");
+}
+
+function parse(
+  file: string,
+  text: string,
+  findsDuplicates: boolean,
+  previous?: ParsedFile,
+  yaml: Format = "yaml",
+): ParsedFile {
   const lines = new Lines(text);
   const json = splitJson(text, findsDuplicates);
-  const format = json ? "json" : "yaml";
+  const format = json ? "json" : yaml;
   const earlier = new Map<string, Reading>();
   for (const document of previous?.documents ?? []) {
     if (!(document instanceof PlacedDocument) || document.reading.format !== format) continue;

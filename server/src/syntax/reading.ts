@@ -5,9 +5,10 @@ import { codePointName } from "./characters.ts";
 import { Layout } from "./layout.ts";
 import { readWithLibrary } from "./library-reader.ts";
 import { type Problem, Refusal, syntaxError, Unusual } from "./problem.ts";
+import { resolvePlain, resolvePlain12 } from "./scalars.ts";
 import { contentStart } from "./split.ts";
 
-export type Format = "yaml" | "json";
+export type Format = "yaml" | "yaml1.2" | "json";
 
 interface Outcome {
   readonly value: Value | undefined;
@@ -48,7 +49,7 @@ const DOCUMENT_END = /(?:^|\n)\.\.\.(?=[ \t\r\n]|$)/;
 function read(text: string, format: Format, layout?: Layout): Outcome {
   try {
     const source = format === "json" ? text : withPlainBreaks(text);
-    const marker = source.includes("...") && format === "yaml" ? DOCUMENT_END.exec(source) : null;
+    const marker = source.includes("...") && format !== "json" ? DOCUMENT_END.exec(source) : null;
     const end = marker ? marker.index + marker[0].length : source.length;
     const { value, builder } = readBody(marker ? source.slice(0, end - "...".length) : source, format, layout);
     const rest = marker ? contentStart(source.slice(end)) : -1;
@@ -63,12 +64,13 @@ function read(text: string, format: Format, layout?: Layout): Outcome {
 }
 
 function readBody(text: string, format: Format, layout?: Layout): { value: Value; builder: Builder } {
+  const plainValue = format === "yaml1.2" ? resolvePlain12 : resolvePlain;
   try {
-    const builder = new Builder(text, layout);
+    const builder = new Builder(text, layout, plainValue);
     return { value: readDocument(text, builder, format === "json"), builder };
   } catch (thrown) {
     if (!(thrown instanceof Unusual)) throw thrown;
-    const builder = new Builder(text, layout);
+    const builder = new Builder(text, layout, plainValue);
     return { value: readWithLibrary(text, builder), builder };
   }
 }

@@ -33,6 +33,12 @@ export function resolvePlain(text: string): Scalar {
   return integerIn(text) ?? floatIn(text) ?? wordOr(text);
 }
 
+/** As go-yaml v3 has it: `yes`, `on`, `N` and their like are text. */
+export function resolvePlain12(text: string): Scalar {
+  const value = resolvePlain(text);
+  return typeof value === "boolean" && text.toLowerCase() !== String(value) ? text : value;
+}
+
 function wordOr(text: string): Scalar {
   const word = WORDS.get(text);
   return word === undefined ? text : word;
