@@ -1,4 +1,5 @@
 import type { Identity } from "../model/identity.ts";
+import type { SecretTest } from "../model/secrecy.ts";
 import type { ValueMap } from "../model/value.ts";
 import type { Stack } from "./pulumi/stack.ts";
 
@@ -37,6 +38,13 @@ export interface RevisionRecord {
   readonly resources?: readonly RecordedResource[];
   /** Why its values and manifest are missing. Only the chart and the outcome are known then. */
   readonly gap?: string;
+  /** Only `config` was kept, as in Pulumi's state: the chart's defaults and the manifest are not known. */
+  readonly valuesOnly?: {
+    readonly caveats: readonly string[];
+    /** By its path among the values. */
+    readonly isSecretAt: SecretTest;
+    readonly isCopyOfSecret: SecretTest;
+  };
   /** The major that made this revision. */
   readonly helm: 3 | 4;
   readonly applyMode: "client" | "server";
@@ -51,6 +59,14 @@ export interface Release {
   readonly namespace: string;
   /** Newest first. */
   readonly revisions: readonly Revision[];
+}
+
+/** What the tool that deployed an object knows of it, and the object does not say. */
+export interface Provenance {
+  /** Who applied it, if that was server-side. */
+  readonly serverSideManager: string | undefined;
+  readonly caveats: readonly string[];
+  readonly isSecretAt: SecretTest;
 }
 
 export interface Query {
@@ -81,6 +97,7 @@ export interface Baseline {
   forTarget?(name: string): Baseline;
   /** The manifest that made an object, where the object itself does not record it. */
   manifestOf?(identity: Identity): ValueMap | undefined;
+  provenanceOf?(identity: Identity): Provenance | undefined;
   /** Its context's namespace: where what names none is deployed, unless the user says otherwise. */
   readonly namespace?: string;
   /** A cluster converts the object to `version` (`v1`, without the group), if it serves that. */

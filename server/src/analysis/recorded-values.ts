@@ -24,6 +24,9 @@ export function recordedValues(record: RevisionRecord, current: Chart): ValueMap
 const resolved = new WeakMap<RevisionRecord, { readonly chart: Chart; readonly values: ValueMap }>();
 
 function resolveRecord(record: RevisionRecord, current: Chart): ValueMap {
+  if (record.valuesOnly) {
+    return resolveValues(current, { files: [recordedLayer(record.config, current)] }, record.helm).values;
+  }
   const standIn = (name: string, defaults: ValueMap, subcharts: readonly Chart[]): Chart => ({
     ...current,
     name,

@@ -4,8 +4,10 @@ import { healthOf } from "../diff/health/index.ts";
 import { type IgnoreRule, ignoresAll, rulesFor } from "../diff/ignore.ts";
 import { type Prediction, predictApply } from "../diff/predict.ts";
 import type { Change } from "../model/change.ts";
+import { identityOf } from "../model/identity.ts";
 import { type Finding, type PlacedFinding, place } from "../model/finding.ts";
 import { formatPath, type Path } from "../model/path.ts";
+import { eitherSecret } from "../model/secrecy.ts";
 import { isMap, stringAt, type Value, type ValueMap, valueAt } from "../model/value.ts";
 import { withRename } from "../schema/deprecation.ts";
 import type { KindSchema } from "../schema/schema.ts";
@@ -50,9 +52,12 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
   const manifest = deployed ? withLiteralVariables(object, deployed) : object;
   const handling = target.handlingOf?.(object, deployed);
   const skipped = handling?.skipped;
-  const { fieldManager } = target;
-  const mode = handling?.applyMode ?? target.applyMode;
-  let previous = resource.recorded ?? (deployed && baseline?.manifestOf?.(identity));
+  const provenance = baseline?.provenanceOf?.(deployed ? identityOf(deployed) : identity);
+  const isSecretAt = eitherSecret(resource.isSecretAt, provenance?.isSecretAt);
+  const fieldManager = target.fieldManager ?? provenance?.serverSideManager;
+  const mode = handling?.applyMode ?? target.applyMode ?? (provenance?.serverSideManager ? "server" : undefined);
+  let previous =
+    resource.recorded ?? (deployed && baseline?.manifestOf?.(provenance ? identityOf(deployed) : identity));
   // What succeeds an object of another name is created whole, and no update rule applies.
   const formerName = lookup?.formerName;
   if (deployed && (handling?.isReplaced || formerName)) previous = allOf(deployed, previous);
@@ -81,11 +86,13 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
   } else if (baseline) {
     const isNamespaceAssumed = !target.namespace && !stringAt(object, "metadata", "namespace");
     const caveats = deployed || !isNamespaceAssumed ? [] : otherNamespaceCaveats(identity, baseline);
+    caveats.push(...(provenance?.caveats ?? []));
+    if (deployed && provenance) caveats.push(...unknownLeafCaveats(deployed));
     const frozen = findings.flatMap(({ code, storedPath }) =>
       code === "immutable-field" && storedPath ? [storedPath] : [],
     );
     comparison = compare(
-      { ...resource, object: manifest },
+      { ...resource, object: manifest, isSecretAt },
       { deployed, prediction, schema, caveats, ignore, frozen },
       knowledge.showSecrets,
     );
@@ -101,7 +108,7 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
       ofCreate?.findings ??
       (handling?.isForced ? findings.map(asRecreated) : findings)
         .map((finding) =>
-          place(knowledge.showSecrets ? finding : maskFinding(finding, object, resource.isSecretAt), resource.origin),
+          place(knowledge.showSecrets ? finding : maskFinding(finding, object, isSecretAt), resource.origin),
         )
         .concat(standIn?.problems ?? []),
     report: {

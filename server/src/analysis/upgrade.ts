@@ -66,8 +66,17 @@ export function analyseUpgrade(upgrade: Upgrade, outer: Knowledge): Analysis {
     const key = identityKey(identify(object));
     if (role === "resource") dropped.delete(key);
     const origin: Origin = (path, side) => rendered.causeOf(path, side) ?? chart.start;
-    const isSecretAt: SecretTest = (path, value) => rendered.isSecretAt(path, value);
-    const resource = { object, origin, isSecretAt, start: () => chart.start, recorded: recorded.get(key)?.object };
+    const isSecretAt: SecretTest = (path, value) =>
+      rendered.isSecretAt(path, value) || record?.valuesOnly?.isCopyOfSecret(path, value) === true;
+    const isUnrecorded = record?.valuesOnly && knowledge.baseline?.lookup(identify(object)).kind !== "found";
+    const resource = {
+      object,
+      origin,
+      isSecretAt,
+      start: () => chart.start,
+      recorded: recorded.get(key)?.object,
+      ...(isUnrecorded && { uncertainty: "The state holds the release's values, but not what it rendered." }),
+    };
     // A hook is deleted and created anew, and is no part of the release.
     const analysis = analyseResource(
       resource,

@@ -1,6 +1,7 @@
 import { compareValues } from "../diff/compare.ts";
 import type { Change } from "../model/change.ts";
 import { startsWith } from "../model/path.ts";
+import { eitherSecret } from "../model/secrecy.ts";
 import { getKey, isEqual, setKey, type ValueMap, valueAt } from "../model/value.ts";
 import { enumerate } from "../model/wording.ts";
 import { missingDependencies } from "../values/chart.ts";
@@ -11,6 +12,8 @@ import type { Knowledge } from "./knowledge.ts";
 import { recordedValues } from "./recorded-values.ts";
 import type { Comparison } from "./report.ts";
 import type { ChartTarget } from "./target.ts";
+
+const NO_DEFAULTS = "The chart's defaults were not compared: the state holds only the values that were set.";
 
 /** How the effective values differ from those of the deployed revision. */
 export function compareRelease(
@@ -30,14 +33,16 @@ export function compareRelease(
   const { record } = found;
 
   // The defaults of a subchart that is not here cannot be known, so there only the user's values are compared.
-  const absent = missingDependencies(chart).map(({ alias, name }) => alias || name);
-  const deployed = withKeysOf(recordedValues(record, chart), record.config, absent);
-  const predicted = withKeysOf(resolution.values, resolution.userValues, absent);
+  const { valuesOnly } = record;
+  const absent = valuesOnly ? [] : missingDependencies(chart).map(({ alias, name }) => alias || name);
+  const deployed = valuesOnly ? record.config : withKeysOf(recordedValues(record, chart), record.config, absent);
+  const predicted = valuesOnly ? resolution.userValues : withKeysOf(resolution.values, resolution.userValues, absent);
   const changes = compareValues(deployed, predicted).filter(
     (change) => !isCopyOfGlobal(change, resolution.root, deployed, predicted),
   );
 
   const caveats = [...newerRevisionCaveats(found), ...unknownLeafCaveats(predicted)];
+  if (valuesOnly) caveats.push(NO_DEFAULTS, ...valuesOnly.caveats, ...unknownLeafCaveats(deployed));
   if (record.chartVersion !== chart.version)
     caveats.push(`The chart goes from ${record.chartVersion} to ${chart.version}.`);
   if (absent.length > 0) caveats.push(`The defaults of ${enumerate(absent, "and")} were not compared: not in charts/.`);
@@ -50,7 +55,8 @@ export function compareRelease(
     if (lastFile && (isOverrideDropped || !winner)) return { location: lastFile.origin(path, "key"), isWritten: false };
     return { location: resolution.origin(path, "key"), isWritten: winner !== undefined };
   };
-  return comparisonOf({ deployed, predicted, changes, ignore, caveats, placeOf }, showSecrets);
+  const isSecretAt = eitherSecret(valuesOnly?.isSecretAt, valuesOnly?.isCopyOfSecret);
+  return comparisonOf({ deployed, predicted, changes, ignore, caveats, placeOf, isSecretAt }, showSecrets);
 }
 
 function withKeysOf(values: ValueMap, source: ValueMap, keys: readonly string[]): ValueMap {

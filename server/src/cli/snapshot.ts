@@ -43,7 +43,12 @@ async function runSnapshot(paths: string[], options: SnapshotOptions): Promise<v
 
 async function record(paths: string[], options: CheckOptions): Promise<Contents> {
   const recorder = new Recorder();
-  const intercept = (baseline: Baseline) => recorder.watching(baseline);
+  const intercept = (baseline: Baseline) => {
+    // A snapshot would forget which values Pulumi calls secret, and save them in the clear.
+    if (baseline.stacks?.length)
+      throw new JobError("Pulumi state cannot be saved as a snapshot. Use the export itself with --state.");
+    return recorder.watching(baseline);
+  };
   const workspace = await openWorkspace(paths, options, { intercept });
   try {
     await checkerOf(workspace, paths, options)();

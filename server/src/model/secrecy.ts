@@ -74,6 +74,10 @@ export function holdsSecret(root: Value | undefined, path: Path, value = valueAt
 /** Tells of secrets that no key gives away: a password that a template copied into an argument. */
 export type SecretTest = (path: Path, value: Value) => boolean;
 
+export function eitherSecret(a: SecretTest | undefined, b: SecretTest | undefined): SecretTest | undefined {
+  return a && b ? (path, value) => a(path, value) || b(path, value) : (a ?? b);
+}
+
 /** `root` with every secret leaf replaced. */
 export function replaceSecrets(root: Value, replace: (leaf: Value, path: Path) => Value, also?: SecretTest): Value {
   const path: Step[] = [];

@@ -44,7 +44,7 @@ function readBytes(path: string, limit: number = LIMITS.fileBytes): FileRead<Uin
 }
 
 /** ASCII needs no decoding, and a large text then stays out of the heap. */
-function textOf(bytes: Uint8Array): string {
+export function textOf(bytes: Uint8Array): string {
   if (!isAscii(bytes)) return decodeText(bytes);
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
 }

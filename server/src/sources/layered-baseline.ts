@@ -1,4 +1,5 @@
-import type { Baseline, Lookup, Query, Release } from "../analysis/baseline.ts";
+import type { Baseline, Lookup, Provenance, Query, Release } from "../analysis/baseline.ts";
+import type { Stack } from "../analysis/pulumi/stack.ts";
 import { type Identity, identityKey, identityOf } from "../model/identity.ts";
 import type { ValueMap } from "../model/value.ts";
 
@@ -10,6 +11,7 @@ export class LayeredBaseline implements Baseline {
   readonly minor: number | undefined;
   readonly isComplete: boolean;
   readonly isDated: boolean;
+  readonly stacks: readonly Stack[];
 
   constructor(private readonly layers: readonly Baseline[]) {
     this.name = [...new Set(layers.map(({ name }) => name))].join(", ");
@@ -18,6 +20,19 @@ export class LayeredBaseline implements Baseline {
     this.minor = layers.findLast(({ minor }) => minor !== undefined)?.minor;
     this.isComplete = layers.every(({ isComplete }) => isComplete);
     this.isDated = layers.every(({ isDated }) => isDated);
+    this.stacks = latest(
+      layers.flatMap(({ stacks }) => stacks ?? []),
+      ({ project, name }) => `${project}/${name}`,
+    );
+  }
+
+  /** An object from a later layer is fresher, but was still made by this manifest. */
+  manifestOf(identity: Identity): ValueMap | undefined {
+    return this.layers.map((layer) => layer.manifestOf?.(identity)).findLast(Boolean);
+  }
+
+  provenanceOf(identity: Identity): Provenance | undefined {
+    return this.layers.map((layer) => layer.provenanceOf?.(identity)).findLast(Boolean);
   }
 
   lookup(identity: Identity): Lookup<ValueMap> {

@@ -1,4 +1,5 @@
 import { describeFailure, type FileTree } from "../sources/file-tree.ts";
+import { readUnpacked } from "../sources/gzipped.ts";
 import type { Value } from "../model/value.ts";
 import type { ParsedFile } from "../syntax/document.ts";
 import { JobError } from "./job-error.ts";
@@ -8,12 +9,14 @@ interface ContextFile {
   /** How to name it in a message: "the state file x.yaml". */
   readonly title: string;
   readonly limit: number;
+  readonly mayBeGzipped?: boolean;
   readonly parse: (file: string, text: string) => ParsedFile;
 }
 
 /** The documents of a file that the job rests on. Going on with a part of it would give wrong answers, so it must be whole. */
-export function readContextFile(tree: FileTree, { path, title, limit, parse }: ContextFile): Value[] {
-  const read = tree.readText(path, limit);
+export function readContextFile(tree: FileTree, file: ContextFile): Value[] {
+  const { path, title, limit, parse } = file;
+  const read = file.mayBeGzipped ? readUnpacked(tree, path, limit) : tree.readText(path, limit);
   if (read.kind !== "read") throw new JobError(`Cannot read ${title}: ${describeFailure(read, limit)}.`);
   return parse(path, read.content).documents.map(({ value, problems: [problem] }) => {
     if (value !== undefined) return value;

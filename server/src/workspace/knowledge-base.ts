@@ -12,11 +12,10 @@ import { cataloguesOf } from "./remote/catalogues.ts";
 import { jsonSchemaOf, modelineOf } from "./remote/modelines.ts";
 import { chartsNamedIn, fetchedCatalog } from "./remote/named.ts";
 import { render } from "./rendering.ts";
-import { revisionOf } from "./revision.ts";
 import { deployedCatalog, firstKnowing, namedCatalog, workspaceCatalog } from "./schemas.ts";
 import type { Scope } from "./scope.ts";
 import { type Settings } from "./settings.ts";
-import { loadState } from "./state.ts";
+import { storedState } from "./state.ts";
 
 /** Gathers the schemas and the deployed state that targets are judged by. */
 export class KnowledgeBase {
@@ -29,8 +28,7 @@ export class KnowledgeBase {
 
   about(targets: readonly (Target | ChartTarget)[], scope: Scope, live?: Baseline): Knowledge {
     const { files, settings, config } = scope;
-    const source =
-      settings.state?.length && !revisionOf(scope) ? files.ask(this.baseline, JSON.stringify(settings.state)) : live;
+    const source = storedState(scope) ?? live;
     const baseline = source && (this.intercept?.(source) ?? source);
     const named = files.ask(this.namedSchemas, JSON.stringify(settings.schemas ?? []));
     const minor = settings.kubernetesMinor ?? baseline?.minor;
@@ -82,9 +80,6 @@ export class KnowledgeBase {
     const [takenAt] = baselines.flatMap((each) => each.takenAt ?? []).sort((a, b) => a.getTime() - b.getTime());
     return { placed, overall: { baseline: { name: baselines.map(({ name }) => name).join(" and "), takenAt } } };
   }
-
-  private readonly baseline: Question<Baseline> = (files, sources) =>
-    loadState(files, this.scopeNow().root, JSON.parse(sources) as string[]);
 
   private readonly namedCharts: Question<readonly Download[]> = (files, file) =>
     chartsNamedIn(this.scopeNow(), files, file);

@@ -1,33 +1,56 @@
 import { resolve } from "node:path";
 import type { Baseline } from "../analysis/baseline.ts";
+import type { Stack } from "../analysis/pulumi/stack.ts";
 import { LIMITS } from "../model/limits.ts";
 import { forEachObject } from "../model/lists.ts";
-import { stringAt, type ValueMap } from "../model/value.ts";
+import { stringAt, type Value, type ValueMap } from "../model/value.ts";
 import { modifiedAt } from "../sources/disk.ts";
 import type { FileTree } from "../sources/file-tree.ts";
 import { LayeredBaseline } from "../sources/layered-baseline.ts";
 import { ObjectStore } from "../sources/object-store.ts";
+import { StackBaseline } from "../sources/pulumi/state-baseline.ts";
+import { isPulumiState, readStack, UnreadableStack } from "../sources/pulumi/state.ts";
 import { SnapshotBaseline } from "../sources/snapshot/baseline.ts";
 import { isSnapshot, readSnapshot, UnreadableSnapshot } from "../sources/snapshot/read.ts";
 import { StoredBaseline } from "../sources/stored-baseline.ts";
 import { parseGeneratedFile } from "../syntax/parse.ts";
 import { readContextFile } from "./context-file.ts";
+import type { Question } from "./files.ts";
 import { JobError } from "./job-error.ts";
 import { displayPath, filesAt } from "./paths.ts";
+import { revisionOf } from "./revision.ts";
+import type { Scope } from "./scope.ts";
 
-/** Files in a row that are no snapshots. */
+/** Files in a row that are neither snapshots nor Pulumi state. */
 interface PlainFiles {
   readonly store: ObjectStore;
   readonly sources: Set<string>;
   takenAt?: Date;
 }
 
+/** What the state files hold, read once until they change. Undefined for a cluster or git. */
+export function storedState(scope: Scope): Baseline | undefined {
+  const { files, root, settings } = scope;
+  return settings.state?.length && !revisionOf(scope)
+    ? files.ask(loading, JSON.stringify([root, ...settings.state]))
+    : undefined;
+}
+
+export function stacksOf(scope: Scope): readonly Stack[] {
+  return storedState(scope)?.stacks ?? [];
+}
+
+const loading: Question<Baseline> = (files, key) => {
+  const [root = "", ...sources] = JSON.parse(key) as string[];
+  return loadState(files, root, sources);
+};
+
 /** Deployed state from files and folders. Where two hold the same object, the later wins. */
 export function loadState(tree: FileTree, root: string, sources: readonly string[]): Baseline {
-  const layers: (PlainFiles | SnapshotBaseline)[] = [];
+  const layers: (PlainFiles | Baseline)[] = [];
   const plainLayer = (): PlainFiles => {
     const last = layers.at(-1);
-    if (last && !(last instanceof SnapshotBaseline)) return last;
+    if (last && !("lookup" in last)) return last;
     const layer = { store: new ObjectStore(), sources: new Set<string>() };
     layers.push(layer);
     return layer;
@@ -38,9 +61,12 @@ export function loadState(tree: FileTree, root: string, sources: readonly string
     for (const path of filesAt(tree, root, source).files) {
       const title = `the state file ${displayPath(root, path)}`;
       const modified = modifiedAt(path);
-      for (const value of readContextFile(tree, { path, title, limit: LIMITS.stateBytes, parse: parseGeneratedFile })) {
-        if (isSnapshot(value)) {
-          layers.push(snapshotOf(value, title));
+      const stackBaselineOf = (value: Value) =>
+        isPulumiState(value) && new StackBaseline(displayPath(root, path), stackOf(value, title), modified);
+      for (const value of readStateFile(tree, path, title)) {
+        const whole = isSnapshot(value) ? snapshotOf(value, title) : stackBaselineOf(value);
+        if (whole) {
+          layers.push(whole);
           holdsState = true;
           continue;
         }
@@ -56,16 +82,32 @@ export function loadState(tree: FileTree, root: string, sources: readonly string
     }
     if (!holdsState) {
       throw new JobError(
-        `${source} holds no deployed state. Expected a snapshot, or the output of "kubectl get … -o yaml --show-managed-fields".`,
+        `${source} holds no deployed state. Expected a snapshot, a Pulumi stack export, or the output of "kubectl get … -o yaml --show-managed-fields".`,
       );
     }
   }
   const baselines = layers.map((layer) =>
-    layer instanceof SnapshotBaseline
-      ? layer
-      : new StoredBaseline([...layer.sources].join(", "), layer.store, layer.takenAt),
+    "lookup" in layer ? layer : new StoredBaseline([...layer.sources].join(", "), layer.store, layer.takenAt),
   );
   return baselines[0] && baselines.length === 1 ? baselines[0] : new LayeredBaseline(baselines);
+}
+
+export function readStateFile(tree: FileTree, path: string, title: string): Value[] {
+  return readContextFile(tree, {
+    path,
+    title,
+    limit: LIMITS.stateBytes,
+    mayBeGzipped: true,
+    parse: parseGeneratedFile,
+  });
+}
+
+export function stackOf(value: ValueMap, title: string): Stack {
+  try {
+    return readStack(value);
+  } catch (error) {
+    throw error instanceof UnreadableStack ? new JobError(`Cannot read ${title}: ${error.message}`) : error;
+  }
 }
 
 function snapshotOf(value: ValueMap, title: string): SnapshotBaseline {

@@ -26,6 +26,13 @@ export interface Stack {
   readonly name: string;
   /** Without the copies that await deletion. */
   readonly resources: readonly StackResource[];
+  /** What an interrupted operation names and `resources` lacks: it may or may not exist. */
+  readonly unfinished?: readonly StackResource[];
+}
+
+/** A provider does not always keep a secret input secret in its outputs. */
+export function isSecretIn(resource: StackResource, path: Path): boolean {
+  return resource.isSecretAt("inputs", path) || resource.isSecretAt("outputs", path);
 }
 
 /** Assets and archives are equal when their content is, so each is one leaf. `hash` is Pulumi's, in hex. */

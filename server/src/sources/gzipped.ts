@@ -1,0 +1,19 @@
+import { gunzipSync } from "node:zlib";
+import { showBytes } from "../model/limits.ts";
+import { textOf } from "./disk.ts";
+import type { FileRead, FileTree } from "./file-tree.ts";
+
+/** A file's text, unpacked first if it is gzipped. `limit` holds both before and after. */
+export function readUnpacked(tree: FileTree, path: string, limit: number): FileRead<string> {
+  const read = tree.readBytes(path, limit);
+  if (read.kind !== "read") return read;
+  const bytes = read.content;
+  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return { kind: "read", content: textOf(bytes) };
+  try {
+    return { kind: "read", content: textOf(gunzipSync(bytes, { maxOutputLength: limit })) };
+  } catch (error) {
+    const isTooLarge = (error as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE";
+    const reason = isTooLarge ? `it unpacks to more than the limit of ${showBytes(limit)}` : "its gzip data is damaged";
+    return { kind: "unreadable", reason };
+  }
+}

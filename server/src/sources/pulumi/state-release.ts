@@ -1,0 +1,61 @@
+import type { Release, RevisionRecord } from "../../analysis/baseline.ts";
+import { isSecretIn, type StackResource } from "../../analysis/pulumi/stack.ts";
+import type { Path } from "../../model/path.ts";
+import type { SecretTest } from "../../model/secrecy.ts";
+import { isMap, isOpaque, numberAt, stringAt, type Value } from "../../model/value.ts";
+
+/** Shorter secrets are in other text by chance. */
+const SHORTEST_DISTINCT = 4;
+
+/** A `helm.sh/v3:Release`. Pulumi keeps its values, but neither its chart nor what that rendered. */
+export function releaseOf(resource: StackResource): Release {
+  const { inputs, outputs, pending } = resource;
+  const text = (key: string) => stringAt(outputs, "status", key) ?? stringAt(outputs, key) ?? stringAt(inputs, key);
+  // The outputs have `valueYamlFiles` merged in.
+  const values = outputs.values ?? inputs.values;
+  const isSecretAt = (path: Path) => isSecretIn(resource, ["values", ...path]);
+  const record: RevisionRecord = {
+    chartName: text("chart")?.split("/").at(-1) ?? "",
+    chartVersion: text("version") ?? "",
+    chartValues: {},
+    subcharts: [],
+    config: isMap(values) ? values : {},
+    manifest: "",
+    resources: [],
+    helm: 3,
+    applyMode: "client",
+    description: "",
+    valuesOnly: { caveats: pending ? [pending] : [], isSecretAt, isCopyOfSecret: copyTest(values, isSecretAt) },
+    ...(isOpaque(values) && {
+      gap: 'Its values are encrypted in the Pulumi state. Export the stack with "--show-secrets" to compare them.',
+    }),
+  };
+  const [name, namespace] = resource.id?.split("/").reverse() ?? [];
+  const revision = {
+    number: numberAt(outputs, "status", "revision") ?? 1,
+    status: stringAt(outputs, "status", "status") ?? "deployed",
+    read: () => ({ kind: "found" as const, found: record }),
+  };
+  return {
+    name: text("name") ?? name ?? resource.name,
+    namespace: text("namespace") ?? namespace ?? "default",
+    revisions: [revision],
+  };
+}
+
+/** Templates copy a secret to wherever they like. */
+function copyTest(values: Value | undefined, isSecretAt: (path: Path) => boolean): SecretTest {
+  const secrets: string[] = [];
+  const collect = (value: Value | undefined, path: Path): void => {
+    if (!isSecretAt(path)) return;
+    if (typeof value === "string" && value.length >= SHORTEST_DISTINCT) secrets.push(value);
+    else if (Array.isArray(value)) value.forEach((item, i) => collect(item, [...path, i]));
+    else if (isMap(value)) for (const [key, item] of Object.entries(value)) collect(item, [...path, key]);
+  };
+  collect(values, []);
+  const holds = (value: Value): boolean => {
+    if (typeof value === "string") return secrets.some((secret) => value.includes(secret));
+    return Array.isArray(value) ? value.some(holds) : isMap(value) && Object.values(value).some(holds);
+  };
+  return (_, value) => secrets.length > 0 && holds(value);
+}
