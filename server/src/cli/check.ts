@@ -1,7 +1,9 @@
+import { resolve } from "node:path";
 import type { Report } from "../analysis/report.ts";
 import { hasPendingChanges } from "../analysis/summary.ts";
 import { CONFIG_FILE } from "../workspace/config.ts";
 import { JobError } from "../workspace/job-error.ts";
+import { compareExports } from "../workspace/stack-exports.ts";
 import { Workspace, type WorkspaceOptions } from "../workspace/workspace.ts";
 import { chartInputs, hasValuesFlags, valuesFiles } from "./chart-inputs.ts";
 import { kubeconformSettings, mindUnreadInput, withoutIgnored } from "./kubeconform.ts";
@@ -51,7 +53,8 @@ export async function runCheck(job: "check" | "diff", paths: string[], options: 
   if (paths.length === 0 && options.chart === undefined) mindUnreadInput(options);
   const workspace = await openWorkspace(paths, options);
   const report = afterAccepting(
-    await withProgress(workspace.jobs, checkerOf(workspace, paths, options)),
+    (job === "diff" ? exportReport(workspace, paths) : undefined) ??
+      (await withProgress(workspace.jobs, checkerOf(workspace, paths, options))),
     workspace.scope,
   );
   if (job === "diff" && !report.baseline && workspace.scope.config.problems.length === 0) {
@@ -61,6 +64,13 @@ export async function runCheck(job: "check" | "diff", paths: string[], options: 
   }
   printReport(report, workspace, options, { name: job, failOn: workspace.scope.settings.failOn });
   return hasFailingFindings(report, workspace.scope) || (job === "diff" && hasPendingChanges(report)) ? 1 : 0;
+}
+
+/** `diff --state OLD.json NEW.json`, for two states of a Pulumi stack. */
+function exportReport({ scope }: Workspace, [path, another]: string[]): Report | undefined {
+  // A broken config is for the ordinary run to report.
+  if (path === undefined || another !== undefined || scope.config.problems.length > 0) return undefined;
+  return compareExports(scope, path === STDIN ? path : resolve(path));
 }
 
 /** Finds the files once, for as many reports as are asked for. */
