@@ -5,6 +5,7 @@ import type { Stack } from "../../analysis/pulumi/stack.ts";
 import { mapAt, stringAt } from "../../model/value.ts";
 import { confined, isReachable } from "../../sources/confined.ts";
 import { hashOf } from "../../sources/pulumi/hash.ts";
+import { foldersAbove } from "../../sources/walk.ts";
 import type { Document } from "../../syntax/document.ts";
 import { parseYaml12File } from "../../syntax/parse.ts";
 import type { Files, Question } from "../files.ts";
@@ -38,12 +39,12 @@ function projectAt(files: Files, file: string): Project | undefined {
 function projectOf(files: Files, file: string, mayRead: (path: string) => boolean): Project | undefined {
   if (PROJECT_FILES.includes(basename(file))) return projectAt(files, file);
   if (basename(file) !== MAIN_FILE) return undefined;
-  for (let folder = dirname(file); ; folder = dirname(folder)) {
+  for (const folder of foldersAbove(file)) {
     const nearest = PROJECT_FILES.map((name) => join(folder, name)).find((path) => files.kindOf(path) === "file");
     const project = nearest !== undefined && mayRead(nearest) ? projectAt(files, nearest) : undefined;
     if (project?.folder === dirname(file)) return project;
-    if (folder === dirname(folder)) return undefined;
   }
+  return undefined;
 }
 
 /** Each `Pulumi.STACK.yaml` with its stack's name. */
