@@ -74,6 +74,21 @@ test("ciphertext is never a change, and nested plaintext is masked", async () =>
   expect(run.stdout).not.toMatch(/heron|egret/);
 });
 
+test.each([{ stringData: { a: "b" } }, { data: { a: "Yg==" } }])(
+  "a Secret with encrypted data is no change: %j",
+  async (content) => {
+    const head = { apiVersion: "v1", kind: "Secret", metadata: { name: "a", namespace: "yard" }, type: "Opaque" };
+    const data = wrapped({ ciphertext: "v1:x" });
+    const outputs = { ...head, data, __fieldManager: "pulumi-kubernetes-0a" };
+    const inputs = { ...head, [Object.keys(content)[0]]: data };
+    const run = await diff(exported([stored("kubernetes:core/v1:Secret", "a", inputs, {}, { outputs })]), {
+      ...head,
+      ...content,
+    });
+    expect(run.resources).toMatchObject([{ state: "unchanged", caveats: [expect.stringContaining("encrypted")] }]);
+  },
+);
+
 test("of a release, only the values that were set are compared", async () => {
   const inputs = {
     chart: "./dock",

@@ -9,7 +9,8 @@ const storeSecret: Strategy = (secret) => {
   const { stringData } = secret;
   if (isOpaque(stringData)) secret.data = given(stringData, {});
   else if (!isMap(stringData)) return;
-  else {
+  // Merged into data that is unknown as a whole, the result is unknown too.
+  else if (!isOpaque(secret.data)) {
     const data = ensureMap(secret, "data");
     if (!data) return;
     // A number or a boolean is refused, and reported as such. Its neighbours are still worth comparing.
