@@ -4,10 +4,10 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 
 const root = join(import.meta.dirname, "..");
-const args = ["check", ".", "--state", "deployed.yaml"];
 
 for (const entry of readdirSync(join(root, "examples"), { withFileTypes: true })) {
   if (!entry.isDirectory()) continue;
+  const args = ["check", ".", "--state", entry.name === "pulumi" ? "stack.json" : "deployed.yaml"];
   console.log(`\nexamples/${entry.name} $ driftlens ${args.join(" ")}\n`);
   const options = { cwd: join(root, "examples", entry.name), stdio: "inherit" };
   const { status } = spawnSync(process.execPath, [join(root, "dist/driftlens.js"), ...args], options);

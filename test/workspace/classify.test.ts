@@ -85,3 +85,8 @@ test.for(
 )("%s", async ([, [files, expected]]) => {
   expect(await findingsIn(workspaceWith({ ...files, "crds/crd.yaml": WIDGET_CRD }))).toEqual(expected);
 });
+
+test("deployed state that is opened gets silence", async () => {
+  const workspace = workspaceWith({ "state.yaml": configMap("a", { size: 1 }) }, { state: ["state.yaml"] });
+  expect(await findingsIn(workspace, ["state.yaml"])).toEqual([]);
+});

@@ -6,6 +6,7 @@ import { bugAt, findingAt, inOrder, rate } from "./diagnostics.ts";
 import { healthFindings } from "./health.ts";
 import { isSkipped } from "./kind-selection.ts";
 import type { Knowledge } from "./knowledge.ts";
+import { programReports } from "./pulumi/changes.ts";
 import { brokenReferences } from "./references/index.ts";
 import { analyseRelease } from "./release.ts";
 import type { Report, ResourceReport } from "./report.ts";
@@ -22,7 +23,11 @@ export function analyseTarget(target: Target | ChartTarget, shared: Knowledge): 
   const baseline = shared.baseline?.forTarget?.(target.name);
   let knowledge = baseline ? { ...shared, baseline } : shared;
   if (target.ignore) knowledge = { ...knowledge, ignore: [...shared.ignore, ...target.ignore] };
-  if (!("chart" in target)) return analyseResources(target, knowledge);
+  if (!("chart" in target)) {
+    if (!target.pulumi) return analyseResources(target, knowledge);
+    const { findings } = analyseResources(target, { ...knowledge, baseline: undefined });
+    return { findings, resources: programReports(target.name, target.pulumi, knowledge) };
+  }
   try {
     return analyseRelease(target, knowledge);
   } catch (error) {

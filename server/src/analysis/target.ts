@@ -8,6 +8,7 @@ import type { Modeline } from "../syntax/modeline.ts";
 import type { Chart, HelmMajor } from "../values/chart.ts";
 import type { ValuesInputs } from "../values/resolve.ts";
 import type { Generated } from "./kustomized/hashed.ts";
+import type { ProgramPart } from "./pulumi/changes.ts";
 
 /** One Kubernetes object that a target would apply. */
 export interface Resource {
@@ -77,6 +78,8 @@ export interface Target {
   readonly folder?: string;
   /** Where the root that deploys it is written. */
   readonly start?: Location;
+  /** A Pulumi program, whose resources are reported by their inputs. `resources` are then only validated. */
+  readonly pulumi?: ProgramPart;
   /** Its tool leaves in the cluster what the files no longer have. */
   readonly isNeverPruned?: boolean;
 }

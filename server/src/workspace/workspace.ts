@@ -136,9 +136,7 @@ export class Workspace {
 
   /** The files that these paths stand for. Deployed state that lies in one of the folders is left out. */
   expand(paths: readonly string[]): Walk {
-    const { settings, config } = this.scope;
-    const sources = [...(settings.state ?? []), ...config.environments.flatMap((each) => each.state)];
-    const state = sources.map((source) => resolve(this.root, source));
+    const state = this.statePaths();
     const walks = paths.map((path): Walk => {
       if (this.store.openTexts.has(path)) return { files: [path], skipped: [] };
       const { files, skipped } = this.filesNowOrThen(path);
@@ -149,6 +147,12 @@ export class Workspace {
       files: [...new Set(walks.flatMap(({ files }) => files))],
       skipped: walks.flatMap(({ skipped }) => skipped),
     };
+  }
+
+  private statePaths(): string[] {
+    const { settings, config } = this.scope;
+    const sources = [...(settings.state ?? []), ...config.environments.flatMap((each) => each.state)];
+    return sources.map((source) => resolve(this.root, source));
   }
 
   /** Against a git revision, a file that was deleted since counts too. */
@@ -162,7 +166,10 @@ export class Workspace {
   /** With `waits`, any workspace answers as one run does: in full, or not at all if the cluster cannot be reached. */
   async check(files: readonly string[], signal?: AbortSignal, { waits = this.waits } = {}): Promise<Report> {
     const hasRevision = revisionOf(this.scope) !== undefined;
-    const produce = (scope: Scope) => targetsOf(scope, hasRevision ? existing(scope, files) : files);
+    // Deployed state that is opened in the editor is not about to be applied.
+    const state = this.isForOneRun ? [] : this.statePaths();
+    const subjects = files.filter((file) => !state.some((source) => isWithin(source, file)));
+    const produce = (scope: Scope) => targetsOf(scope, hasRevision ? existing(scope, subjects) : subjects);
     const { changedSince: ref } = this.settings;
     if (ref !== undefined) {
       const { files: fed, narrow } = (await import("./changed.ts")).changedSince(this.scope, ref, files);

@@ -3,6 +3,7 @@ import { fluxHelmRelease } from "./flux/helm-release.ts";
 import { fluxKustomization } from "./flux/kustomization.ts";
 import { configuredRelease } from "./configured.ts";
 import { helmfile } from "./helmfile/index.ts";
+import { pulumiProgram } from "./pulumi/index.ts";
 import type { RootKind } from "./root.ts";
 
 export const ROOT_KINDS: readonly RootKind[] = [
@@ -12,4 +13,5 @@ export const ROOT_KINDS: readonly RootKind[] = [
   argoApplicationSet,
   helmfile,
   configuredRelease,
+  pulumiProgram,
 ];
