@@ -37,7 +37,7 @@ items:
                       f:value: {}
                   f:image: {}
                   f:name: {}
-      manager: helm
+      manager: helm-controller
       operation: Apply
       time: "2026-12-25T16:15:54Z"
     name: mailer
