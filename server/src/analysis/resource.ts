@@ -2,7 +2,7 @@ import { lastApplied } from "../diff/applier.ts";
 import { resourceChanges, withoutBookkeeping } from "../diff/changes.ts";
 import { healthOf } from "../diff/health/index.ts";
 import { type IgnoreRule, ignoresAll, rulesFor } from "../diff/ignore.ts";
-import { type Prediction, predictApply } from "../diff/predict.ts";
+import { type Prediction } from "../diff/predict.ts";
 import type { Change } from "../model/change.ts";
 import { identityOf } from "../model/identity.ts";
 import { type Finding, type PlacedFinding, place } from "../model/finding.ts";
@@ -11,8 +11,7 @@ import { eitherSecret } from "../model/secrecy.ts";
 import { isMap, stringAt, type Value, type ValueMap, valueAt } from "../model/value.ts";
 import { withRename } from "../schema/deprecation.ts";
 import type { KindSchema } from "../schema/schema.ts";
-import { validateObject } from "../schema/validate.ts";
-import { judge, type Refusal } from "../schema/verdict.ts";
+import { type Refusal } from "../schema/verdict.ts";
 import { comparisonOf, unknownLeafCaveats, unknownState } from "./comparison.ts";
 import { findDeployed, identityIn, otherNamespaceCaveats } from "./deployed.ts";
 import { judgeObject } from "./json-schema.ts";
@@ -21,6 +20,7 @@ import type { Knowledge } from "./knowledge.ts";
 import { maskFinding } from "./masking.ts";
 import type { Comparison, ResourceReport } from "./report.ts";
 import type { Resource, Target } from "./target.ts";
+import { trialOf } from "./trial.ts";
 import { withLiteralVariables } from "./variables.ts";
 
 export interface ResourceAnalysis {
@@ -61,15 +61,20 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
   // What succeeds an object of another name is created whole, and no update rule applies.
   const formerName = lookup?.formerName;
   if (deployed && (handling?.isReplaced || formerName)) previous = allOf(deployed, previous);
-  const prediction = predictApply({ manifest, deployed, schema, mode, fieldManager, previous });
+  const [isPartial, isSuccessor] = [resource.isPartial === true, Boolean(formerName)];
+  const { prediction, verdict } = trialOf({
+    manifest,
+    deployed,
+    schema,
+    mode,
+    fieldManager,
+    previous,
+    isPartial,
+    isSuccessor,
+  });
 
   const findings: Refusal[] = known.kind === "refused" ? [withRename(known.finding, object, known.successor)] : [];
-  const { stored, manifestPath } = prediction;
-  if (schema && resource.isPartial) findings.push(...validateObject(object, schema, { partial: true }));
-  else if (schema)
-    findings.push(
-      ...judge({ manifest, stored, deployed: formerName ? undefined : deployed, kind: schema, manifestPath }),
-    );
+  for (const finding of verdict) findings.push(finding);
   const isExempt = knowledge.isExempt?.(resource) ?? false;
   const standIn = known.kind === "none" && !isExempt ? knowledge.jsonSchemaOf?.(resource) : undefined;
   const byStandIn = standIn && judgeObject(standIn, object, resource.isPartial);

@@ -1,0 +1,42 @@
+import { type Apply, type Prediction, predictApply } from "../diff/predict.ts";
+import type { ValueMap } from "../model/value.ts";
+import { validateObject } from "../schema/validate.ts";
+import { judge, type Refusal } from "../schema/verdict.ts";
+
+/** An apply, tried out: what it would leave, and what the server would say. It speaks only in paths. */
+export interface Trial {
+  readonly prediction: Prediction;
+  readonly verdict: readonly Refusal[];
+}
+
+interface Attempt extends Apply {
+  /** Only the fields that it has are judged. */
+  readonly isPartial: boolean;
+  /** It takes the deployed object's place under another name, so no update rule applies. */
+  readonly isSuccessor: boolean;
+}
+
+const INPUTS = ["deployed", "schema", "mode", "fieldManager", "previous", "isPartial", "isSuccessor"] as const;
+
+const trials = new WeakMap<ValueMap, { readonly attempt: Attempt; readonly trial: Trial } | undefined>();
+
+/**
+ * An edit leaves the values of a file's other documents as they were, so their trials are kept. That starts with a
+ * manifest's second trial: a single run would only pay for the memory.
+ */
+export function trialOf(attempt: Attempt): Trial {
+  const { manifest } = attempt;
+  const last = trials.get(manifest);
+  if (last && INPUTS.every((input) => last.attempt[input] === attempt[input])) return last.trial;
+  const prediction = predictApply(attempt);
+  const trial = { prediction, verdict: verdictOn(attempt, prediction) };
+  trials.set(manifest, trials.has(manifest) ? { attempt, trial } : undefined);
+  return trial;
+}
+
+function verdictOn(attempt: Attempt, { stored, manifestPath }: Prediction): Refusal[] {
+  const { manifest, deployed, schema: kind, isPartial, isSuccessor } = attempt;
+  if (!kind) return [];
+  if (isPartial) return validateObject(manifest, kind, { partial: true });
+  return judge({ manifest, stored, deployed: isSuccessor ? undefined : deployed, kind, manifestPath });
+}
