@@ -1,8 +1,7 @@
 import type { Download } from "../model/download.ts";
 import type { PlacedFinding } from "../model/finding.ts";
 import { count } from "../model/wording.ts";
-import { hasError } from "./declared.ts";
-import { bugAt, findingAt, inOrder, rate } from "./diagnostics.ts";
+import { bugAt, findingAt, hasError, inOrder, rate } from "./diagnostics.ts";
 import { healthFindings } from "./health.ts";
 import { isSkipped } from "./kind-selection.ts";
 import type { Knowledge } from "./knowledge.ts";

@@ -1,7 +1,8 @@
 import { groupOf, type Identity, identityKey } from "../model/identity.ts";
 import type { ValueMap } from "../model/value.ts";
 import type { Baseline, Lookup, Release } from "./baseline.ts";
-import { type Declaration, type Declared, hasError } from "./declared.ts";
+import { type Declaration, type Declared } from "./declared.ts";
+import { hasError } from "./diagnostics.ts";
 import type { Knowledge } from "./knowledge.ts";
 import { removedResource } from "./removed.ts";
 import type { ResourceReport } from "./report.ts";

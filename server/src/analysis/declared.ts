@@ -1,4 +1,3 @@
-import type { PlacedFinding } from "../model/finding.ts";
 import { type Identity, identityKey } from "../model/identity.ts";
 import { type Location, startOf } from "../model/location.ts";
 import type { ValueMap } from "../model/value.ts";
@@ -6,7 +5,7 @@ import { storedForm } from "../schema/stored/index.ts";
 import { resolveValues } from "../values/resolve.ts";
 import type { Release, RevisionRecord } from "./baseline.ts";
 import { identityIn, schemaOf } from "./deployed.ts";
-import { rate } from "./diagnostics.ts";
+import { hasError } from "./diagnostics.ts";
 import { type Knowledge, withCrds } from "./knowledge.ts";
 import type { ChartTarget, Target } from "./target.ts";
 
@@ -27,10 +26,6 @@ export interface Declaration {
   readonly release?: Release;
   /** Why it may have held more. */
   readonly doubt?: string;
-}
-
-export function hasError(findings: readonly PlacedFinding[]): boolean {
-  return findings.some((finding) => rate(finding).severity === "error");
 }
 
 export function declarationOf(target: Target | ChartTarget, knowledge: Knowledge): Declaration {

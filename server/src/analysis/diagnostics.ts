@@ -9,6 +9,10 @@ export function rate(finding: PlacedFinding): Diagnostic {
   return { ...finding, severity: finding.severity ?? SEVERITIES.get(finding.code) ?? "error" };
 }
 
+export function hasError(findings: readonly PlacedFinding[]): boolean {
+  return findings.some((finding) => rate(finding).severity === "error");
+}
+
 /** A finding about a file or a resource as a whole. */
 export function findingAt(location: Location, code: Finding["code"], message: string): PlacedFinding {
   return { code, message, path: [], side: "key", location };

@@ -2,7 +2,7 @@ import { groupOf, type Identity, identityKey, identityOf } from "../model/identi
 import { listAt, type ValueMap } from "../model/value.ts";
 import type { Analysis } from "./analyse.ts";
 import type { Baseline } from "./baseline.ts";
-import { hasError } from "./declared.ts";
+import { hasError } from "./diagnostics.ts";
 import { identityIn, schemaOf } from "./deployed.ts";
 import type { Knowledge } from "./knowledge.ts";
 import { stemOf } from "./kustomized/hashed.ts";

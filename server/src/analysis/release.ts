@@ -8,7 +8,7 @@ import { ineffectiveValues } from "../values/unread/index.ts";
 import type { Analysis } from "./analyse.ts";
 import { unknownState } from "./comparison.ts";
 import { findRelease, matchRelease } from "./deployed-release.ts";
-import { rate } from "./diagnostics.ts";
+import { hasError } from "./diagnostics.ts";
 import { releaseHealth } from "./health.ts";
 import type { Knowledge } from "./knowledge.ts";
 import { maskFinding } from "./masking.ts";
@@ -41,15 +41,13 @@ export function analyseRelease(target: ChartTarget, knowledge: Knowledge): Analy
     found && target.layers === "defaults"
       ? resolveValues(target.chart, { files: [recordedLayer(found.record.config, target.chart)] }, target.helm)
       : resolution;
-  const isUnreadable = findings.some(
-    (finding) => finding.code !== "values-schema" && rate(finding).severity === "error",
-  );
+  const isUnreadable = hasError(findings.filter(({ code }) => code !== "values-schema"));
   let comparison: Comparison | undefined;
   if (lookup?.kind === "unavailable") comparison = unknownState(lookup.reason);
   else if (lookup && isUnreadable) comparison = unknownState("Helm would not read these values.");
   else if (lookup) comparison = compareRelease(target, effective, found, { ignore, showSecrets });
 
-  const isRefused = effective.problems.some((problem) => rate(problem).severity === "error");
+  const isRefused = hasError(effective.problems);
   const rendered = isRefused ? undefined : analyseRendering({ target, resolution: effective, found }, knowledge);
   if (comparison && comparison.state !== "unknown" && found) comparison = withEffect(comparison, rendered);
 

@@ -1,5 +1,5 @@
 import type { Analysis } from "./analyse.ts";
-import { hasError } from "./declared.ts";
+import { hasError } from "./diagnostics.ts";
 import type { Report } from "./report.ts";
 import type { ChartTarget, Target } from "./target.ts";
 

@@ -1,7 +1,6 @@
 import { type PlacedFinding, place } from "../../model/finding.ts";
 import { valueAt } from "../../model/value.ts";
-import { hasError } from "../declared.ts";
-import { bugAt } from "../diagnostics.ts";
+import { bugAt, hasError } from "../diagnostics.ts";
 import type { Knowledge } from "../knowledge.ts";
 import type { Resource, Target } from "../target.ts";
 import { NAMING_KINDS } from "./extract.ts";

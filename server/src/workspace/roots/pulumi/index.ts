@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { hasError } from "../../../analysis/declared.ts";
+import { hasError } from "../../../analysis/diagnostics.ts";
 import type { Program } from "../../../analysis/pulumi/program.ts";
 import type { StackResource } from "../../../analysis/pulumi/stack.ts";
 import type { PlacedFinding } from "../../../model/finding.ts";
