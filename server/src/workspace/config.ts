@@ -19,8 +19,8 @@ import { readSchema } from "../schema/openapi.ts";
 import type { Schema } from "../schema/schema.ts";
 import { validateSettings } from "../schema/validate.ts";
 import { parseKubernetesVersion, USABLE_VERSION } from "../schema/versions.ts";
+import { isReachable } from "../sources/confined.ts";
 import { describeFailure } from "../sources/file-tree.ts";
-import { isWithin, realPath } from "../sources/walk.ts";
 import type { Files } from "./files.ts";
 import { displayPath } from "./paths.ts";
 import { GIT_PREFIX } from "./revision.ts";
@@ -150,10 +150,9 @@ class ConfigReader {
     return items.filter((item) => item !== undefined);
   }
 
-  /** Whoever wrote the repository must not be able to point us at the user's other files, not even through a link. */
   private file(text: string, at: Path): string | undefined {
     const path = resolve(this.root, text);
-    if (isWithin(this.root, path) && isWithin(realPath(this.root), realPath(path))) return path;
+    if (isReachable(this.root, path)) return path;
     return this.refuse(
       at,
       `${showValue(text)} is outside the workspace. Only a flag or an editor setting can name it.`,

@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import type { Resource } from "../analysis/target.ts";
 import { stringAt } from "../model/value.ts";
+import { isReachable } from "../sources/confined.ts";
 import { disk } from "../sources/disk.ts";
 import { repositoryId, type WorkTree, workTreeOf } from "../sources/git-remotes.ts";
-import { isWithin, realPath, walkFolder } from "../sources/walk.ts";
+import { walkFolder } from "../sources/walk.ts";
 import { isGoTemplate } from "../syntax/template.ts";
 import { placeInChart } from "./chart-folders.ts";
 import type { Files, Question } from "./files.ts";
@@ -56,8 +57,7 @@ export function repositoryAt(files: Files, root: string): Repository {
   const { top, remotes } = files.ask(workTreeAt, root);
   const folderIn = (base: string, path: string) => {
     const folder = join(base, path, ".").replace(/(?<=.)[\\/]$/, "");
-    const isInside = isWithin(top, folder) && (!disk.kindOf(folder) || isWithin(realPath(top), realPath(folder)));
-    return isInside && files.kindOf(folder) === "folder" ? folder : undefined;
+    return isReachable(top, folder) && files.kindOf(folder) === "folder" ? folder : undefined;
   };
   return {
     root,

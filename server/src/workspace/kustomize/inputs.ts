@@ -7,8 +7,9 @@ import type { Location } from "../../model/location.ts";
 import { nearestName } from "../../model/suggest.ts";
 import { stringAt } from "../../model/value.ts";
 import { showValue } from "../../model/wording.ts";
+import { isReachable } from "../../sources/confined.ts";
 import { describeFailure } from "../../sources/file-tree.ts";
-import { isIgnoredByGit, isWithin, realPath } from "../../sources/walk.ts";
+import { isIgnoredByGit, realPath } from "../../sources/walk.ts";
 import type { ParsedFile } from "../../syntax/document.ts";
 import type { Files } from "../files.ts";
 
@@ -64,9 +65,7 @@ export class Inputs {
   }
 
   holds(path: string): boolean {
-    const real = realPath(path);
-    const isNew = real === path && isWithin(this.top, path) && this.realTop !== this.top;
-    return (isNew || isWithin(this.realTop, real)) && !DEVICES.test(real);
+    return isReachable(this.top, path) && !DEVICES.test(realPath(path));
   }
 
   /** Takes a file into the copy. */

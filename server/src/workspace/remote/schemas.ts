@@ -3,8 +3,8 @@ import { findingAt } from "../../analysis/diagnostics.ts";
 import type { JsonSchema } from "../../analysis/json-schema.ts";
 import { type Download, withoutLogins } from "../../model/download.ts";
 import type { ValueMap } from "../../model/value.ts";
+import { isReachable } from "../../sources/confined.ts";
 import { schemaPath } from "../../sources/remote/cache.ts";
-import { isWithin, realPath } from "../../sources/walk.ts";
 import type { Modeline } from "../../syntax/modeline.ts";
 import { type Bundle, bundleSchema, readSchema } from "../../values/schema-bundle.ts";
 import type { Files, Question } from "../files.ts";
@@ -30,7 +30,7 @@ export function loadSchema(files: Files, root: string, url: string): ValueMap | 
   if (!/^file:\/\/\/(?:[^%]|%(?!2f|5c|00)[\da-f]{2})*$/i.test(url)) return undefined;
   try {
     const path = fileURLToPath(url);
-    const isInside = files.kindOf(path) === "file" && isWithin(realPath(root), realPath(path));
+    const isInside = files.kindOf(path) === "file" && isReachable(root, path);
     return isInside ? files.ask(schemaInFile, path) : undefined;
   } catch (error) {
     if (error instanceof URIError) return undefined;

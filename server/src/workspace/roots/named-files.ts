@@ -1,14 +1,8 @@
 import { join, relative, sep } from "node:path";
 import { matchesGlob } from "../../model/glob.ts";
-import { isWithin, realPath } from "../../sources/walk.ts";
+import { isReachable } from "../../sources/confined.ts";
+import { isWithin } from "../../sources/walk.ts";
 import type { Repository } from "./root.ts";
-
-/** A root must not be able to point us at the user's other files, not even through a link. */
-export function isInRepository({ top, files }: Repository, path: string): boolean {
-  if (!isWithin(top, path)) return false;
-  const real = files.kindOf(path) ? realPath(path) : path;
-  return real === path || isWithin(realPath(top), real);
-}
 
 /** What exists at an absolute path, in the order of its names. A `*` stays within one name. */
 export function pathsMatching(repository: Repository, pattern: string): string[] {
@@ -23,5 +17,5 @@ export function pathsMatching(repository: Repository, pattern: string): string[]
       return names.filter((name) => name !== ".git" && matchesGlob(part, name)).map((name) => join(folder, name));
     });
   }
-  return paths.filter((path) => files.kindOf(path) && isInRepository(repository, path)).sort();
+  return paths.filter((path) => files.kindOf(path) && isReachable(top, path)).sort();
 }

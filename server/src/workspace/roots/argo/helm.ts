@@ -2,9 +2,10 @@ import { basename, dirname, join } from "node:path";
 import type { Resource } from "../../../analysis/target.ts";
 import type { Path } from "../../../model/path.ts";
 import { isOpaque, listAt, mapAt, stringAt, Unknown, valueAt } from "../../../model/value.ts";
+import { isReachable } from "../../../sources/confined.ts";
 import type { Scope } from "../../scope.ts";
 import { inlineLayer } from "../inline-values.ts";
-import { isInRepository, pathsMatching } from "../named-files.ts";
+import { pathsMatching } from "../named-files.ts";
 import { ReleaseValues } from "../release-values.ts";
 import type { Repository } from "../root.ts";
 import { textLayer } from "../text-values.ts";
@@ -55,7 +56,7 @@ function pathAt(helm: HelmSource, at: Path): string | undefined {
       .filter((part) => part && part !== ".");
     path = join(folder, ...(name.startsWith("/") ? depth.map(() => "..") : []), name);
   }
-  return path && isInRepository(repository, path) ? path : undefined;
+  return path && isReachable(repository.top, path) ? path : undefined;
 }
 
 function entriesOf({ source }: HelmSource, key: string): Path[] {

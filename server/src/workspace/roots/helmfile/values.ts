@@ -2,12 +2,13 @@ import { dirname, resolve } from "node:path";
 import type { Resource } from "../../../analysis/target.ts";
 import type { Path } from "../../../model/path.ts";
 import { isMap, isOpaque, listAt, mapAt, stringAt, Unknown, type Value, valueAt } from "../../../model/value.ts";
+import { isReachable } from "../../../sources/confined.ts";
 import { withUnknowns } from "../../../syntax/unknowns.ts";
 import { fileLayer } from "../../../values/file-layer.ts";
 import type { Layer } from "../../../values/layer.ts";
 import type { Scope } from "../../scope.ts";
 import { inlineLayer } from "../inline-values.ts";
-import { isInRepository, pathsMatching } from "../named-files.ts";
+import { pathsMatching } from "../named-files.ts";
 import { ReleaseValues } from "../release-values.ts";
 import type { Repository } from "../root.ts";
 import { FILE_FACTS } from "./read.ts";
@@ -18,7 +19,7 @@ const SOME_TEMPLATED = "some of its values are templated";
 /** A path in a helmfile starts at its folder. Undefined where it leads out of the repository. */
 export function pathIn(release: Resource, name: string, repository: Repository): string | undefined {
   const path = resolve(dirname(release.files?.[0] ?? ""), name);
-  return !name.includes("://") && isInRepository(repository, path) ? path : undefined;
+  return !name.includes("://") && isReachable(repository.top, path) ? path : undefined;
 }
 
 function entriesOf({ object }: Resource, ...keys: string[]): Path[] {

@@ -5,7 +5,7 @@ import type { PlacedFinding } from "../../../model/finding.ts";
 import { matchesGlob } from "../../../model/glob.ts";
 import type { Path } from "../../../model/path.ts";
 import { isMap, isOpaque, listAt, mapAt, stringAt, Unknown, type ValueMap } from "../../../model/value.ts";
-import { isWithin, realPath } from "../../../sources/walk.ts";
+import { isReachable } from "../../../sources/confined.ts";
 import { parseFile } from "../../../syntax/parse.ts";
 import { manifestsIn } from "../../manifests.ts";
 import type { Repository } from "../root.ts";
@@ -13,7 +13,7 @@ import type { Repository } from "../root.ts";
 /** A path that a program names, unless it leads out of the repository. */
 export function pathIn({ folder }: Program, written: string, { top }: Repository): string | undefined {
   const path = resolve(folder, written);
-  return isWithin(top, path) && isWithin(realPath(top), realPath(path)) ? path : undefined;
+  return isReachable(top, path) ? path : undefined;
 }
 
 function resourceAt(owner: ProgramResource, at: Path, object: ValueMap): Resource {
