@@ -167,7 +167,7 @@ describeWith(["kube-apiserver", "etcd", "helm4"], "a live cluster as the baselin
     const root = folderWith({ "app.yaml": asYaml(configMap("web", "red")) });
     const workspace = new Workspace({ root, settings: { kubeconfig: user.kubeconfig } });
     onTestFinished(() => workspace.dispose());
-    const report = await workspace.check([`${root}/app.yaml`], undefined, { waits: true });
+    const report = await workspace.check([`${root}/app.yaml`], { waits: true });
     expect(report.resources[0].comparison.state).toBe("new");
     await eventually(user.watched).toEqual(["web"]);
     workspace.dispose();

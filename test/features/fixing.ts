@@ -16,7 +16,7 @@ export async function fixesIn(files, name, settings) {
     workspace.setOpenText(file, text);
     return files["chart/Chart.yaml"] && !name.startsWith("chart/") && !name.startsWith("flux/")
       ? workspace.checkChart({ chart: join(workspace.root, "chart"), files: [file] })
-      : workspace.check([file], undefined, { waits: true });
+      : workspace.check([file], { waits: true });
   };
   const report = await reportOn(files[name]);
   const parsed = workspace.parsed(file);

@@ -15,7 +15,7 @@ export const mapIn = (namespace, name, data) => ({
   data,
 });
 
-const settledReport = (workspace) => workspace.check(workspace.expand(["."]).files, undefined, { waits: true });
+const settledReport = (workspace) => workspace.check(workspace.expand(["."]).files, { waits: true });
 
 /** Each compared resource of these kinds, as `Kind namespace/name state path=after…`. */
 export async function statesIn(workspace, kinds = /ConfigMap|Release/) {

@@ -47,7 +47,7 @@ async function overviewOf(workspace: Workspace, signal: AbortSignal): Promise<Ov
     files.map((file) => () => workspace.parsed(file)),
     signal,
   );
-  const report = await workspace.check(files, signal);
+  const report = await workspace.check(files, { signal });
   const compared = comparedIn(report, "");
   const pending = compared.filter(hasDiff).length;
   const unknown = compared.filter(({ comparison }) => comparison.state === "unknown").length;

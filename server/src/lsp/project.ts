@@ -64,7 +64,7 @@ export class Project {
 
   private async checkWith(settings: Settings, file: string, signal: AbortSignal): Promise<Report | JobError> {
     try {
-      return await this.workspaceWith(settings).check([file], signal);
+      return await this.workspaceWith(settings).check([file], { signal });
     } catch (error) {
       if (error instanceof JobError) return error;
       throw error;

@@ -8,51 +8,41 @@ import { MARK } from "../analysis/suppression-comments.ts";
 import type { ChartTarget, Target } from "../analysis/target.ts";
 import type { ParsedFile } from "../syntax/document.ts";
 import { withoutAccepted } from "./accepted.ts";
-import { isChosen, requireKnownEnvironment } from "./environments.ts";
+import { isChosen } from "./environments.ts";
 import { checkOtherYaml } from "./remote/modelines.ts";
 import { baselineAt, revisionOf } from "./revision.ts";
 import { displayPath } from "./paths.ts";
 import { hasSharedNotice, Share } from "./shards.ts";
 import type { Scope } from "./scope.ts";
+import { settled } from "./slices.ts";
+import type { Jobs } from "./jobs.ts";
+import type { Request } from "./request.ts";
 import type { KnowledgeBase } from "./knowledge-base.ts";
 
-export interface Check {
+/** What a request is answered from. */
+export interface Means {
   readonly scope: Scope;
-  readonly files: readonly string[];
-  /** The targets, in the workspace as it is or as it was at a git revision. */
-  readonly produce: (scope: Scope) => readonly (Target | ChartTarget)[];
   readonly base: KnowledgeBase;
+  readonly jobs: Jobs;
   readonly live?: Baseline;
-  /** Does pieces of work that may ask for jobs. */
-  readonly settled: <Result>(works: readonly (() => Result)[]) => Promise<Result[]>;
-  /** Whether every job that was asked for so far gave its result. */
-  readonly isSettled: () => boolean;
-  readonly signal?: AbortSignal;
 }
 
 const SKIPPED: Analysis = { findings: [], resources: [] };
 
 /** From files to their report: targets, then what is known, then each target's analysis. */
-export async function reportOn({
-  scope,
-  files,
-  produce,
-  base,
-  live,
-  settled,
-  isSettled,
-  signal,
-}: Check): Promise<Report> {
-  requireKnownEnvironment(scope);
-  const [targets = []] = await settled([() => produce(scope)]);
+export async function reportOn(request: Request, { scope, base, jobs, live }: Means): Promise<Report> {
+  const { files } = request;
+  const { misses } = jobs;
+  const settle = <Result>(works: readonly (() => Result)[]) => settled(jobs, works, request);
+  const [targets = []] = await settle([() => request.targetsIn(scope)]);
   const present = base.about(targets, scope, live);
   const revision = revisionOf(scope);
   const [past] = revision
-    ? await settled([
+    ? await settle([
         () =>
           baselineAt(
             revision,
-            produce(revision.scope).filter((target) => isChosen(target, scope)),
+            request.formerTargetsIn(revision.scope).filter((target) => isChosen(target, scope)),
             present,
           ),
       ])
@@ -63,11 +53,12 @@ export async function reportOn({
   const share = shard && new Share(targets, shard, scope.root);
   const isOwn = ({ name }: Target | ChartTarget) => share?.hasTarget(name) ?? true;
   const analyse = (isWanted: typeof isOwn, done: readonly Analysis[] = []) =>
-    settled(
-      placed.map(([target, known], i) => () => {
-        signal?.throwIfAborted();
-        return isWanted(target) ? analyseTarget(inNamespaceOf(known.baseline, target), known) : (done[i] ?? SKIPPED);
-      }),
+    settle(
+      placed.map(
+        ([target, known], i) =>
+          () =>
+            isWanted(target) ? analyseTarget(inNamespaceOf(known.baseline, target), known) : (done[i] ?? SKIPPED),
+      ),
     );
   const own = await analyse(isOwn);
   // Only all targets together tell what is removed, and where a notice that is said once belongs.
@@ -75,14 +66,15 @@ export async function reportOn({
   const needsAll = share && (mayRemove || own.some(hasSharedNotice));
   const analyses = needsAll ? await analyse((target) => !isOwn(target), own) : own;
   const reported = analyses.flatMap(({ resources }) => resources);
-  const [pruned = []] = await settled([() => prunedResources(targets, analyses, knowledge)]);
+  const [pruned = []] = await settle([() => prunedResources(targets, analyses, knowledge)]);
   const rest: Analysis = {
     findings: [...scope.config.problems, ...checkOtherYaml(scope, files)],
     resources: past?.removals(targets, reported, knowledge) ?? pruned,
   };
   const policy = { rules: scope.config.severities, requiresSchemas };
   const report = withSchemaFindings(reportOf(files, [...analyses, rest], overall), policy);
-  const isComplete = isSettled() && scope.settings.environment === undefined && changedSince === undefined;
+  const isSettled = request.waits || jobs.misses === misses;
+  const isComplete = isSettled && scope.settings.environment === undefined && changedSince === undefined;
   const run = { targets, analyses, isComplete };
   const unsuppressed = withSuppressions({ ...report, sources: { targets, knowledge } }, run, (file) =>
     markedFile(scope, file),

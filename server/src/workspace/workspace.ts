@@ -1,30 +1,22 @@
-import { resolve } from "node:path";
-import { reportOf } from "../analysis/analyse.ts";
 import type { Baseline } from "../analysis/baseline.ts";
 import { isSecretLine, lineAt } from "../analysis/excerpt.ts";
-import { inventory } from "../analysis/inventory.ts";
 import type { Report } from "../analysis/report.ts";
-import type { ChartTarget, Target } from "../analysis/target.ts";
 import { installedHelmMajor } from "../sources/helm-version.ts";
-import { isWithin, type Walk } from "../sources/walk.ts";
+import type { Walk } from "../sources/walk.ts";
 import type { ParsedFile } from "../syntax/document.ts";
-import { type ChartInputs, chartTarget } from "./chart-target.ts";
-import type { Cluster } from "./cluster.ts";
+import type { ChartInputs } from "./chart-target.ts";
 import { configIn } from "./config.ts";
-import { DeadlineTimer } from "./deadline-timer.ts";
-import { requireKnownEnvironment } from "./environments.ts";
+import { expansionOf } from "./expansion.ts";
 import { type Files, FileStore } from "./files.ts";
-import { JobError } from "./job-error.ts";
 import { Jobs } from "./jobs.ts";
 import { KeptReports } from "./kept-reports.ts";
-import { displayPath, filesAt } from "./paths.ts";
-import { revisionOf } from "./revision.ts";
+import { KnowledgeBase } from "./knowledge-base.ts";
+import { displayPath } from "./paths.ts";
+import { Reporter } from "./reporter.ts";
+import { subjectOfChange, subjectOfChart, subjectOfFiles } from "./request.ts";
 import type { Scope } from "./scope.ts";
 import { namesCluster, type Settings, suggestedContext, withConfig } from "./settings.ts";
-import { inSlices } from "./slices.ts";
-import { targetsOf } from "./targets.ts";
-import { KnowledgeBase } from "./knowledge-base.ts";
-import { type Check, reportOn } from "./reporting.ts";
+import { type Patience, settled } from "./slices.ts";
 
 export interface WorkspaceOptions {
   readonly root: string;
@@ -46,15 +38,13 @@ export class Workspace {
   private readonly isTrusted: boolean;
   private readonly isForOneRun: boolean;
   private readonly waits: boolean;
-  private readonly base: KnowledgeBase;
+  private readonly reporter: Reporter;
   private readonly store: FileStore;
   private readonly listeners = new Set<() => void>();
   readonly jobs = new Jobs((hasResult) => {
     if (hasResult) this.announceChange();
   });
   private readonly kept: KeptReports;
-  private cluster: Promise<Cluster> | undefined;
-  private readonly deadlines = new DeadlineTimer(() => this.announceChange());
 
   constructor({
     root,
@@ -64,7 +54,8 @@ export class Workspace {
     waits = isForOneRun,
     intercept,
   }: WorkspaceOptions) {
-    this.base = new KnowledgeBase(() => this.scope, settings, intercept);
+    const base = new KnowledgeBase(() => this.scope, settings, intercept);
+    this.reporter = new Reporter(base, this.jobs, { isFollowed: !isForOneRun, onChange: () => this.announceChange() });
     this.root = root;
     this.settings = settings;
     this.store = new FileStore(isForOneRun);
@@ -95,7 +86,7 @@ export class Workspace {
     this.store.setOpenText(file, text);
     if (text !== undefined) return;
     this.kept.drop(file);
-    void this.cluster?.then((cluster) => cluster.release(file));
+    this.reporter.release(file);
   }
 
   noticeDiskChange(file: string): void {
@@ -115,8 +106,7 @@ export class Workspace {
   dispose(): void {
     this.listeners.clear();
     this.jobs.dispose();
-    this.deadlines.clear();
-    void this.cluster?.then((cluster) => cluster.dispose());
+    this.reporter.dispose();
   }
 
   nameOf(file: string): string {
@@ -134,153 +124,49 @@ export class Workspace {
     return parsed && (this.settings.showSecrets || !isSecretLine(parsed, line)) ? lineAt(parsed, line) : undefined;
   }
 
-  /** The files that these paths stand for. Deployed state that lies in one of the folders is left out. */
+  /** The files that these paths stand for, each once. */
   expand(paths: readonly string[]): Walk {
-    const state = this.statePaths();
-    const walks = paths.map((path): Walk => {
-      if (this.store.openTexts.has(path)) return { files: [path], skipped: [] };
-      const { files, skipped } = this.filesNowOrThen(path);
-      const inside = state.filter((source) => !isWithin(source, resolve(this.root, path)));
-      return { files: files.filter((file) => !inside.some((source) => isWithin(source, file))), skipped };
-    });
+    const { scope } = this;
+    const walks = paths.map((path) =>
+      this.store.openTexts.has(path) ? { files: [path], skipped: [] } : expansionOf(scope, path),
+    );
     return {
       files: [...new Set(walks.flatMap(({ files }) => files))],
       skipped: walks.flatMap(({ skipped }) => skipped),
     };
   }
 
-  private statePaths(): string[] {
-    const { settings, config } = this.scope;
-    const sources = [...(settings.state ?? []), ...config.environments.flatMap((each) => each.state)];
-    return sources.map((source) => resolve(this.root, source));
-  }
-
-  /** Against a git revision, a file that was deleted since counts too. */
-  private filesNowOrThen(path: string): Walk {
-    const trees = [this.store.files, revisionOf(this.scope)?.scope.files];
-    const holding = trees.filter((tree) => tree !== undefined).filter((tree) => tree.kindOf(resolve(this.root, path)));
-    const walks = (holding.length > 0 ? holding : [this.store.files]).map((tree) => filesAt(tree, this.root, path));
-    return { files: walks.flatMap(({ files }) => files), skipped: walks[0]?.skipped ?? [] };
-  }
-
-  /** With `waits`, any workspace answers as one run does: in full, or not at all if the cluster cannot be reached. */
-  async check(files: readonly string[], signal?: AbortSignal, { waits = this.waits } = {}): Promise<Report> {
-    const hasRevision = revisionOf(this.scope) !== undefined;
-    // Deployed state that is opened in the editor is not about to be applied.
-    const state = this.isForOneRun ? [] : this.statePaths();
-    const subjects = files.filter((file) => !state.some((source) => isWithin(source, file)));
-    const produce = (scope: Scope) => targetsOf(scope, hasRevision ? existing(scope, subjects) : subjects);
+  /** One run waits for its jobs. An editor gets what is known now, and hears of the rest through `onChange`. */
+  async check(files: readonly string[], { waits = this.waits, signal }: Partial<Patience> = {}): Promise<Report> {
+    const { scope, reporter } = this;
     const { changedSince: ref } = this.settings;
-    if (ref !== undefined) {
-      const { files: fed, narrow } = (await import("./changed.ts")).changedSince(this.scope, ref, files);
-      return this.report(fed, (scope) => narrow(targetsOf(scope, existing(scope, fed))), signal, waits);
-    }
+    if (ref !== undefined)
+      return reporter.report(scope, { ...(await subjectOfChange(scope, ref, files)), waits, signal });
+    const request = { ...subjectOfFiles(scope, files, !this.isForOneRun), waits, signal };
     const [file, another] = files;
     // What a cluster says changes without a file.
-    if (waits || !file || another || !this.store.openTexts.has(file) || namesCluster(this.scope.settings)) {
-      return this.report(files, produce, signal, waits);
+    if (waits || !file || another || !this.store.openTexts.has(file) || namesCluster(scope.settings)) {
+      return reporter.report(scope, request);
     }
-    return this.kept.of(file, (read) =>
-      this.reportAgainst(this.scopeOver(read), undefined, files, produce, signal, waits),
-    );
+    return this.kept.of(file, (read) => reporter.report(this.scopeOver(read), request));
   }
 
   /** For values files that are said to be all of a chart's layers. */
   async checkChart(inputs: ChartInputs): Promise<Report> {
-    return this.report(inputs.files, (scope) => {
-      if (scope.files === this.store.files) return [chartTarget(scope, inputs, "whole")];
-      const files = existing(scope, inputs.files);
-      const name = displayPath(this.root, inputs.files.at(-1) ?? inputs.chart);
-      return scope.files.kindOf(inputs.chart) ? [{ ...chartTarget(scope, { ...inputs, files }, "whole"), name }] : [];
-    });
+    return this.reporter.report(this.scope, { ...subjectOfChart(inputs), waits: this.waits });
   }
 
   /** The health of all that is deployed, in the named namespace if there is one. */
   async inventory(): Promise<Report> {
-    return this.withCluster([], this.waits, async (live) => {
-      const { settings, config } = this.scope;
-      const knowledge = this.base.about([], this.scope, live);
-      const namespace = live ? (settings.namespace ?? live.namespace ?? "default") : this.settings.namespace;
-      const [resources = []] = await this.settled([() => inventory(knowledge, namespace)]);
-      return this.timed(reportOf([], [{ findings: config.problems, resources }], knowledge), live);
-    });
+    return this.reporter.inventory(this.scope, this.settings.namespace, { waits: this.waits });
   }
 
-  /** Only the real clock moves, so only under it can a deadline pass. */
-  private timed(report: Report, live: Baseline | undefined): Report {
-    if (live && !this.settings.now && !this.isForOneRun) this.deadlines.cover(report);
-    return report;
-  }
-
-  /** One run waits for its jobs. An editor gets what is known now, and hears of the rest through `onChange`. */
-  private async report(
-    files: readonly string[],
-    produce: (scope: Scope) => readonly (Target | ChartTarget)[],
-    signal?: AbortSignal,
-    waits = this.waits,
-  ): Promise<Report> {
-    return this.withCluster(files, waits, (live) =>
-      this.reportAgainst(this.scope, live, files, produce, signal, waits),
-    );
-  }
-
-  private async withCluster(
-    files: readonly string[],
-    waits: boolean,
-    work: (live?: Baseline) => Promise<Report>,
-  ): Promise<Report> {
-    const { scope, jobs } = this;
-    requireKnownEnvironment(scope);
-    if (!namesCluster(scope.settings)) return work();
-    if (scope.settings.state?.length)
-      throw new JobError("Both a cluster and other state are named as what is deployed. Name only one.");
-    this.cluster ??= import("./cluster.ts").then(
-      ({ Cluster }) =>
-        new Cluster(scope, jobs, { isFollowed: !this.isForOneRun, onChange: () => this.announceChange() }),
-    );
-    return (await this.cluster).use(files, waits, work);
-  }
-
-  private async reportAgainst(
-    scope: Scope,
-    live: Baseline | undefined,
-    files: readonly string[],
-    produce: Check["produce"],
-    signal: AbortSignal | undefined,
-    waits: boolean,
-  ): Promise<Report> {
-    // An editor asks about many files only for its overview, which must not hold up typing.
-    const isSliced = !waits && files.length > 1;
-    const settled: Check["settled"] = (works) => (isSliced ? inSlices(works, signal) : this.settled(works, waits));
-    const { misses } = this.jobs;
-    const isSettled = () => waits || this.jobs.misses === misses;
-    return this.timed(
-      await reportOn({ scope, files, produce, base: this.base, live, settled, isSettled, signal }),
-      live,
-    );
+  /** Does each piece of work, and again those that lacked a job's result, until none does. */
+  settled<Result>(works: readonly (() => Result)[]): Promise<Result[]> {
+    return settled(this.jobs, works, { waits: true });
   }
 
   private announceChange(): void {
     for (const listener of this.listeners) listener();
   }
-
-  /** Does each piece of work, and again those that lacked a job's result, until none does. */
-  async settled<Result>(works: readonly (() => Result)[], waits = this.waits): Promise<Result[]> {
-    const results: Result[] = [];
-    for (let open = [...works.entries()]; ; await this.jobs.idle()) {
-      const attempts = open.map(([i, work]) => () => {
-        const { misses } = this.jobs;
-        results[i] = work();
-        return this.jobs.misses > misses;
-      });
-      // Ctrl-C and the progress line get their turn between slices.
-      const missed = this.isForOneRun ? await inSlices(attempts) : attempts.map((attempt) => attempt());
-      open = open.filter((_, index) => missed[index]);
-      if (open.length === 0 || !waits) return results;
-    }
-  }
-}
-
-function existing({ files }: Scope, paths: readonly string[]): string[] {
-  return paths.filter((path) => files.kindOf(path));
 }

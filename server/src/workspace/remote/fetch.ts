@@ -60,10 +60,7 @@ async function fetchSchema(url: string, signal: AbortSignal): Promise<Download[]
 }
 
 async function downloadsOf(workspace: Workspace, files: readonly string[]): Promise<Download[]> {
-  const [targets = []] = await workspace.settled(
-    [() => targetsOf({ ...workspace.scope, hidesCache: true }, files)],
-    true,
-  );
+  const [targets = []] = await workspace.settled([() => targetsOf({ ...workspace.scope, hidesCache: true }, files)]);
   const { scope } = workspace;
   const dependencies = files.filter((file) => file.endsWith("Chart.yaml"));
   return [
