@@ -61,7 +61,8 @@ export function analyseResource(resource: Resource, target: Target, knowledge: K
   // What succeeds an object of another name is created whole, and no update rule applies.
   const formerName = lookup?.formerName;
   if (deployed && (handling?.isReplaced || formerName)) previous = allOf(deployed, previous);
-  const [isPartial, isSuccessor] = [resource.isPartial === true, Boolean(formerName)];
+  const isPartial = resource.isPartial === true;
+  const isSuccessor = Boolean(formerName);
   const { prediction, verdict } = trialOf({
     manifest,
     deployed,

@@ -59,7 +59,8 @@ export function withoutIgnored(
       cursor = descend(cursor, step, value);
       if (!cursor) return [];
     }
-    const [before, after] = [prune(change.before, cursor), prune(change.after, cursor)];
+    const before = prune(change.before, cursor);
+    const after = prune(change.after, cursor);
     return isEqual(before, after) ? [] : [{ ...change, before, after }];
   });
 }

@@ -51,7 +51,9 @@ type Group = Readonly<Record<"previous" | "manifest" | "deployed", readonly Valu
 function mergeList(previous: Value[], manifest: Value[], deployed: Value[], schema: Schema): Value[] {
   if (deployed.length === 0) return manifest;
   const keys = new MergeKeys(schema.patchMergeKey, previous.length + manifest.length + deployed.length);
-  const [live, wanted, old] = [keys.index(deployed), keys.index(manifest), keys.index(previous)];
+  const live = keys.index(deployed);
+  const wanted = keys.index(manifest);
+  const old = keys.index(previous);
   const merged = (key: number) =>
     mergeGroup({ previous: old.itemsOf(key), manifest: wanted.itemsOf(key), deployed: live.itemsOf(key) }, schema);
 

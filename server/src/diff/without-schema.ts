@@ -81,7 +81,8 @@ export function withLikelyDefaults(
   ): Value => {
     if (value === live) return value;
     if (Array.isArray(value)) {
-      const [liveItems, oldItems] = [pairsOf(live, value, at), pairsOf(old, value, at)];
+      const liveItems = pairsOf(live, value, at);
+      const oldItems = pairsOf(old, value, at);
       const isWhole = isReplaced || replacesEveryList || !listKeysOf(at);
       return value.map((item, i) => restore(item, liveItems[i], oldItems[i], at?.items, isWhole));
     }
@@ -89,7 +90,8 @@ export function withLikelyDefaults(
     const isWhole = isReplaced || (!replacesEveryList && at?.mapType === "atomic");
     const result = { ...value };
     for (const [key, liveItem] of Object.entries(live)) {
-      const [item, oldItem] = [getKey(value, key), isMap(old) ? getKey(old, key) : undefined];
+      const item = getKey(value, key);
+      const oldItem = isMap(old) ? getKey(old, key) : undefined;
       if (item !== undefined) setKey(result, key, restore(item, liveItem, oldItem, childSchema(at, key), isWhole));
       else if (isWhole && oldItem === undefined) {
         setKey(result, key, liveItem);

@@ -24,7 +24,8 @@ export function parseGoDuration(text: string): bigint | undefined {
   TERM.lastIndex = 0;
   do {
     const [, whole = "", fraction = "", unitName = ""] = TERM.exec(terms) ?? [];
-    const [unit, digits] = [NANOSECONDS.get(unitName), whole.replace(/^0+/, "")];
+    const unit = NANOSECONDS.get(unitName);
+    const digits = whole.replace(/^0+/, "");
     if (!unit || whole + fraction === "" || digits.length > MOST_DIGITS) return undefined;
     // Go works a fraction out in floating point, and drops what is less than a nanosecond.
     const decimals = fraction.slice(0, MOST_DIGITS);

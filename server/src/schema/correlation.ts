@@ -29,7 +29,9 @@ export function isUnchanged(value: Value | undefined, old: Value | undefined, sc
   }
   if (!isMap(value) || !isMap(old)) return false;
   return Object.keys({ ...old, ...value }).every((key) => {
-    const [field, now, before] = [childSchema(schema, key), getKey(value, key), getKey(old, key)];
+    const field = childSchema(schema, key);
+    const now = getKey(value, key);
+    const before = getKey(old, key);
     // The server writes null for some fields that are not set.
     return field?.nullable
       ? isUnchanged(now, before, field)

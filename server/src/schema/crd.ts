@@ -17,7 +17,8 @@ export interface CustomKind {
 }
 
 export function readCrd(crd: ValueMap): CustomKind | undefined {
-  const [group, kind] = [stringAt(crd, "spec", "group"), stringAt(crd, "spec", "names", "kind")];
+  const group = stringAt(crd, "spec", "group");
+  const kind = stringAt(crd, "spec", "names", "kind");
   if (!group || !kind) return undefined;
   const entries = listAt(crd, "spec", "versions");
   const versions = new Map<string, { isServed: boolean }>();

@@ -34,7 +34,8 @@ function defaultList(list: Value[], items: Schema): Value[] {
 function defaultMap(map: ValueMap, schema: Schema): ValueMap {
   let result = map;
   for (const key of Object.keys(map)) {
-    const [field, written] = [childSchema(schema, key), map[key] ?? null];
+    const field = childSchema(schema, key);
+    const written = map[key] ?? null;
     if (!field) continue;
     const kept = written === null && !field.nullable ? field.default : written;
     const value = kept === undefined ? undefined : withDefaults(kept, field);

@@ -17,7 +17,8 @@ export class Descriptions {
 
   /** What stands at `path`, in any kind. A field that has no description borrows its type's. */
   at(root: Schema, path: Path): string | undefined {
-    const [parent, step] = [schemaAt(root, path.slice(0, -1)), path.at(-1)];
+    const parent = schemaAt(root, path.slice(0, -1));
+    const step = path.at(-1);
     const schema = step === undefined ? root : childSchema(parent, step);
     if (!schema || schema.description) return schema?.description;
     const ofField = parent?.typeName && typeof step === "string" ? this.of(parent.typeName, step) : undefined;

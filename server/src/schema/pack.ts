@@ -74,7 +74,8 @@ export class Pack {
 
   kind(apiVersion: string, kind: string): KindSchema | undefined {
     const key = `${apiVersion} ${kind}`;
-    const [known, packed] = [this.kinds.get(key), this.data.kinds[key]];
+    const known = this.kinds.get(key);
+    const packed = this.data.kinds[key];
     if (known || !packed) return known;
     const schema = {
       apiVersion,

@@ -100,7 +100,8 @@ function scaledTo(quantity: Quantity, exponent: number): bigint {
 
 /** -1, 0 or 1, by value. */
 export function compareQuantities(a: Quantity, b: Quantity): number {
-  const [signA, signB] = [Math.sign(Number(a.digits)), Math.sign(Number(b.digits))];
+  const signA = Math.sign(Number(a.digits));
+  const signB = Math.sign(Number(b.digits));
   if (signA !== signB || signA === 0) return Math.sign(signA - signB);
   const longer = String(a.digits).length + a.exponent - (String(b.digits).length + b.exponent);
   if (longer !== 0) return signA * Math.sign(longer);

@@ -50,7 +50,8 @@ function looksLikeManifest(text: string): boolean {
 
 /** A manifest, somebody else's YAML, or a manifest that lacks one of the two fields that give its type. */
 function roleOf(object: ValueMap): "manifest" | "foreign" | "apiVersion" | "kind" {
-  const [apiVersion, kind] = [stringAt(object, "apiVersion"), stringAt(object, "kind")];
+  const apiVersion = stringAt(object, "apiVersion");
+  const kind = stringAt(object, "kind");
   if (apiVersion && (apiVersion === "builtin" || CLIENT_GROUPS.test(groupOf(apiVersion)))) return "foreign";
   if (isOpaque(object.apiVersion) || isOpaque(object.kind)) return "foreign";
   if (apiVersion && kind) {

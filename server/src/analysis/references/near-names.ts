@@ -41,7 +41,8 @@ function isSlip(typed: string, meant: string): boolean {
   if (digitsOf(typed) !== digitsOf(meant)) return false;
   if (fold(typed) === fold(meant)) return true;
   const wordsOf = (name: string) => name.toLowerCase().split(SEPARATOR);
-  const [ours, theirs] = [wordsOf(typed), wordsOf(meant)];
+  const ours = wordsOf(typed);
+  const theirs = wordsOf(meant);
   const differing = ours.map((word, i) => [word, theirs[i] ?? ""] as const).filter(([a, b]) => a !== b);
   const [words] = differing;
   return ours.length === theirs.length && differing.length === 1 && words !== undefined && isMisspelt(...words);

@@ -23,7 +23,8 @@ export function explained(lead: string, holder: Value | undefined): string {
 
 /** Where `holder` (the status, or one condition) describes another spec than the current one, it says nothing. */
 export function unobserved(object: ValueMap, holder = object.status): Health | undefined {
-  const [generation, observed] = [numberAt(object, "metadata", "generation"), numberAt(holder, "observedGeneration")];
+  const generation = numberAt(object, "metadata", "generation");
+  const observed = numberAt(holder, "observedGeneration");
   if (generation === undefined || observed === undefined || observed === generation) return undefined;
   return progressing(`Its controller has seen generation ${observed}, and not yet ${generation}.`);
 }

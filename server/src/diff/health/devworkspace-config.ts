@@ -29,7 +29,8 @@ export function operatorSetting(workspace: ValueMap, key: string, related: Relat
 /** The operator passes over a reference that is incomplete or leads nowhere. */
 function externalConfig(workspace: ValueMap, related: Related): Answer<ValueMap | undefined> {
   const reference = mapAt(workspace, "spec", "template", "attributes", "controller.devfile.io/devworkspace-config");
-  const [name, namespace] = [stringAt(reference, "name"), stringAt(reference, "namespace")];
+  const name = stringAt(reference, "name");
+  const namespace = stringAt(reference, "namespace");
   return name && namespace ? related.get({ ...CONFIG, namespace, name }) : { found: undefined };
 }
 

@@ -47,7 +47,8 @@ export const deploymentHealth: Judge = (object, surroundings) => {
     shortOf(object, "availableReplicas", wanted, "replicas are available");
   const waiting = withReplicaFailure(object, lacking ?? "");
   const progress = conditionOf(object, "Progressing");
-  const [reason, since] = [stringAt(progress, "reason"), timeAt(progress, "lastUpdateTime")];
+  const reason = stringAt(progress, "reason");
+  const since = timeAt(progress, "lastUpdateTime");
   const seconds = numberAt(object, "spec", "progressDeadlineSeconds") ?? DEFAULT_DEADLINE_SECONDS;
   const limit = { milliseconds: seconds * 1000, source: "spec.progressDeadlineSeconds" };
   if (reason === "ProgressDeadlineExceeded") {

@@ -28,7 +28,8 @@ function sign<Ordered>(a: Ordered, b: Ordered): number {
 
 /** Negative, zero or positive. NaN where a number is. */
 export function compare(a: CelValue, b: CelValue): number {
-  const [x, y] = [numberOf(a), numberOf(b)];
+  const x = numberOf(a);
+  const y = numberOf(b);
   if (x !== undefined && y !== undefined) return typeof x === typeof y ? sign(x, y) : sign(Number(x), Number(y));
   // By code point, which is not the order of JavaScript's strings.
   if (typeof a === "string" && typeof b === "string") return Buffer.compare(Buffer.from(a), Buffer.from(b));
@@ -68,11 +69,13 @@ function listsEqual(a: CelList, b: CelList): boolean {
 function mapsEqual(a: CelMap, b: CelMap): boolean {
   if (a.size !== b.size) return false;
   return decide(false, a.keys(), (key) => {
-    const [mine, theirs] = [a.get(key), b.get(key)];
+    const mine = a.get(key);
+    const theirs = b.get(key);
     if (mine !== undefined && theirs !== undefined) return equals(mine, theirs);
     if (!(a instanceof SchemaMap && b instanceof SchemaMap) || a.isTyped(key)) return mine === theirs;
     // What the schema does not describe is compared as JSON, and only where both sides have the key.
-    const [x, y] = [a.written(key), b.written(key)];
+    const x = a.written(key);
+    const y = b.written(key);
     if (y === undefined || isEqual(x, y)) return true;
     if (holdsOpaque(x) || holdsOpaque(y)) throw UNKNOWN;
     return false;

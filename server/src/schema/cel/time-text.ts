@@ -39,7 +39,8 @@ function scaled(whole: string, fraction: string, unit: bigint): bigint {
 export function parseGoDuration(text: string): bigint | undefined {
   const unsigned = text.replace(/^[+-]/, "");
   if (unsigned === "0") return 0n;
-  let [total, end] = [0n, 0];
+  let total = 0n;
+  let end = 0;
   for (const [part, whole = "", fraction = "", unit = ""] of unsigned.matchAll(
     /(?=\.?\d)(\d*)(?:\.(\d*))?(ns|[uµμm]s|[smh])/gy,
   )) {

@@ -85,7 +85,8 @@ export function isEmail(text: string): boolean {
   if (address.endsWith(")")) address = address.slice(0, address.indexOf("(", address.indexOf("@"))).trim();
   if (address.endsWith(">") && address.includes("<")) address = address.slice(address.lastIndexOf("<") + 1, -1).trim();
   const at = address.lastIndexOf("@");
-  const [local, domain] = [address.slice(0, Math.max(at, 0)), address.slice(at + 1).trimStart()];
+  const local = address.slice(0, Math.max(at, 0));
+  const domain = address.slice(at + 1).trimStart();
   const literal = /^\[(.*)\]$/.exec(domain)?.[1];
   const isDomain = literal === undefined ? isDotAtom(domain) : isDottedQuad(literal, "refused") || isIpv6(literal);
   return isDomain && (isDotAtom(local) || /^".+"$/.test(local));

@@ -31,7 +31,8 @@ export function isInside(inner: string, outer: string): boolean {
     const free = length === undefined ? 0 : (address.includes(":") ? 128 : 32) - Number(length);
     return { family: familyOf(address), bits: bitsOf(address), free: BigInt(free) };
   };
-  const [part, whole] = [read(inner), read(outer)];
+  const part = read(inner);
+  const whole = read(outer);
   return part.family === whole.family && part.free < whole.free && part.bits >> whole.free === whole.bits >> whole.free;
 }
 

@@ -7,7 +7,8 @@ export function quantityOf({ text }: Field): Quantity | undefined {
 
 /** -1, 0 or 1 by value, and NaN, which fails every comparison, unless both are known quantities. */
 export function compareAmounts(a: Field, b: Field): number {
-  const [first, second] = [quantityOf(a), quantityOf(b)];
+  const first = quantityOf(a);
+  const second = quantityOf(b);
   return first && second ? compareQuantities(first, second) : NaN;
 }
 

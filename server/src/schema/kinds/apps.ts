@@ -40,7 +40,8 @@ function checkRolling(rolling: Field, mostSurge: number): boolean {
 
 /** Answers with `rollingUpdate`, where that is the strategy. */
 function checkStrategy(strategy: Field, other: string): Field | undefined {
-  const [type, rolling] = [strategy.at("type"), strategy.at("rollingUpdate")];
+  const type = strategy.at("type");
+  const rolling = strategy.at("rollingUpdate");
   type.oneOf(["RollingUpdate", other]);
   return type.text === "RollingUpdate" ? rolling : undefined;
 }
@@ -55,7 +56,8 @@ function checkDeployment(object: Field): void {
   if (rolling) checkRolling(rolling, Infinity);
   forbidRollingWith(spec.at("strategy"), "Recreate");
   spec.at("revisionHistoryLimit").inRange(0);
-  const [deadline, ready] = [spec.at("progressDeadlineSeconds"), spec.at("minReadySeconds").number ?? 0];
+  const deadline = spec.at("progressDeadlineSeconds");
+  const ready = spec.at("minReadySeconds").number ?? 0;
   if (deadline.number === undefined || deadline.number > Math.max(ready, 0)) return;
   deadline.mustBe(`more than "minReadySeconds" (${ready})`);
 }

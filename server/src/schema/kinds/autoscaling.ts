@@ -17,7 +17,8 @@ function checkReference(reference: Field, needsGroup: boolean): void {
   for (const key of ["kind", "name"]) reference.at(key).require().is(pathSegment);
   if (reference.review.minor < 34) return;
   reference.unlessDeployedFails((field) => {
-    const [version, kind] = [field.at("apiVersion"), field.at("kind").text];
+    const version = field.at("apiVersion");
+    const kind = field.at("kind").text;
     const isGrouped = needsGroup && kind && kind !== "ReplicationController";
     if (isGrouped) version.require();
     version.is((text) =>
@@ -81,7 +82,8 @@ function checkScaling(rules: Field): void {
 /** Serves v1 and v2: each has only its own fields. */
 function checkAutoscaler(autoscaler: Field): void {
   const spec = autoscaler.at("spec");
-  const [least, most] = [spec.at("minReplicas"), spec.at("maxReplicas")];
+  const least = spec.at("minReplicas");
+  const most = spec.at("maxReplicas");
   // Zero is behind a feature gate, which a deployed zero shows to be on.
   const canWake = spec
     .at("metrics")

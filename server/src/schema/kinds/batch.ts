@@ -21,7 +21,8 @@ function checkJob(job: Field): void {
 }
 
 function checkNewJob(job: Field): void {
-  const [name, spec] = [job.at("metadata").at("name"), job.at("spec")];
+  const name = job.at("metadata").at("name");
+  const spec = job.at("spec");
   if (spec.at("manualSelector").value === false) checkGeneratedLabels(name, spec);
   const completions = spec.at("completions").number ?? 0;
   if (spec.at("completionMode").text !== "Indexed" || completions <= 0) return;
@@ -53,7 +54,9 @@ const SCHEDULING = new Set(["nodeSelector", "tolerations", "schedulingGates"]);
 
 function checkJobUpdate(job: Field): void {
   const spec = job.at("spec");
-  const [template, completions, parallelism] = [spec.at("template"), spec.at("completions"), spec.at("parallelism")];
+  const template = spec.at("template");
+  const completions = spec.at("completions");
+  const parallelism = spec.at("parallelism");
   for (const key of ["completionMode", "backoffLimitPerIndex"]) spec.at(key).immutable();
   spec.at("managedBy").immutable();
   for (const field of [spec.at("selector"), spec.at("podFailurePolicy"), spec.at("successPolicy")]) {

@@ -34,7 +34,8 @@ export function checkSelector(selector: Field): void {
 }
 
 export function checkOperands(expression: Field): void {
-  const [operator, values] = [expression.at("operator"), expression.at("values")];
+  const operator = expression.at("operator");
+  const values = expression.at("values");
   operator.require().oneOf(["In", "NotIn", "Exists", "DoesNotExist"]);
   if (operator.text === "In" || operator.text === "NotIn") values.require(`with ${operator.text}`);
   if (operator.text === "Exists" || operator.text === "DoesNotExist") values.forbid(`with ${operator.text}`);
@@ -55,7 +56,9 @@ export function unmatchedTerm(selector: Field, labels: Value | undefined): Field
       .at("matchExpressions")
       .items()
       .find((term) => {
-        const [key, operator, values] = [term.at("key").text, term.at("operator").text, term.at("values").items()];
+        const key = term.at("key").text;
+        const operator = term.at("operator").text;
+        const values = term.at("values").items();
         const label = key ? labelOf(key) : null;
         if (!isKnown(label) || values.some(({ text }) => text === undefined)) return false;
         if (operator === "Exists" || operator === "DoesNotExist")

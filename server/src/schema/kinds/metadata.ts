@@ -8,7 +8,8 @@ export function checkMetadata(metadata: Field, rules: KindRules): void {
   if (rules.isNeverStored) return;
   // A name that a cluster has stored is good there, perhaps thanks to a feature gate.
   const nameShape = metadata.at("uid").old ? pathSegment : (rules.name ?? dnsSubdomain);
-  const [name, prefix] = [metadata.at("name"), metadata.at("generateName")];
+  const name = metadata.at("name");
+  const prefix = metadata.at("generateName");
   if (prefix.isEmpty) name.require();
   name.is((text) => nameShape(text) ?? pathSegment(text));
   // Random characters follow the prefix, so it may end in a dash.

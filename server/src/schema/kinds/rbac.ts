@@ -25,7 +25,9 @@ function checkAggregation(aggregation: Field): void {
 }
 
 function checkSubject(subject: Field, isNamespaced: boolean): void {
-  const [kind, name, group] = [subject.at("kind"), subject.at("name").require(), subject.at("apiGroup")];
+  const kind = subject.at("kind");
+  const name = subject.at("name").require();
+  const group = subject.at("apiGroup");
   kind.require().oneOf(["ServiceAccount", "User", "Group"]);
   if (kind.text === "User" || kind.text === "Group") group.oneOf([GROUP]);
   if (kind.text !== "ServiceAccount") return;

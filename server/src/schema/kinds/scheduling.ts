@@ -7,7 +7,8 @@ const SYSTEM_CLASSES = new Map([
 ]);
 
 function checkPriority(priority: Field): void {
-  const [name, value] = [priority.at("metadata").at("name"), priority.at("value")];
+  const name = priority.at("metadata").at("name");
+  const value = priority.at("value");
   const fixed = SYSTEM_CLASSES.get(name.text ?? "");
   priority.at("preemptionPolicy").notBlank().oneOf(["PreemptLowerPriority", "Never"]);
   if (fixed) {

@@ -35,7 +35,8 @@ export const qualifiedName: Shape = (text) => {
   const slash = text.indexOf("/");
   if (slash < 0) return plainName(text);
   if (text.includes("/", slash + 1)) return 'a name with at most one "/", such as "example.com/name"';
-  const [prefix, name] = [dnsSubdomain(text.slice(0, slash)), plainName(text.slice(slash + 1))];
+  const prefix = dnsSubdomain(text.slice(0, slash));
+  const name = plainName(text.slice(slash + 1));
   return prefix ? `${prefix} before the "/"` : name && `${name} after the "/"`;
 };
 

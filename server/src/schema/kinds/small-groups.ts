@@ -8,11 +8,9 @@ function checkLease(lease: Field): void {
 }
 
 function checkApiServiceName(service: Field): void {
-  const [name, group, version] = [
-    service.at("metadata").at("name"),
-    service.at("spec").at("group"),
-    service.at("spec").at("version"),
-  ];
+  const name = service.at("metadata").at("name");
+  const group = service.at("spec").at("group");
+  const version = service.at("spec").at("version");
   if (!version.require().text || group.isUnknown) return;
   const wanted = `${version.text}.${group.text ?? ""}`;
   name.is((text) => (text === wanted ? undefined : 'its "version", a dot and its "group"'));

@@ -19,7 +19,8 @@ function checkTopologies(terms: readonly Field[]): void {
       "key",
     );
     const texts = expressions.map((expression) => {
-      const [key, values] = [expression.at("key").require(), expression.at("values").require()];
+      const key = expression.at("key").require();
+      const values = expression.at("values").require();
       key.is(qualifiedName);
       noRepeats(values.items(), "value");
       const isKnown = ![key, values, ...values.items()].some(({ isUnknown }) => isUnknown);

@@ -29,7 +29,8 @@ function readLayout(schema: Schema): StructLayout {
   // Alpha and beta versions of a type behave as its v1 does.
   const typeName = schema.typeName?.replace(/\.v\d+(alpha|beta)\d+\./, ".v1.") ?? "";
   const dot = typeName.lastIndexOf(".");
-  const [group, name] = [typeName.slice(0, dot), typeName.slice(dot + 1)];
+  const group = typeName.slice(0, dot);
+  const name = typeName.slice(dot + 1);
   const fields = GO_FIELDS[group]?.[name]?.split(" ") ?? [];
   const marked = (mark: string) => fields.filter((field) => field.startsWith(mark)).map((field) => field.slice(1));
   const written = marked("!").flatMap((key) => {

@@ -45,7 +45,8 @@ function checkItems(list: Value[], items: Schema, mode: DecodingMode, trail: Tra
 function checkFields(map: ValueMap, schema: Schema, mode: DecodingMode, trail: Trail): void {
   for (const key of Object.keys(map)) {
     if (mode === "patch" && isDirective(key)) continue;
-    const [field, value] = [childSchema(schema, key), map[key] ?? null];
+    const field = childSchema(schema, key);
+    const value = map[key] ?? null;
     trail.path.push(key);
     if (field) checkDecoding(value, field, mode === "whole" && key === "status" ? "discarded" : mode, trail);
     else trail.add("properties", value, schema);

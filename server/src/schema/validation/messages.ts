@@ -150,7 +150,8 @@ function respell(quantity: string): string | undefined {
 }
 
 function explainTwin({ path, value, schema, twin = 0 }: Violation): string {
-  const [name, first] = [nameOf(path), nameOf([...path.slice(0, -1), twin])];
+  const name = nameOf(path);
+  const first = nameOf([...path.slice(0, -1), twin]);
   if (schema.listType === "set") return `${name} repeats ${first}, and the list allows no repeats. Remove one.`;
   const keys = (schema.listMapKeys ?? []).map((key) => `${key} ${showValue(valueAt(value, [key]) ?? null)}`);
   return `${name} has ${enumerate(keys, "and")}, as ${first} has. Change or remove one of them.`;

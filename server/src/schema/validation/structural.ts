@@ -123,7 +123,8 @@ export function checkFields(map: ValueMap, schema: Schema, mode: Mode, trail: Tr
   const takesAnyKey = rest === true || (rest === false && mode === "discarded");
   for (const key of Object.keys(map)) {
     if (mode === "patch" && isDirective(key)) continue;
-    const [field, value] = [childSchema(schema, key), map[key] ?? null];
+    const field = childSchema(schema, key);
+    const value = map[key] ?? null;
     if (!field && mode === "constraint") continue;
     trail.path.push(key);
     if (field || takesAnyKey) checkStructure(value, field ?? NO_FIELDS, mode, trail);
@@ -154,7 +155,8 @@ function checkAlternatives(
   schema: Schema,
   trail: Trail,
 ): void {
-  let [fitting, possible] = [0, 0];
+  let fitting = 0;
+  let possible = 0;
   for (const option of options) {
     const verdict = verdictOf(value, option, trail);
     if (verdict === "fits" && keyword === "anyOf") return;

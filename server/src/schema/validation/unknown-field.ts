@@ -44,7 +44,8 @@ export function explainUnknownField(violation: Violation, subject: Subject): Exp
 function otherRelease(key: string, { typeName }: Schema, minor: number): string | undefined {
   if (!typeName) return undefined;
   const having = KNOWN_MINORS.filter((each) => builtInPack(each).type(typeName).properties?.has(key));
-  const [first, last] = [having.find((each) => each > minor), having.at(-1)];
+  const first = having.find((each) => each > minor);
+  const last = having.at(-1);
   if (first === undefined) return last ? `was removed in Kubernetes 1.${last + 1}. Remove it.` : undefined;
   const since = enabledSince(typeName, key);
   const gate = since <= first ? "" : ` with a feature gate${since > NEWEST_MINOR ? "" : `, or 1.${since} without`}`;

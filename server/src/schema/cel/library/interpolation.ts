@@ -8,7 +8,8 @@ const MOST_PRECISION = 20;
 const EXACT_DECIMALS = 100;
 
 export function quote(text: string): string {
-  const [special, letters] = ['\x07\b\f\n\r\t\v\\"', 'abfnrtv\\"'];
+  const special = '\x07\b\f\n\r\t\v\\"';
+  const letters = 'abfnrtv\\"';
   return `"${Array.from(text, (each) => (special.includes(each) ? `\\${letters[special.indexOf(each)]}` : each)).join("")}"`;
 }
 

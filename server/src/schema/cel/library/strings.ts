@@ -50,7 +50,8 @@ function join(list: CelList, separator = ""): string {
 /** Unicode's white space, which is not quite JavaScript's. */
 function trim(text: string): string {
   const isBlank = (index: number) => /\p{White_Space}/u.test(text.charAt(index));
-  let [start, end] = [0, text.length];
+  let start = 0;
+  let end = text.length;
   while (start < end && isBlank(start)) start++;
   while (end > start && isBlank(end - 1)) end--;
   return text.slice(start, end);

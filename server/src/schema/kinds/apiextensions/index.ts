@@ -10,8 +10,12 @@ const anyCaseLabel: Shape = (text) =>
   lettersFirstLabel(text.toLowerCase()) && 'at most 63 letters, digits and "-", starting with a letter';
 
 function checkNames(crd: Field): void {
-  const [group, names, name] = [crd.at("spec").at("group"), crd.at("spec").at("names"), crd.at("metadata").at("name")];
-  const [plural, kind, listKind] = [names.at("plural"), names.at("kind"), names.at("listKind")];
+  const group = crd.at("spec").at("group");
+  const names = crd.at("spec").at("names");
+  const name = crd.at("metadata").at("name");
+  const plural = names.at("plural");
+  const kind = names.at("kind");
+  const listKind = names.at("listKind");
   const before = crd.review.findings.length;
   group.require().is((text) => dnsSubdomain(text) ?? (text.includes(".") ? undefined : "a domain with a dot"));
   plural.require().is(lettersFirstLabel);
@@ -45,9 +49,11 @@ function checkVersions(list: Field): void {
 }
 
 function checkConversion(conversion: Field): void {
-  const [strategy, webhook] = [conversion.at("strategy"), conversion.at("webhook")];
+  const strategy = conversion.at("strategy");
+  const webhook = conversion.at("webhook");
   if (conversion.isSet) strategy.require().oneOf(["None", "Webhook"]);
-  const [client, versions] = [webhook.at("clientConfig"), webhook.at("conversionReviewVersions")];
+  const client = webhook.at("clientConfig");
+  const versions = webhook.at("conversionReviewVersions");
   if (strategy.text === "None" && (client.isSet || versions.isSet)) webhook.forbid('unless "strategy" is Webhook');
   if (strategy.text !== "Webhook" || !webhook.require("with the strategy Webhook").isSet) return;
   checkClient(client.require());

@@ -4,11 +4,9 @@ import { mustHaveType } from "./keywords.ts";
 
 /** `x-kubernetes-list-type` and its keys. */
 export function checkListKeywords(node: Field): void {
-  const [listType, keys, items] = [
-    node.at("x-kubernetes-list-type"),
-    node.at("x-kubernetes-list-map-keys"),
-    node.at("items"),
-  ];
+  const listType = node.at("x-kubernetes-list-type");
+  const keys = node.at("x-kubernetes-list-map-keys");
+  const items = node.at("items");
   if (listType.text !== "map" && !listType.isUnknown) keys.forbid('unless "x-kubernetes-list-type" is "map"');
   if (listType.text === undefined) return;
   listType.require().oneOf(["atomic", "set", "map"]);

@@ -48,12 +48,10 @@ function checkRootMetadata(properties: Field): void {
 function checkNode(node: Field, place: Place): void {
   if (!isMap(node.value)) return;
   const before = node.review.findings.length;
-  const [type, items, properties, rest] = [
-    node.at("type"),
-    node.at("items"),
-    node.at("properties"),
-    node.at("additionalProperties"),
-  ];
+  const type = node.at("type");
+  const items = node.at("items");
+  const properties = node.at("properties");
+  const rest = node.at("additionalProperties");
   const isResource = place.isRoot || node.at(EMBEDDED).value === true;
   if (!node.at(INT_OR_STRING).value && !node.at(PRESERVE).value) type.require("for every field of a structural schema");
   type.oneOf(TYPES);
@@ -91,7 +89,9 @@ const META_TYPES = new Map([
 ]);
 
 function checkExtensions(node: Field, place: Place): void {
-  const [embedded, preserve, mapType] = [node.at(EMBEDDED), node.at(PRESERVE), node.at("x-kubernetes-map-type")];
+  const embedded = node.at(EMBEDDED);
+  const preserve = node.at(PRESERVE);
+  const mapType = node.at("x-kubernetes-map-type");
   if (preserve.value === false) preserve.mustBe("true, or left out");
   if (node.at(INT_OR_STRING).value === true) {
     for (const flag of [embedded, preserve]) if (says(flag)) flag.forbid(`together with "${INT_OR_STRING}"`);

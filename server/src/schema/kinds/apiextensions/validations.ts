@@ -11,11 +11,9 @@ const REASONS = ["FieldValueRequired", "FieldValueForbidden", "FieldValueInvalid
 /** A node's `x-kubernetes-validations`. Their types and their cost are not checked. */
 export function checkValidations(node: Field, isInUnkeyedList: boolean): void {
   for (const validation of node.at("x-kubernetes-validations").items()) {
-    const [rule, message, optional] = [
-      validation.at("rule"),
-      validation.at("message"),
-      validation.at("optionalOldSelf"),
-    ];
+    const rule = validation.at("rule");
+    const message = validation.at("message");
+    const optional = validation.at("optionalOldSelf");
     checkExpression(rule.require());
     checkExpression(validation.at("messageExpression"));
     message.is((text) => (/^[^\r\n]+$/.test(text.trim()) ? undefined : "one line of text"));

@@ -36,7 +36,8 @@ function checkDataSources(source: Field, reference: Field): void {
 }
 
 function checkDataSource(source: Field): void {
-  const [group, kind] = [source.at("apiGroup"), source.at("kind")];
+  const group = source.at("apiGroup");
+  const kind = source.at("kind");
   source.at("name").require();
   source.at("namespace").is(dnsLabel);
   const { text } = kind.require();
@@ -82,7 +83,8 @@ function checkAttributesChange(name: Field, status: Field): void {
 export const CLAIM: KindRules = {
   always: (claim) => checkClaimSpec(claim.at("spec")),
   update(claim) {
-    const [spec, status] = [claim.at("spec"), claim.at("status").deployed];
+    const spec = claim.at("spec");
+    const status = claim.at("status").deployed;
     for (const key of ["accessModes", "selector", "volumeMode"]) spec.at(key).immutable(RECREATE);
     const sources = [spec.at("dataSource"), spec.at("dataSourceRef")].filter(({ isChanged }) => isChanged);
     (sources.find(({ isWritten }) => isWritten) ?? sources[0])?.immutable(RECREATE);

@@ -38,7 +38,8 @@ function checkFrozen(object: Field, keys: readonly string[]): void {
 
 export const CONFIG_MAP: KindRules = {
   always(configMap) {
-    const [data, binary] = [configMap.at("data"), configMap.at("binaryData")];
+    const data = configMap.at("data");
+    const binary = configMap.at("binaryData");
     checkEntries([data, "utf8"], [binary, "base64"]);
     for (const { key } of binary.entries()) {
       if (data.isUnknown || data.at(key).value === undefined) continue;

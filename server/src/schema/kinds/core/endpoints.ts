@@ -6,7 +6,8 @@ import { checkNamedPorts } from "./service-ports.ts";
 export const ENDPOINTS: KindRules = {
   always(endpoints) {
     for (const subset of endpoints.at("subsets").items()) {
-      const [ready, notReady] = [subset.at("addresses"), subset.at("notReadyAddresses")];
+      const ready = subset.at("addresses");
+      const notReady = subset.at("notReadyAddresses");
       if (notReady.isEmpty) ready.require('without "notReadyAddresses"');
       for (const address of [...ready.items(), ...notReady.items()]) {
         address.at("ip").require().is(routableAddress);

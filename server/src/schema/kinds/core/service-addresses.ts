@@ -6,7 +6,9 @@ const FAMILIES = ["IPv4", "IPv6"];
 
 /** `clusterIP`, `clusterIPs` and the IP families, which must agree. Whether the cluster has a family is not asked. */
 export function checkClusterIPs(spec: Field, type: string): void {
-  const [primary, list, policy] = [spec.at("clusterIP"), spec.at("clusterIPs"), spec.at("ipFamilyPolicy")];
+  const primary = spec.at("clusterIP");
+  const list = spec.at("clusterIPs");
+  const policy = spec.at("ipFamilyPolicy");
   const [first, second] = list.atMostItems(2).items();
   const families = spec.at("ipFamilies").items();
   policy.notBlank().oneOf(["SingleStack", "PreferDualStack", "RequireDualStack"]);
@@ -24,7 +26,8 @@ export function checkClusterIPs(spec: Field, type: string): void {
   } else {
     primary.is((text) => ipAddress(text) && 'an IP address or "None"');
     second?.require().is(ipAddress);
-    const [one, other] = [familyOf(primary.text), familyOf(second?.text)];
+    const one = familyOf(primary.text);
+    const other = familyOf(second?.text);
     if (one && one === other) return second?.mustBe("of the other IP family than the first");
     for (const [i, actual] of [one, other].entries()) {
       if (actual && FAMILIES.includes(families[i]?.text ?? "") && families[i]?.text !== actual) {
@@ -42,7 +45,9 @@ export function checkClusterIPs(spec: Field, type: string): void {
 
 /** The second address and family may come and go. The first stays, except through ExternalName. */
 export function checkClusterIPChange(spec: Field): void {
-  const [type, primary, policy] = [spec.at("type"), spec.at("clusterIP"), spec.at("ipFamilyPolicy")];
+  const type = spec.at("type");
+  const primary = spec.at("clusterIP");
+  const policy = spec.at("ipFamilyPolicy");
   if (type.isUnknown || type.text === "ExternalName" || type.old === "ExternalName" || !primary.old) return;
   if (primary.isChanged) return primary.immutable();
   for (const list of [spec.at("clusterIPs"), spec.at("ipFamilies")]) {

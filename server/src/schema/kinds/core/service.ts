@@ -11,7 +11,8 @@ const TYPES = ["ClusterIP", "NodePort", "LoadBalancer", "ExternalName"];
 const ONLY_BALANCERS = 'unless "type" is LoadBalancer';
 
 function checkService(service: Field): void {
-  const [spec, annotations] = [service.at("spec"), service.at("metadata").at("annotations")];
+  const spec = service.at("spec");
+  const annotations = service.at("metadata").at("annotations");
   spec.at("type").oneOf(TYPES);
   // Under a type that is misspelt or unknown, nothing is blamed for not fitting it.
   const type = TYPES.find((name) => name === spec.at("type").text);

@@ -50,11 +50,9 @@ const SOURCES = [...new Set(["csi", "hostPath", "nfs", "local", ...Object.keys(D
 
 function checkVolume(volume: Field): void {
   const spec = volume.at("spec");
-  const [capacity, policy, affinity] = [
-    spec.at("capacity"),
-    spec.at("persistentVolumeReclaimPolicy"),
-    spec.at("nodeAffinity"),
-  ];
+  const capacity = spec.at("capacity");
+  const policy = spec.at("persistentVolumeReclaimPolicy");
+  const affinity = spec.at("nodeAffinity");
   checkAccessModes(spec.at("accessModes"));
   const other = capacity.entries().find(({ key }) => key !== "storage");
   if (other) other.keyIs(() => '"storage"');

@@ -31,7 +31,8 @@ function checkExitCodes(requirement: Field, containers: Names): void {
 export function checkSuccessPolicy(policy: Field, completions: number): void {
   if (!policy.isSet) return;
   for (const rule of policy.at("rules").require().atMostItems(20).items()) {
-    const [count, indexes] = [rule.at("succeededCount"), rule.at("succeededIndexes")];
+    const count = rule.at("succeededCount");
+    const indexes = rule.at("succeededIndexes");
     if (indexes.value === undefined) count.require('without "succeededIndexes"');
     const listed = indexes.text === undefined ? completions : countIndexes(indexes.text, completions);
     if (listed === undefined) indexes.mustBe('rising indexes below "completions", such as "0,2-4"');
@@ -42,10 +43,12 @@ export function checkSuccessPolicy(policy: Field, completions: number): void {
 /** Undefined if the list is malformed. */
 function countIndexes(list: string, completions: number): number | undefined {
   if (list.length > 64 * 1024) return undefined;
-  let [total, previous] = [0, -1];
+  let total = 0;
+  let previous = -1;
   for (const interval of list === "" ? [] : list.split(",")) {
     const [, from, to] = /^(\+?\d+)(?:-(\+?\d+))?$/.exec(interval) ?? [];
-    const [first, last] = [Number(from), Number(to ?? from)];
+    const first = Number(from);
+    const last = Number(to ?? from);
     if (!(first > previous && last < completions && (to === undefined || last > first))) return undefined;
     total += last - first + 1;
     previous = last;

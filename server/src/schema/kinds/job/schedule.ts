@@ -34,7 +34,8 @@ function faultOfRange(range: string, unit: Unit): string | undefined {
   if (extraStep !== undefined || !(numberOf(step) > 0)) return 'Give it one step above 0, as in "*/5".';
   const [first = "", last = first, extraEnd] = span.split("-", 3);
   if (first === "*" || first === "?") return undefined;
-  const [start, end] = [valueOf(first, unit), valueOf(last, unit)];
+  const start = valueOf(first, unit);
+  const end = valueOf(last, unit);
   const isWithin = (value: number) => value >= unit.least && value <= unit.most;
   if (extraEnd === undefined && isWithin(start) && isWithin(end))
     return start > end ? "Put the lower end first." : undefined;

@@ -25,7 +25,8 @@ export function checkJobSpec(spec: Field): void {
   spec.at("managedBy").notBlank().is(controllerName);
   checkCompletionMode(spec);
 
-  const [restart, replacement] = [spec.at("template").at("spec").at("restartPolicy"), spec.at("podReplacementPolicy")];
+  const restart = spec.at("template").at("spec").at("restartPolicy");
+  const replacement = spec.at("podReplacementPolicy");
   // `Always` is the default, and so is not quoted: it may not be written anywhere.
   if (restart.text === "Always") {
     restart.report(
@@ -44,8 +45,10 @@ export function checkJobSpec(spec: Field): void {
 }
 
 function checkCompletionMode(spec: Field): void {
-  const [mode, successPolicy] = [spec.at("completionMode"), spec.at("successPolicy")];
-  const [perIndex, mostFailed] = [spec.at("backoffLimitPerIndex"), spec.at("maxFailedIndexes")];
+  const mode = spec.at("completionMode");
+  const successPolicy = spec.at("successPolicy");
+  const perIndex = spec.at("backoffLimitPerIndex");
+  const mostFailed = spec.at("maxFailedIndexes");
   mode.notBlank().oneOf(["NonIndexed", "Indexed"]);
   if ((mode.value ?? "NonIndexed") === "NonIndexed") {
     for (const field of [perIndex, mostFailed, successPolicy]) field.forbid('without "completionMode: Indexed"');

@@ -40,7 +40,8 @@ function checkBackend(backend: Field): void {
 function checkPaths(http: Field): void {
   if (!http.isSet) return;
   for (const entry of http.at("paths").require().items()) {
-    const [type, path] = [entry.at("pathType"), entry.at("path")];
+    const type = entry.at("pathType");
+    const path = entry.at("path");
     type.require().oneOf(["Exact", "Prefix", "ImplementationSpecific"]);
     if (type.text === "Exact" || type.text === "Prefix") path.require(`with ${type.text}`).is(plainPath);
     else path.is(absolutePath);
@@ -91,7 +92,8 @@ const controllerName: Shape = (text) => {
 export const INGRESS_CLASS: KindRules = {
   always(ingressClass) {
     const parameters = ingressClass.at("spec").at("parameters");
-    const [scope, namespace] = [parameters.at("scope"), parameters.at("namespace")];
+    const scope = parameters.at("scope");
+    const namespace = parameters.at("namespace");
     ingressClass.at("spec").at("controller").require().is(controllerName);
     checkReference(parameters);
     scope.notBlank().oneOf(["Cluster", "Namespace"]);

@@ -7,7 +7,8 @@ import { checkSelector } from "../labels.ts";
 import { portName } from "../shapes.ts";
 
 function checkPort(entry: Field): void {
-  const [port, end] = [entry.at("port"), entry.at("endPort")];
+  const port = entry.at("port");
+  const end = entry.at("endPort");
   entry.at("protocol").notBlank().oneOf(PROTOCOLS);
   port.inRange(1, 65_535);
   port.notBlank().is(portName);
@@ -16,7 +17,8 @@ function checkPort(entry: Field): void {
 }
 
 function checkPeer(peer: Field): void {
-  const [block, selectors] = [peer.at("ipBlock"), [peer.at("podSelector"), peer.at("namespaceSelector")]];
+  const block = peer.at("ipBlock");
+  const selectors = [peer.at("podSelector"), peer.at("namespaceSelector")];
   for (const selector of selectors) checkSelector(selector);
   const selector = selectors.find(({ isSet }) => isSet);
   if (selector) return block.forbid(`in the same item as ${selector.label}`);

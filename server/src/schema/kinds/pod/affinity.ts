@@ -26,7 +26,8 @@ export function checkAffinity(affinity: Field): void {
     checkSelector(term.at("namespaceSelector"));
     term.at("topologyKey").require().is(qualifiedName);
     for (const namespace of term.at("namespaces").items()) namespace.require().is(dnsLabel);
-    const [matching, differing] = [term.at("matchLabelKeys"), term.at("mismatchLabelKeys")];
+    const matching = term.at("matchLabelKeys");
+    const differing = term.at("mismatchLabelKeys");
     checkLabelKeys(matching, term);
     checkLabelKeys(differing, term);
     checkKeysAgainstSelector(matching, term, 1);

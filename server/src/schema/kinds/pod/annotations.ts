@@ -65,7 +65,8 @@ export function checkProfilesAgree(annotations: Field, spec: Field): void {
   const shared = spec.at("securityContext");
   checkAgrees(annotations.at(POD_SECCOMP), shared.at("seccompProfile"));
   for (const container of containersOf(spec)) {
-    const [name, own] = [container.at("name").text, container.at("securityContext")];
+    const name = container.at("name").text;
+    const own = container.at("securityContext");
     if (!name) continue;
     checkAgrees(annotations.at(SECCOMP + name), own.at("seccompProfile"));
     checkAgrees(
@@ -76,7 +77,8 @@ export function checkProfilesAgree(annotations: Field, spec: Field): void {
 }
 
 function checkAgrees(annotation: Field, profile: Field): void {
-  const [type, file] = [profile.at("type").text, profile.at("localhostProfile").text];
+  const type = profile.at("type").text;
+  const file = profile.at("localhostProfile").text;
   const local = type === "Localhost" && file !== undefined ? `localhost/${file}` : undefined;
   const expected = type === "RuntimeDefault" ? "runtime/default" : type === "Unconfined" ? "unconfined" : local;
   const written = annotation.text === "docker/default" ? "runtime/default" : annotation.text;

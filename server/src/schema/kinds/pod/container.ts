@@ -27,7 +27,8 @@ export function checkContainer(container: Field, { spec, volumes, claims }: Surr
   checkResizePolicy(container.at("resizePolicy").items(), spec);
   checkContainerSecurity(container.at("securityContext"), spec);
 
-  const [isInit, restart] = [container.parent?.key === "initContainers", container.at("restartPolicy")];
+  const isInit = container.parent?.key === "initContainers";
+  const restart = container.at("restartPolicy");
   if (container.review.minor < 34) {
     if (isInit) restart.notBlank().oneOf(["Always"]);
     else restart.notBlank().forbid("in a container, but only in the pod's spec or an init container");

@@ -42,7 +42,8 @@ function checkSecretName(source: Field, key = "secretRef"): void {
 const checkPartition: SourceRule = (source) => source.at("partition").inRange(0, 255);
 
 const checkIscsi: SourceRule = (source) => {
-  const [portal, initiator] = [source.at("targetPortal"), source.at("initiatorName")];
+  const portal = source.at("targetPortal");
+  const initiator = source.at("initiatorName");
   source.at("iqn").is(iscsiName);
   source.at("lun").inRange(0, 255);
   initiator.notBlank().is(iscsiName);

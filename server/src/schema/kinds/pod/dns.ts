@@ -14,7 +14,8 @@ function checkStrictSearches(searches: Field): void {
 }
 
 export function checkDns(spec: Field): void {
-  const [policy, config] = [spec.at("dnsPolicy"), spec.at("dnsConfig")];
+  const policy = spec.at("dnsPolicy");
+  const config = spec.at("dnsConfig");
   policy.oneOf(["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"]);
   if (policy.text === "None") (config.isSet ? config.at("nameservers") : config).require('with "dnsPolicy: None"');
   for (const alias of spec.at("hostAliases").items()) {

@@ -26,7 +26,8 @@ const RESOURCES = ["limits", "requests"].flatMap((amounts) =>
 const BYTE_UNITS = ["1", "1Ki", "1Mi", "1Gi", "1k", "1M", "1G", "1Ti", "1Pi", "1Ei", "1T", "1P", "1E"];
 
 export function checkResourceFieldRef(reference: Field): void {
-  const [resource, divisor] = [reference.at("resource").require(), reference.at("divisor")];
+  const resource = reference.at("resource").require();
+  const divisor = reference.at("divisor");
   const { text = "" } = resource;
   const isKnown = RESOURCES.includes(text) || /^(?:limits|requests)\.hugepages-/.test(text);
   if (!isKnown) resource.oneOf(RESOURCES);

@@ -12,7 +12,8 @@ import { checkEphemeralClaimNames } from "./volumes.ts";
 const trimmed: Shape = (text) => (text === text.trim() ? undefined : "an image without spaces around it");
 
 function checkPod(pod: Field): void {
-  const [metadata, spec] = [pod.at("metadata"), pod.at("spec")];
+  const metadata = pod.at("metadata");
+  const spec = pod.at("spec");
   checkPodAnnotations(metadata.at("annotations"), spec);
   checkPodSpec(spec);
   for (const container of containersOf(spec)) container.at("image").is(trimmed);
@@ -31,7 +32,8 @@ function checkNewPod(pod: Field): void {
 
 function checkReplicationController(controller: Field): void {
   const spec = controller.at("spec");
-  const [selector, template] = [spec.at("selector"), spec.at("template")];
+  const selector = spec.at("selector");
+  const template = spec.at("template");
   retractInheritedLabels(controller);
   spec.at("replicas").inRange(0);
   spec.at("minReadySeconds").inRange(0);

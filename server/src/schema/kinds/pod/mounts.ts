@@ -3,7 +3,8 @@ import type { Names } from "./names.ts";
 import { relativePath, withoutBacksteps } from "./paths.ts";
 
 export function checkMounts(container: Field, volumes: Names): void {
-  const [mounts, devices] = [container.at("volumeMounts").items(), container.at("volumeDevices").items()];
+  const mounts = container.at("volumeMounts").items();
+  const devices = container.at("volumeDevices").items();
   if (mounts.length + devices.length === 0) return;
   for (const mount of mounts) {
     volumes.resolve(mount.at("name").require());
@@ -31,7 +32,8 @@ function canBeDevice(volume: Field): boolean {
 }
 
 function checkPropagation(mount: Field, privileged: Field): void {
-  const [propagation, recursion] = [mount.at("mountPropagation"), mount.at("recursiveReadOnly")];
+  const propagation = mount.at("mountPropagation");
+  const recursion = mount.at("recursiveReadOnly");
   propagation.notBlank().oneOf(["None", "HostToContainer", "Bidirectional"]);
   if (propagation.text === "Bidirectional" && !privileged.value) {
     propagation.mustBe('"None" or "HostToContainer" in a container that is not privileged');

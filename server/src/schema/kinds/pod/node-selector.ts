@@ -18,7 +18,8 @@ function checkLabelValues(selector: Field): void {
 
 export function checkNodeTerm(term: Field): void {
   for (const expression of term.at("matchExpressions").items()) {
-    const [operator, values] = [expression.at("operator"), expression.at("values")];
+    const operator = expression.at("operator");
+    const values = expression.at("values");
     expression.at("key").require().is(qualifiedName);
     operator.require().oneOf(["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"]);
     const when = `with ${operator.text}`;

@@ -5,7 +5,8 @@ import { portName } from "../shapes.ts";
 export function checkPorts(container: Field): void {
   const ports = container.at("ports").items();
   for (const port of ports) {
-    const [inside, outside] = [port.at("containerPort"), port.at("hostPort")];
+    const inside = port.at("containerPort");
+    const outside = port.at("hostPort");
     port.at("name").is(portName);
     port.at("protocol").oneOf(PROTOCOLS);
     inside.require().inRange(1, 65_535);
@@ -20,7 +21,8 @@ export function checkPorts(container: Field): void {
 }
 
 function bindingOf(hostPort: Field): string | undefined {
-  const [protocol, address] = [hostPort.parent?.at("protocol"), hostPort.parent?.at("hostIP")];
+  const protocol = hostPort.parent?.at("protocol");
+  const address = hostPort.parent?.at("hostIP");
   if (!hostPort.number || !protocol?.text || address?.isUnknown) return undefined;
   return `${address?.text ? `${address.text}:` : ""}${hostPort.number}/${protocol.text}`;
 }
@@ -35,7 +37,8 @@ export function checkHostPorts(spec: Field): void {
   }
   if (spec.at("hostNetwork").value !== true) return;
   for (const port of ports) {
-    const [inside, outside] = [port.at("containerPort").number, port.at("hostPort")];
+    const inside = port.at("containerPort").number;
+    const outside = port.at("hostPort");
     if (!inside || !outside.number || outside.number === inside) continue;
     outside.mustBe(`the same as "containerPort" (${inside}) with "hostNetwork"`, "Change it, or remove it.");
   }

@@ -8,7 +8,8 @@ const headerName = shape(/^[a-z\d-]+$/i, Infinity, 'letters, digits and "-"');
 export function checkProbe(probe: Field): void {
   if (!probe.isSet) return;
   checkAction(probe.exactlyOne(["exec", "httpGet", "tcpSocket", "grpc"]));
-  const [grace, successes] = [probe.at("terminationGracePeriodSeconds"), probe.at("successThreshold")];
+  const grace = probe.at("terminationGracePeriodSeconds");
+  const successes = probe.at("successThreshold");
   if (probe.key === "readinessProbe") grace.forbid("in a readiness probe");
   else if ((successes.number ?? 1) !== 1) successes.mustBe("1 in a liveness or startup probe");
   grace.inRange(1);

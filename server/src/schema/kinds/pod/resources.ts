@@ -31,14 +31,16 @@ function checkAmount(amount: Field, nameShape: Shape): void {
 
 /** A Pod's requests default to its limits, whose faults are reported once. */
 function amountsOf(resources: Field): Field[] {
-  const [limits, requests] = [resources.at("limits"), resources.at("requests")];
+  const limits = resources.at("limits");
+  const requests = resources.at("requests");
   return [...limits.entries(), ...requests.entries().filter(({ key, value }) => limits.at(key).value !== value)];
 }
 
 function checkRequirements(resources: Field, nameShape: Shape): void {
   const amounts = amountsOf(resources);
   for (const amount of amounts) checkAmount(amount, nameShape);
-  const [limits, requests] = [resources.at("limits"), resources.at("requests")];
+  const limits = resources.at("limits");
+  const requests = resources.at("requests");
   for (const request of requests.entries()) {
     const limit = limits.at(request.key);
     const order = request.value === limit.value ? 0 : compareAmounts(request, limit);
@@ -69,7 +71,8 @@ export function checkContainerResources(resources: Field, claims: Names): void {
   }
   const whole = new Set(used.flatMap((claim) => (claim.at("request").isEmpty ? [claim.at("name").text] : [])));
   noRepeats(used, "claim", (claim) => {
-    const [name, request] = [claim.at("name").text, claim.at("request")];
+    const name = claim.at("name").text;
+    const request = claim.at("request");
     if (!name || request.isUnknown) return undefined;
     return whole.has(name) ? name : `${name}/${request.text}`;
   });
@@ -116,7 +119,8 @@ function bytesOf(quantity: Quantity): bigint | undefined {
 function checkWholePages(spec: Field): void {
   const check = (amount: Field) => {
     if (!isHugePages(amount.key)) return;
-    const [page, size] = [parseQuantity(amount.key.slice(HUGE_PAGES.length)), quantityOf(amount)];
+    const page = parseQuantity(amount.key.slice(HUGE_PAGES.length));
+    const size = quantityOf(amount);
     if (!page || page.digits <= 0n || page.exponent < 0) {
       amount.keyIs(() => '"hugepages-" and a page size, such as "hugepages-2Mi"');
     } else if (size && (bytesOf(size) ?? 0n) % (bytesOf(page) ?? 1n) !== 0n) {

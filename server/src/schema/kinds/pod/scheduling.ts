@@ -18,8 +18,10 @@ export function checkScheduling(spec: Field): void {
 }
 
 export function checkToleration(toleration: Field): void {
-  const [key, value] = [toleration.at("key"), toleration.at("value")];
-  const [operator, effect] = [toleration.at("operator"), toleration.at("effect")];
+  const key = toleration.at("key");
+  const value = toleration.at("value");
+  const operator = toleration.at("operator");
+  const effect = toleration.at("effect");
   key.is(qualifiedName);
   operator.oneOf(["Equal", "Exists"]);
   if (operator.text === "Exists" && value.text) {
@@ -38,7 +40,8 @@ export function checkToleration(toleration: Field): void {
 function checkSpread(list: Field): void {
   if (!list.isSet) return;
   for (const constraint of list.items()) {
-    const [action, domains] = [constraint.at("whenUnsatisfiable"), constraint.at("minDomains")];
+    const action = constraint.at("whenUnsatisfiable");
+    const domains = constraint.at("minDomains");
     constraint.at("maxSkew").require().inRange(1);
     constraint.at("topologyKey").require();
     action.require().oneOf(["DoNotSchedule", "ScheduleAnyway"]);
@@ -49,7 +52,8 @@ function checkSpread(list: Field): void {
     checkLabelKeys(constraint.at("matchLabelKeys"), constraint);
   }
   noRepeats(list.items(), "constraint", (constraint) => {
-    const [key, action] = [constraint.at("topologyKey").text, constraint.at("whenUnsatisfiable").text];
+    const key = constraint.at("topologyKey").text;
+    const action = constraint.at("whenUnsatisfiable").text;
     return key && action ? `${key}, ${action}` : undefined;
   });
   list.unlessDeployedFails(checkSpreadSelectors);

@@ -14,7 +14,8 @@ const appArmorName: Shape = (text) => {
 
 function checkProfile(profile: Field): void {
   if (!profile.isSet) return;
-  const [type, file] = [profile.at("type"), profile.at("localhostProfile")];
+  const type = profile.at("type");
+  const file = profile.at("localhostProfile");
   type.require().oneOf(["RuntimeDefault", "Localhost", "Unconfined"]);
   if (type.text === "RuntimeDefault" || type.text === "Unconfined") file.notBlank().forbid(`with ${type.text}`);
   if (type.text !== "Localhost") return;
@@ -34,7 +35,8 @@ function checkContext(context: Field): void {
 export function checkContainerSecurity(context: Field, spec: Field): void {
   if (!context.isSet) return;
   checkContext(context);
-  const [procMount, hostUsers] = [context.at("procMount").since(33), spec.at("hostUsers")];
+  const procMount = context.at("procMount").since(33);
+  const hostUsers = spec.at("hostUsers");
   procMount.notBlank().oneOf(["Default", "Unmasked"]);
   if (procMount.text === "Unmasked" && (hostUsers.value ?? true) === true) {
     procMount.mustBe('"Default" unless the pod has "hostUsers: false"');

@@ -16,7 +16,8 @@ const nameOfVolume = (item: Field) => (item.parent?.key === "volumes" ? item : i
 /** `claimTemplates` are a StatefulSet's: each gives its pods a volume. */
 export function checkPodSpec(spec: Field, claimTemplates?: Field): void {
   if (spec.at("containers").require().isEmpty) return;
-  const [volumes, claims] = [spec.at("volumes"), spec.at("resourceClaims")];
+  const volumes = spec.at("volumes");
+  const claims = spec.at("resourceClaims");
   checkVolumes(volumes, claimTemplates && new Names("volume", [claimTemplates], nameOfVolume));
   checkResourceClaims(claims.items());
 
@@ -41,7 +42,8 @@ export function checkPodSpec(spec: Field, claimTemplates?: Field): void {
   checkDns(spec);
   spec.at("restartPolicy").oneOf(["Always", "OnFailure", "Never"]);
   spec.at("activeDeadlineSeconds").inRange(1, 2 ** 31 - 1);
-  const [account, oldSpelling] = [spec.at("serviceAccountName"), spec.at("serviceAccount")];
+  const account = spec.at("serviceAccountName");
+  const oldSpelling = spec.at("serviceAccount");
   if (account.text && dnsSubdomain(account.text)) (account.isWritten ? account : oldSpelling).is(dnsSubdomain);
   spec.at("runtimeClassName").notBlank().is(dnsSubdomain);
   for (const gate of spec.at("readinessGates").items()) gate.at("conditionType").require().is(qualifiedName);

@@ -26,7 +26,8 @@ export function checkTemplate(template: Field): void {
 
 /** For the controllers whose pods are meant to run for good. */
 export function checkLongRunning(template: Field): void {
-  const [policy, deadline] = [template.at("spec").at("restartPolicy"), template.at("spec").at("activeDeadlineSeconds")];
+  const policy = template.at("spec").at("restartPolicy");
+  const deadline = template.at("spec").at("activeDeadlineSeconds");
   if (policy.text && policy.text !== "Always") policy.mustBe('"Always"', "For pods that finish, use a Job.");
   deadline.forbid("in pods that are meant to keep running");
 }
@@ -50,7 +51,8 @@ export function reportUnselected(term: Field, labels: Field): void {
 
 /** `selector` against `template`, in a controller's `spec`. */
 export function checkSelectsTemplate(spec: Field): void {
-  const [selector, labels] = [spec.at("selector"), labelsOf(spec.at("template"))];
+  const selector = spec.at("selector");
+  const labels = labelsOf(spec.at("template"));
   const { findings } = spec.review;
   const before = findings.length;
   checkSelector(selector);

@@ -9,7 +9,8 @@ const RECREATE = "This needs a delete and a re-create.";
 const WITH_OWN_RULES = new Set(["activeDeadlineSeconds", "tolerations", "schedulingGates"]);
 
 export function checkPodUpdate(pod: Field): void {
-  const [spec, annotations] = [pod.at("spec"), pod.at("metadata").at("annotations")];
+  const spec = pod.at("spec");
+  const annotations = pod.at("metadata").at("annotations");
   const isGated = !spec.deployed.at("schedulingGates").isEmpty;
   freeze(spec, "most of a Pod's spec", ({ key, parent, old, number }) => {
     if (key === "image") return /^(?:containers|initContainers)$/.test(parent?.parent?.key ?? "");
