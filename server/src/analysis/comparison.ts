@@ -28,8 +28,7 @@ interface Compared {
 
 /** Where secrets leave the analysis: nothing past this point holds one unless it was asked for. */
 export function comparisonOf(compared: Compared, showSecrets: boolean): Comparison {
-  const { deployed, predicted, placeOf, forShow = (side) => side } = compared;
-  const { ignore, schema, isSecretAt } = compared;
+  const { deployed, predicted, placeOf, ignore, schema, isSecretAt } = compared;
   const kept = deployed ? withoutIgnored(compared.changes, ignore, { deployed, predicted, schema }) : [];
   const changes = kept.map((change) => {
     const placed = { ...change, ...placeOf(change) };
@@ -40,10 +39,21 @@ export function comparisonOf(compared: Compared, showSecrets: boolean): Comparis
     changes,
     ignored: compared.changes.length - kept.length,
     caveats: compared.caveats,
-    sides() {
-      const sides = { deployed: deployed && forShow(deployed), predicted: forShow(predicted) };
-      return showSecrets ? sides : maskSides(sides.deployed, sides.predicted, isSecretAt);
-    },
+    sides: sidesOf(deployed, predicted, compared.forShow, showSecrets, isSecretAt),
+  };
+}
+
+/** A closure of its own, which keeps nothing alive but what it shows. */
+function sidesOf(
+  deployed: ValueMap | undefined,
+  predicted: Value,
+  forShow: Compared["forShow"] = (side) => side,
+  showSecrets: boolean,
+  isSecretAt: SecretTest | undefined,
+): Comparison["sides"] {
+  return () => {
+    const sides = { deployed: deployed && forShow(deployed), predicted: forShow(predicted) };
+    return showSecrets ? sides : maskSides(sides.deployed, sides.predicted, isSecretAt);
   };
 }
 

@@ -20,8 +20,10 @@ export function identityIn(
   schema: KindSchema | undefined,
 ): Identity {
   const written = identityOf(object);
-  if (schema?.isNamespaced === false) return { ...written, namespace: "" };
-  return written.namespace ? written : { ...written, namespace: target.namespace ?? "default" };
+  const namespace = schema?.isNamespaced === false ? "" : written.namespace || (target.namespace ?? "default");
+  return namespace === written.namespace
+    ? written
+    : { group: written.group, kind: written.kind, namespace, name: written.name };
 }
 
 export function findDeployed(

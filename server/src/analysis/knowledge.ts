@@ -13,6 +13,8 @@ export interface Knowledge {
   readonly schemas: SchemaSource;
   /** Asked where `schemas` know nothing of its kind. */
   jsonSchemaOf?(resource: Resource): JsonSchema | undefined;
+  /** Nothing is analysed twice, so nothing is kept for a next time. */
+  readonly isForOneRun?: boolean;
   readonly kinds?: KindSelection;
   /** Its modeline says `none`. */
   isExempt?(resource: Resource): boolean;

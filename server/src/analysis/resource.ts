@@ -1,144 +1,132 @@
-import { lastApplied } from "../diff/applier.ts";
-import { resourceChanges, withoutBookkeeping } from "../diff/changes.ts";
 import { healthOf } from "../diff/health/index.ts";
-import { type IgnoreRule, ignoresAll, rulesFor } from "../diff/ignore.ts";
-import { type Prediction } from "../diff/predict.ts";
-import type { Change } from "../model/change.ts";
-import { identityOf } from "../model/identity.ts";
+import { ignoresAll, rulesFor } from "../diff/ignore.ts";
 import { type Finding, type PlacedFinding, place } from "../model/finding.ts";
-import { formatPath, type Path } from "../model/path.ts";
+import type { Identity } from "../model/identity.ts";
+import type { Location } from "../model/location.ts";
+import { formatPath } from "../model/path.ts";
 import { eitherSecret } from "../model/secrecy.ts";
-import { isMap, stringAt, type Value, type ValueMap, valueAt } from "../model/value.ts";
+import { asString } from "../model/value.ts";
+import type { KindLookup } from "../schema/catalog.ts";
 import { withRename } from "../schema/deprecation.ts";
 import type { KindSchema } from "../schema/schema.ts";
-import { type Refusal } from "../schema/verdict.ts";
-import { comparisonOf, unknownLeafCaveats, unknownState } from "./comparison.ts";
-import { findDeployed, identityIn, otherNamespaceCaveats } from "./deployed.ts";
+import type { Refusal } from "../schema/verdict.ts";
+import { type Counterpart, counterpartIn } from "./counterpart.ts";
+import { identityIn } from "./deployed.ts";
 import { judgeObject } from "./json-schema.ts";
 import { insteadOfAnalysis } from "./kind-selection.ts";
 import type { Knowledge } from "./knowledge.ts";
 import { maskFinding } from "./masking.ts";
-import type { Comparison, ResourceReport } from "./report.ts";
+import type { ResourceReport } from "./report.ts";
+import { compareResource } from "./resource-comparison.ts";
 import type { Resource, Target } from "./target.ts";
-import { trialOf } from "./trial.ts";
-import { withLiteralVariables } from "./variables.ts";
+import { type Attempt, keptTrialOf, type Trial, trialOf } from "./trial.ts";
 
 export interface ResourceAnalysis {
   readonly findings: readonly PlacedFinding[];
   readonly report: ResourceReport;
 }
 
+type Outcome = Pick<ResourceReport, "formerName" | "isUnchecked" | "isSkipped" | "needs" | "comparison" | "health">;
+
 export function analyseResource(resource: Resource, target: Target, knowledge: Knowledge): ResourceAnalysis {
   const { object } = resource;
-  const apiVersion = stringAt(object, "apiVersion") ?? "";
-  const known = knowledge.schemas.find(apiVersion, stringAt(object, "kind") ?? "");
+  const known = knowledge.schemas.find(asString(object.apiVersion) ?? "", asString(object.kind) ?? "");
   const schema = known.kind === "found" ? known.schema : undefined;
   const identity = identityIn(target, object, schema);
 
   const instead = insteadOfAnalysis(object, knowledge.kinds);
   if (instead) {
-    const { kind, name, namespace } = identity;
-    const named = { target: target.name, apiVersion, kind, name, namespace: namespace || undefined };
-    return {
-      findings: instead.map((finding) => place(finding, resource.origin)),
-      report: { ...named, location: resource.start(), isUnchecked: false, isSkipped: instead.length === 0 },
-    };
+    const report = reportOn(resource, target, identity, { isUnchecked: false, isSkipped: instead.length === 0 });
+    return { findings: instead.map((finding) => place(finding, resource.origin)), report };
   }
 
-  const { surroundings } = knowledge;
   const baseline = target.handlingOf?.(object).isHook ? undefined : knowledge.baseline;
-  const lookup = baseline && findDeployed(resource, identity, schema, baseline);
-  const deployed = lookup?.kind === "found" ? lookup.found : undefined;
-  const manifest = deployed ? withLiteralVariables(object, deployed) : object;
-  const handling = target.handlingOf?.(object, deployed);
-  const skipped = handling?.skipped;
-  const provenance = baseline?.provenanceOf?.(deployed ? identityOf(deployed) : identity);
-  const isSecretAt = eitherSecret(resource.isSecretAt, provenance?.isSecretAt);
-  const fieldManager = target.fieldManager ?? provenance?.serverSideManager;
-  const mode = handling?.applyMode ?? target.applyMode ?? (provenance?.serverSideManager ? "server" : undefined);
-  let previous =
-    resource.recorded ?? (deployed && baseline?.manifestOf?.(provenance ? identityOf(deployed) : identity));
-  // What succeeds an object of another name is created whole, and no update rule applies.
-  const formerName = lookup?.formerName;
-  if (deployed && (handling?.isReplaced || formerName)) previous = allOf(deployed, previous);
-  const isPartial = resource.isPartial === true;
-  const isSuccessor = Boolean(formerName);
-  const { prediction, verdict } = trialOf({
-    manifest,
-    deployed,
-    schema,
-    mode,
-    fieldManager,
-    previous,
-    isPartial,
-    isSuccessor,
-  });
+  const counterpart = baseline && counterpartIn(baseline, resource, target, identity, schema);
+  const handling = counterpart ? counterpart.handling : target.handlingOf?.(object);
+  const attempt = attemptOf(resource, target, schema, counterpart, handling?.applyMode);
+  const trial = knowledge.isForOneRun ? trialOf(attempt) : keptTrialOf(attempt);
+  const { refusals, problems, isUnchecked, needs } = judged(resource, known, trial, counterpart, knowledge);
 
-  const findings: Refusal[] = known.kind === "refused" ? [withRename(known.finding, object, known.successor)] : [];
-  for (const finding of verdict) findings.push(finding);
-  const isExempt = knowledge.isExempt?.(resource) ?? false;
-  const standIn = known.kind === "none" && !isExempt ? knowledge.jsonSchemaOf?.(resource) : undefined;
-  const byStandIn = standIn && judgeObject(standIn, object, resource.isPartial);
-  findings.push(...(byStandIn ?? []));
-  if (isExempt) findings.length = 0;
-  else if (!resource.isPartial && !formerName) findings.push(...unexplained(prediction.findings, findings));
-
-  let comparison: Comparison | undefined;
-  const ignore = rulesFor(knowledge.ignore, identity);
-  if (lookup?.kind === "unavailable") {
-    comparison = unknownState(lookup.reason);
-  } else if (baseline && skipped) {
-    comparison = { ...unknownState(skipped), state: "unchanged" };
-  } else if (baseline) {
-    const isNamespaceAssumed = !target.namespace && !stringAt(object, "metadata", "namespace");
-    const caveats = deployed || !isNamespaceAssumed ? [] : otherNamespaceCaveats(identity, baseline);
-    caveats.push(...(provenance?.caveats ?? []));
-    if (deployed && provenance) caveats.push(...unknownLeafCaveats(deployed));
-    const frozen = findings.flatMap(({ code, storedPath }) =>
-      code === "immutable-field" && storedPath ? [storedPath] : [],
-    );
-    comparison = compare(
-      { ...resource, object: manifest, isSecretAt },
-      { deployed, prediction, schema, caveats, ignore, frozen },
-      knowledge.showSecrets,
-    );
-  }
-
+  let findings = problems;
   // An update that is never sent is not refused, so the manifest is judged on its own.
-  const isNoUpdate = deployed && findings.length > 0 && skipped !== undefined;
-  const ofCreate = isNoUpdate ? analyseResource(resource, target, { ...knowledge, baseline: undefined }) : undefined;
+  if (refusals.length > 0 && counterpart?.deployed && handling?.skipped !== undefined) {
+    findings = analyseResource(resource, target, { ...knowledge, baseline: undefined }).findings;
+  } else if (refusals.length > 0) {
+    const isSecretAt = eitherSecret(resource.isSecretAt, counterpart?.provenance?.isSecretAt);
+    findings = (handling?.isForced ? refusals.map(asRecreated) : refusals)
+      .map((each) => place(knowledge.showSecrets ? each : maskFinding(each, object, isSecretAt), resource.origin))
+      .concat(problems);
+  }
+  if (!counterpart) return { findings, report: reportOn(resource, target, identity, { isUnchecked, needs }) };
 
-  const hasHealth = deployed && surroundings && !lookup?.isStandIn && !ignoresAll(ignore);
+  const { lookup, deployed } = counterpart;
+  const { surroundings, showSecrets } = knowledge;
+  const ignore = rulesFor(knowledge.ignore, identity);
+  const isWatched = !ignoresAll(ignore);
+  const compared = { resource, target, identity, schema, counterpart, prediction: trial.prediction, refusals, ignore };
+  const report = reportOn(resource, target, identity, {
+    isUnchecked,
+    needs,
+    formerName: lookup.formerName,
+    comparison: isWatched ? compareResource(compared, showSecrets) : undefined,
+    health: isWatched && deployed && surroundings && !lookup.isStandIn ? healthOf(deployed, surroundings) : undefined,
+  });
+  return { findings, report };
+}
+
+function attemptOf(
+  resource: Resource,
+  target: Target,
+  schema: KindSchema | undefined,
+  counterpart: Counterpart | undefined,
+  annotatedMode: Target["applyMode"],
+): Attempt {
+  const serverSideManager = counterpart?.provenance?.serverSideManager;
   return {
-    findings:
-      ofCreate?.findings ??
-      (handling?.isForced ? findings.map(asRecreated) : findings)
-        .map((finding) =>
-          place(knowledge.showSecrets ? finding : maskFinding(finding, object, isSecretAt), resource.origin),
-        )
-        .concat(standIn?.problems ?? []),
-    report: {
-      target: target.name,
-      get location() {
-        return resource.start();
-      },
-      apiVersion,
-      kind: identity.kind,
-      namespace: identity.namespace || undefined,
-      name: identity.name,
-      formerName,
-      isUnchecked: known.kind === "none" && !byStandIn && !isExempt,
-      needs: standIn?.needs,
-      comparison: ignoresAll(ignore) ? undefined : comparison,
-      health: hasHealth ? healthOf(deployed, surroundings) : undefined,
-    },
+    manifest: counterpart?.manifest ?? resource.object,
+    deployed: counterpart?.deployed,
+    schema,
+    mode: annotatedMode ?? target.applyMode ?? (serverSideManager ? "server" : undefined),
+    fieldManager: target.fieldManager ?? serverSideManager,
+    previous: counterpart ? counterpart.previous : resource.recorded,
+    isPartial: resource.isPartial === true,
+    isSuccessor: Boolean(counterpart?.lookup.formerName),
   };
 }
 
-/** A replace drops whatever the manifest lacks, whoever set it. Controllers put their own metadata back. */
-function allOf(deployed: ValueMap, previous = lastApplied(deployed)): ValueMap {
-  const { status: _status, ...content } = deployed;
-  return { ...content, metadata: previous?.metadata ?? {} };
+interface Judgement extends Pick<Outcome, "isUnchecked" | "needs"> {
+  readonly refusals: readonly Refusal[];
+  /** With the schema that stands in for a CRD. */
+  readonly problems: readonly PlacedFinding[];
+}
+
+const NONE: readonly never[] = [];
+
+/** The trial's verdict or, for a kind that has no CRD, that of the JSON Schema that the resource names. */
+function judged(
+  resource: Resource,
+  known: KindLookup,
+  { verdict, prediction }: Trial,
+  counterpart: Counterpart | undefined,
+  knowledge: Knowledge,
+): Judgement {
+  if (knowledge.isExempt?.(resource)) return { refusals: NONE, problems: NONE, isUnchecked: false, needs: undefined };
+  const { object, isPartial } = resource;
+  const standIn = known.kind === "none" ? knowledge.jsonSchemaOf?.(resource) : undefined;
+  const byStandIn = standIn && judgeObject(standIn, object, isPartial);
+  let refusals: readonly Refusal[] = byStandIn ?? verdict;
+  if (known.kind === "refused") refusals = [withRename(known.finding, object, known.successor)];
+  if (prediction.findings.length > 0 && !isPartial && !counterpart?.lookup.formerName) {
+    refusals = refusals.concat(unexplained(prediction.findings, refusals));
+  }
+  const isUnchecked = known.kind === "none" && !byStandIn;
+  return { refusals, problems: standIn?.problems ?? NONE, isUnchecked, needs: standIn?.needs };
+}
+
+/** An item that server-side apply cannot place mostly has a mistake in it that says more. */
+function unexplained(ofApply: readonly Finding[], others: readonly Finding[]): readonly Finding[] {
+  const faulty = new Set(others.flatMap(({ path }) => [formatPath(path), formatPath(path.slice(0, -1))]));
+  return ofApply.filter(({ code, path }) => code !== "server-side-refusal" || !faulty.has(formatPath(path)));
 }
 
 function asRecreated(finding: Refusal): Refusal {
@@ -147,53 +135,28 @@ function asRecreated(finding: Refusal): Refusal {
   return { ...finding, severity: "info", message };
 }
 
-/** An item that server-side apply cannot place mostly has a mistake in it that says more. */
-function unexplained(ofApply: readonly Finding[], others: readonly Finding[]): readonly Finding[] {
-  if (ofApply.length === 0) return ofApply;
-  const faulty = new Set(others.flatMap(({ path }) => [formatPath(path), formatPath(path.slice(0, -1))]));
-  return ofApply.filter(({ code, path }) => code !== "server-side-refusal" || !faulty.has(formatPath(path)));
-}
+/** One getter for all reports: with one each, V8 would keep every report as a hash table. */
+const LAZY_LOCATION = {
+  enumerable: true,
+  get(this: Pick<Resource, "start">): Location {
+    return this.start();
+  },
+};
 
-interface Predicted {
-  readonly deployed: ValueMap | undefined;
-  readonly prediction: Prediction;
-  readonly schema: KindSchema | undefined;
-  readonly caveats: readonly string[];
-  readonly ignore: readonly IgnoreRule[];
-  /** The immutable fields that the apply would change. */
-  readonly frozen: readonly Path[];
-}
-
-const NO_OWNERSHIP =
-  "Removals cannot be known: the deployed object has no record of what was applied (no managedFields and no last-applied annotation).";
-
-function compare(resource: Resource, predicted: Predicted, showSecrets: boolean): Comparison {
-  const { deployed, prediction, schema, ignore } = predicted;
-  const caveats = [...predicted.caveats];
-  if (deployed) caveats.push(...unknownLeafCaveats(resource.object));
-  if (deployed && !prediction.canSeeRemovals) caveats.push(NO_OWNERSHIP);
-
-  const placeOf = ({ op, path }: Change) => {
-    // A removed item's index is that of the deployed list, where it may now be a neighbour's.
-    const isItemRemoved = op === "remove" && typeof path.at(-1) === "number";
-    const written = prediction.manifestPath(isItemRemoved ? path.slice(0, -1) : path);
-    const isWritten = written.length === path.length && valueAt(resource.object, written) !== undefined;
-    return { location: resource.origin(written, "key"), isWritten };
+function reportOn({ object, start }: Resource, target: Target, identity: Identity, outcome: Outcome): ResourceReport {
+  const report = {
+    target: target.name,
+    apiVersion: asString(object.apiVersion) ?? "",
+    kind: identity.kind,
+    namespace: identity.namespace || undefined,
+    name: identity.name,
+    formerName: outcome.formerName,
+    isUnchecked: outcome.isUnchecked,
+    isSkipped: outcome.isSkipped,
+    needs: outcome.needs,
+    comparison: outcome.comparison,
+    health: outcome.health,
+    start,
   };
-  const changes = deployed ? resourceChanges(deployed, prediction, schema, predicted.frozen) : [];
-  const forShow = (side: Value) => (isMap(side) ? withoutBookkeeping(side) : side);
-  return comparisonOf(
-    {
-      deployed,
-      predicted: prediction.stored,
-      changes,
-      ignore,
-      schema: schema?.root,
-      caveats,
-      placeOf,
-      forShow,
-      isSecretAt: resource.isSecretAt,
-    },
-    showSecrets,
-  );
+  return Object.defineProperty(report, "location", LAZY_LOCATION) as typeof report & { readonly location: Location };
 }

@@ -9,7 +9,7 @@ export interface Trial {
   readonly verdict: readonly Refusal[];
 }
 
-interface Attempt extends Apply {
+export interface Attempt extends Apply {
   /** Only the fields that it has are judged. */
   readonly isPartial: boolean;
   /** It takes the deployed object's place under another name, so no update rule applies. */
@@ -20,16 +20,20 @@ const INPUTS = ["deployed", "schema", "mode", "fieldManager", "previous", "isPar
 
 const trials = new WeakMap<ValueMap, { readonly attempt: Attempt; readonly trial: Trial } | undefined>();
 
+export function trialOf(attempt: Attempt): Trial {
+  const prediction = predictApply(attempt);
+  return { prediction, verdict: verdictOn(attempt, prediction) };
+}
+
 /**
  * An edit leaves the values of a file's other documents as they were, so their trials are kept. That starts with a
- * manifest's second trial: a single run would only pay for the memory.
+ * manifest's second trial: most files of a workspace get only one.
  */
-export function trialOf(attempt: Attempt): Trial {
+export function keptTrialOf(attempt: Attempt): Trial {
   const { manifest } = attempt;
   const last = trials.get(manifest);
   if (last && INPUTS.every((input) => last.attempt[input] === attempt[input])) return last.trial;
-  const prediction = predictApply(attempt);
-  const trial = { prediction, verdict: verdictOn(attempt, prediction) };
+  const trial = trialOf(attempt);
   trials.set(manifest, trials.has(manifest) ? { attempt, trial } : undefined);
   return trial;
 }

@@ -19,19 +19,28 @@ export function inferApplier(
   mode: ApplyMode | undefined,
   fieldManager: string | undefined,
 ): Applier {
-  const writers = entries.filter((entry) => !entry.isSubresource);
-  const candidates = writers.filter((entry) =>
-    fieldManager === undefined ? toolNamed(entry.name) || ownsLastApplied(entry) : entry.name === fieldManager,
-  );
-  const last =
-    newest(candidates.filter((entry) => mode === undefined || modeOf(entry) === mode)) ??
-    newest(candidates) ??
-    (fieldManager === undefined ? mainApplier(writers) : undefined);
+  const last = entries.length === 0 ? undefined : lastWriter(entries, mode, fieldManager);
   const name = fieldManager ?? last?.name;
   const tool = (name === undefined ? toolThatSigned(deployed) : toolNamed(name)) ?? KUBECTL;
   const chosen = mode ?? (last ? modeOf(last) : tool.usualMode);
   const lastName = last && modeOf(last) === chosen ? last.name : undefined;
   return { tool, mode: chosen, fieldManager: fieldManager ?? lastName ?? tool.defaultManager[chosen] };
+}
+
+function lastWriter(
+  entries: readonly ManagedEntry[],
+  mode: ApplyMode | undefined,
+  fieldManager: string | undefined,
+): ManagedEntry | undefined {
+  const writers = entries.filter((entry) => !entry.isSubresource);
+  const candidates = writers.filter((entry) =>
+    fieldManager === undefined ? toolNamed(entry.name) || ownsLastApplied(entry) : entry.name === fieldManager,
+  );
+  return (
+    newest(candidates.filter((entry) => mode === undefined || modeOf(entry) === mode)) ??
+    newest(candidates) ??
+    (fieldManager === undefined ? mainApplier(writers) : undefined)
+  );
 }
 
 function modeOf(entry: ManagedEntry): ApplyMode {
@@ -43,6 +52,7 @@ function toolNamed(manager: string): DeployTool | undefined {
 }
 
 function toolThatSigned(deployed: ValueMap | undefined): DeployTool | undefined {
+  if (!deployed) return undefined;
   const has = (field: string, key: string) => valueAt(deployed, ["metadata", field, key]) !== undefined;
   return DEPLOY_TOOLS.find(({ signature }) => signature && (has("labels", signature) || has("annotations", signature)));
 }
@@ -86,7 +96,7 @@ export class ParsedManifest extends Unknown {
 
 /** The manifest that the last client-side apply recorded on the object. */
 export function lastApplied(deployed: ValueMap | undefined): ValueMap | undefined {
-  const text = valueAt(deployed, ["metadata", "annotations", LAST_APPLIED]);
+  const text = deployed && valueAt(deployed, ["metadata", "annotations", LAST_APPLIED]);
   if (text instanceof ParsedManifest) return text.manifest;
   if (typeof text !== "string") return undefined;
   try {

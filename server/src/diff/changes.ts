@@ -1,7 +1,18 @@
 import type { Change } from "../model/change.ts";
 import { groupOf } from "../model/identity.ts";
 import { type Path, startsWith } from "../model/path.ts";
-import { isEqual, mapAt, numberAt, stringAt, type Value, type ValueMap, valueAt } from "../model/value.ts";
+import {
+  childOf,
+  getKey,
+  isEqual,
+  isMap,
+  mapAt,
+  numberAt,
+  stringAt,
+  type Value,
+  type ValueMap,
+  valueAt,
+} from "../model/value.ts";
 import { childSchema, type KindSchema, type Schema } from "../schema/schema.ts";
 import { LAST_APPLIED } from "./applier.ts";
 import { compareValues } from "./compare.ts";
@@ -39,6 +50,28 @@ export function withoutBookkeeping(object: ValueMap): ValueMap {
     if (Object.keys(metadata.annotations).length === 0) delete metadata.annotations;
   }
   return { ...result, metadata };
+}
+
+/** A quick test that `withoutBookkeeping` gives equal objects. It may say no where they only mean the same. */
+export function isSameContent(a: ValueMap, b: ValueMap): boolean {
+  return (
+    isEqualBut(a, b, APART_AT_TOP) &&
+    isEqualBut(a.metadata, b.metadata, APART_IN_METADATA) &&
+    isEqualBut(annotationsOf(a), annotationsOf(b), APART_IN_ANNOTATIONS)
+  );
+}
+
+const APART_AT_TOP = new Set(["status", "metadata"]);
+const APART_IN_METADATA = new Set([...SERVER_METADATA, "annotations"]);
+const APART_IN_ANNOTATIONS = new Set(BOOKKEEPING_ANNOTATIONS);
+
+const annotationsOf = ({ metadata }: ValueMap) => childOf(metadata, "annotations") ?? {};
+
+function isEqualBut(a: Value | undefined, b: Value | undefined, apart: ReadonlySet<string>): boolean {
+  if (!isMap(a) || !isMap(b)) return false;
+  for (const key in a) if (!apart.has(key) && !isEqual(a[key], getKey(b, key))) return false;
+  for (const key in b) if (!Object.hasOwn(a, key) && !apart.has(key)) return false;
+  return true;
 }
 
 /**

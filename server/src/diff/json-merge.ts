@@ -1,4 +1,4 @@
-import { getKey, isEqual, isMap, setKey, type Value, type ValueMap } from "../model/value.ts";
+import { getKey, hasKeys, isEqual, isMap, setKey, type Value, type ValueMap } from "../model/value.ts";
 
 /**
  * Client-side apply for a custom resource: maps merge, and a list that differs is replaced whole. kubectl sends what
@@ -15,8 +15,10 @@ export function mergeEditsAsJson(previous: ValueMap, manifest: ValueMap, deploye
 
 function deletions(from: ValueMap, to: ValueMap): ValueMap {
   const patch: ValueMap = {};
-  for (const key of Object.keys(from)) if (!Object.hasOwn(to, key)) setKey(patch, key, null);
-  for (const [key, value] of Object.entries(to)) {
+  for (const key in from) if (!Object.hasOwn(to, key)) setKey(patch, key, null);
+  for (const key in to) {
+    const value = to[key];
+    if (typeof value !== "object") continue;
     const old = getKey(from, key);
     if (value === null && old !== null) setKey(patch, key, null);
     else if (isMap(value)) setUnlessEmpty(patch, key, deletions(isMap(old) ? old : {}, value));
@@ -26,25 +28,28 @@ function deletions(from: ValueMap, to: ValueMap): ValueMap {
 
 function additions(from: ValueMap, to: ValueMap): ValueMap {
   const patch: ValueMap = {};
-  for (const [key, value] of Object.entries(to)) {
+  for (const key in to) {
+    const value = to[key] ?? null;
     const old = getKey(from, key);
     if (!isMap(value)) {
       if (value !== null && !isEqual(old, value)) setKey(patch, key, value);
     } else if (isMap(old)) setUnlessEmpty(patch, key, additions(old, value));
-    else if (Object.keys(value).length === 0) setKey(patch, key, value);
+    else if (!hasKeys(value)) setKey(patch, key, value);
     else setUnlessEmpty(patch, key, additions({}, value));
   }
   return patch;
 }
 
 function setUnlessEmpty(map: ValueMap, key: string, value: ValueMap): void {
-  if (Object.keys(value).length > 0) setKey(map, key, value);
+  if (hasKeys(value)) setKey(map, key, value);
 }
 
 /** RFC 7386. */
 function patched(target: ValueMap, patch: ValueMap): ValueMap {
+  if (!hasKeys(patch)) return target;
   const result = { ...target };
-  for (const [key, value] of Object.entries(patch)) {
+  for (const key in patch) {
+    const value = patch[key] ?? null;
     const old = getKey(target, key);
     if (value === null) delete result[key];
     else if (isMap(value)) setKey(result, key, patched(isMap(old) ? old : {}, value));

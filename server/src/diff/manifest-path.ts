@@ -5,7 +5,7 @@ import { listKeysOf, pairItems } from "./list-items.ts";
 
 /** Maps a path in `object` to the same place in `manifest`, or to the nearest parent that the manifest has. */
 export function pathsInto(manifest: ValueMap, object: ValueMap, root: Schema | undefined): (path: Path) => Path {
-  const pairings = new Map<readonly Value[], readonly number[]>();
+  let pairings: Map<readonly Value[], readonly number[]> | undefined;
   return (path) => {
     if (path[0] === "data" && path.length === 2 && manifest.kind === "Secret") {
       const inClear = ["stringData", ...path.slice(1)];
@@ -18,6 +18,7 @@ export function pathsInto(manifest: ValueMap, object: ValueMap, root: Schema | u
       let own: Step | undefined = step;
       const keys = listKeysOf(schema);
       if (typeof step === "number" && keys && Array.isArray(written) && Array.isArray(stored)) {
+        pairings ??= new Map();
         const pairs: readonly number[] = pairings.get(stored) ?? pairItems(written, stored, keys);
         pairings.set(stored, pairs);
         own = pairs[step];

@@ -7,7 +7,7 @@ import { type Applier, asSent, inferApplier, isOwnEntry, lastApplied } from "./a
 import type { ApplyMode } from "./deploy-tools.ts";
 import { mergeAsJson, mergeEditsAsJson } from "./json-merge.ts";
 import { pathsInto } from "./manifest-path.ts";
-import { fieldsOf, managedEntries } from "./ownership.ts";
+import { fieldsOf, type ManagedEntry, managedEntries } from "./ownership.ts";
 import { applyServerSide, type Ownership } from "./server-side.ts";
 import { conflictFinding, manifestRefusals, nullRefusals } from "./server-side-findings.ts";
 import { mergeStrategically } from "./strategic-merge.ts";
@@ -59,13 +59,10 @@ export function predictApply(apply: Apply): Prediction {
   const { manifest, deployed, schema } = apply;
   const entries = managedEntries(deployed);
   const applier = inferApplier(deployed, entries, apply.mode, apply.fieldManager);
-  const ownership = {
-    ours: entries.filter((entry) => isOwnEntry(entry, applier)),
-    others: entries.filter((entry) => !isOwnEntry(entry, applier)),
-  };
+  const ownership = entries.length === 0 ? NO_OWNERS : ownershipOf(entries, applier);
   const previous = apply.previous ?? lastApplied(deployed);
   const root = schema?.root ?? revealedSchema(entries);
-  const situation = { ...apply, previous, applier, root, ownership };
+  const situation = { manifest, deployed, schema, previous, applier, root, ownership };
   const isClientSide = applier.mode === "client";
   const outcome = isClientSide ? clientSide(situation) : serverSide(situation);
 
@@ -85,6 +82,15 @@ export function predictApply(apply: Apply): Prediction {
     ownership,
     previous,
     manifestPath: pathsInto(manifest, stored, root),
+  };
+}
+
+const NO_OWNERS: Ownership = { ours: [], others: [] };
+
+function ownershipOf(entries: readonly ManagedEntry[], applier: Applier): Ownership {
+  return {
+    ours: entries.filter((entry) => isOwnEntry(entry, applier)),
+    others: entries.filter((entry) => !isOwnEntry(entry, applier)),
   };
 }
 

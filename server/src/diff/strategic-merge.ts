@@ -1,4 +1,4 @@
-import { getKey, isEqual, isMap, setKey, type Value, type ValueMap } from "../model/value.ts";
+import { childOf, getKey, isEqual, isMap, setKey, type Value, type ValueMap } from "../model/value.ts";
 import { childSchema, type Schema } from "../schema/schema.ts";
 import { EditedMap } from "./edited-map.ts";
 import { withoutNullFields } from "./json-merge.ts";
@@ -17,14 +17,16 @@ export function mergeStrategically(
 ): ValueMap {
   const dropsTheRest = keepsOnlyNamedKeys && Object.values(manifest).some((value) => value !== null);
   const edited = new EditedMap(deployed);
-  for (const key of Object.keys(deployed)) {
+  for (const key in deployed) {
     const wanted = getKey(manifest, key);
+    const value = deployed[key] ?? null;
+    if (wanted === value && typeof value !== "object") continue;
     const before = previous && getKey(previous, key);
     if (wanted === null || (wanted === undefined && (before !== undefined || dropsTheRest))) edited.delete(key);
-    else if (wanted !== undefined)
-      edited.set(key, mergeField(before, wanted, deployed[key] ?? null, childSchema(schema, key)));
+    else if (wanted !== undefined) edited.set(key, mergeField(before, wanted, value, childSchema(schema, key)));
   }
-  for (const [key, value] of Object.entries(manifest)) {
+  for (const key in manifest) {
+    const value = manifest[key] ?? null;
     if (value !== null && !Object.hasOwn(deployed, key)) edited.set(key, withoutNullFields(value));
   }
   return edited.value;
@@ -50,6 +52,8 @@ type Group = Readonly<Record<"previous" | "manifest" | "deployed", readonly Valu
 
 function mergeList(previous: Value[], manifest: Value[], deployed: Value[], schema: Schema): Value[] {
   if (deployed.length === 0) return manifest;
+  const inPlace = mergeInPlace(previous, manifest, deployed, schema);
+  if (inPlace) return inPlace;
   const keys = new MergeKeys(schema.patchMergeKey, previous.length + manifest.length + deployed.length);
   const live = keys.index(deployed);
   const wanted = keys.index(manifest);
@@ -71,6 +75,24 @@ function mergeList(previous: Value[], manifest: Value[], deployed: Value[], sche
       live.distinct.flatMap((key) => live.itemsOf(key)),
     );
   return isUntouched ? deployed : result;
+}
+
+/** The usual case: the three lists have the same distinct keys in the same order. Undefined for any other. */
+function mergeInPlace(previous: Value[], manifest: Value[], deployed: Value[], schema: Schema): Value[] | undefined {
+  const { patchMergeKey: field } = schema;
+  if (field === undefined || previous.length !== deployed.length || manifest.length !== deployed.length)
+    return undefined;
+  const keys = deployed.map((item) => childOf(item, field));
+  const isEverywhere = (key: Value | undefined, i: number) =>
+    (typeof key === "string" || typeof key === "number") &&
+    key === childOf(previous[i], field) &&
+    key === childOf(manifest[i], field);
+  if (!keys.every(isEverywhere) || (keys.length > 1 && new Set(keys.map(String)).size < keys.length)) return undefined;
+  const retainsKeys = schema.patchStrategy?.includes("retainKeys");
+  const merged = deployed.map((item, i) =>
+    mergeStrategically(asMap(previous[i]), asMap(manifest[i]) ?? {}, asMap(item) ?? {}, schema.items, retainsKeys),
+  );
+  return merged.every((item, i) => item === deployed[i]) ? deployed : merged;
 }
 
 function mergeGroup({ previous, manifest, deployed }: Group, schema: Schema): readonly Value[] {

@@ -1,4 +1,4 @@
-import { stringAt, type Value } from "./value.ts";
+import { isMap, asString, type Value } from "./value.ts";
 
 /** What makes two objects the same object. The API version is no part of it. */
 export interface Identity {
@@ -20,11 +20,13 @@ export function versionOf(apiVersion: string): string {
 
 /** The identity as the object itself states it; what it leaves out is empty. */
 export function identityOf(object: Value): Identity {
+  const map = isMap(object) ? object : {};
+  const metadata = isMap(map.metadata) ? map.metadata : {};
   return {
-    group: groupOf(stringAt(object, "apiVersion") ?? ""),
-    kind: stringAt(object, "kind") ?? "",
-    namespace: stringAt(object, "metadata", "namespace") ?? "",
-    name: stringAt(object, "metadata", "name") ?? "",
+    group: groupOf(asString(map.apiVersion) ?? ""),
+    kind: asString(map.kind) ?? "",
+    namespace: asString(metadata.namespace) ?? "",
+    name: asString(metadata.name) ?? "",
   };
 }
 

@@ -1,13 +1,20 @@
+/** One base, so that telling a leaf from a map takes one test. */
+abstract class Opaque {
+  abstract toJSON(): string;
+}
+
 /**
  * A leaf whose value cannot be known here: ciphertext, `${VAR}`, a random rendering.
  * It passes validation and is never a change.
  */
-export class Unknown {
+export class Unknown extends Opaque {
   constructor(
     readonly reason: string,
     /** What stands in the file in its place. */
     readonly text = "",
-  ) {}
+  ) {
+    super();
+  }
 
   toJSON(): string {
     return this.text || "(unknown)";
@@ -15,13 +22,15 @@ export class Unknown {
 }
 
 /** A secret leaf of which only a salted hash was kept. It can be compared, never shown. */
-export class Digest {
+export class Digest extends Opaque {
   constructor(
     readonly hash: string,
     private readonly hashOf: (value: Value) => string,
     /** The digest of its text in base64, where that is known. */
     readonly encoded?: Digest,
-  ) {}
+  ) {
+    super();
+  }
 
   matches(other: Value): boolean {
     return this.hash === (other instanceof Digest ? other.hash : this.hashOf(other));
@@ -46,15 +55,28 @@ export interface ValueMap {
 }
 
 export function isOpaque(value: unknown): value is Unknown | Digest {
-  return value instanceof Unknown || value instanceof Digest;
+  return typeof value === "object" && value instanceof Opaque;
 }
 
 export function isMap(value: unknown): value is ValueMap {
-  return typeof value === "object" && value !== null && !Array.isArray(value) && !isOpaque(value);
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Opaque);
+}
+
+export function holdsOpaque(value: Value | undefined): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  if (Array.isArray(value)) return value.some(holdsOpaque);
+  if (isOpaque(value)) return true;
+  for (const key in value) if (holdsOpaque(value[key])) return true;
+  return false;
 }
 
 export function getKey(map: ValueMap, key: string): Value | undefined {
   return Object.hasOwn(map, key) ? map[key] : undefined;
+}
+
+export function hasKeys(map: ValueMap): boolean {
+  for (const _ in map) return true;
+  return false;
 }
 
 export function setKey(map: ValueMap, key: string, value: Value): void {
@@ -68,11 +90,19 @@ export function setKey(map: ValueMap, key: string, value: Value): void {
 /** The value that `path` leads to, or undefined. */
 export function valueAt(root: Value | undefined, path: readonly (string | number)[]): Value | undefined {
   let value = root;
-  for (const step of path) {
-    if (typeof step === "number") value = Array.isArray(value) ? value[step] : undefined;
-    else value = isMap(value) ? getKey(value, step) : undefined;
-  }
+  for (let i = 0; i < path.length && value !== undefined; i++) value = childOf(value, path[i] ?? "");
   return value;
+}
+
+/** A list's item or a map's entry. */
+export function childOf(value: Value | undefined, step: string | number): Value | undefined {
+  if (typeof step === "number") return Array.isArray(value) ? value[step] : undefined;
+  return isMap(value) ? getKey(value, step) : undefined;
+}
+
+/** `value` if it is text. */
+export function asString(value: Value | undefined): string | undefined {
+  return typeof value === "string" ? value : undefined;
 }
 
 // Readers for objects that nothing has validated yet: a value of another type counts as absent.
@@ -101,10 +131,15 @@ export function listAt(root: Value | undefined, ...path: (string | number)[]): r
 export function isEqual(a: Value | undefined, b: Value | undefined): boolean {
   if (a === b) return true;
   if (a === undefined || b === undefined) return false;
+  if (isMap(a) && isMap(b)) {
+    let keys = 0;
+    for (const key in a) {
+      if (!isEqual(a[key], getKey(b, key))) return false;
+      keys++;
+    }
+    return keys === Object.keys(b).length;
+  }
   if (a instanceof Digest) return a.matches(b);
   if (b instanceof Digest) return b.matches(a);
-  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => isEqual(item, b[i]));
-  if (!isMap(a) || !isMap(b)) return false;
-  const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => isEqual(a[key], getKey(b, key)));
+  return Array.isArray(a) && Array.isArray(b) && a.length === b.length && a.every((item, i) => isEqual(item, b[i]));
 }

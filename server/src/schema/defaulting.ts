@@ -1,3 +1,4 @@
+import { perObject } from "../model/remembered.ts";
 import { isMap, setKey, type Value, type ValueMap } from "../model/value.ts";
 import { childSchema, type KindSchema, type Schema } from "./schema.ts";
 
@@ -7,8 +8,13 @@ import { childSchema, type KindSchema, type Schema } from "./schema.ts";
  * and no part of its schema, so it comes back as it is.
  */
 export function withSchemaDefaults(object: ValueMap, kind: KindSchema): ValueMap {
-  return kind.isBuiltIn ? object : defaultMap(object, kind.root);
+  if (kind.isBuiltIn) return object;
+  // Prediction and then validation ask about the same manifest.
+  if (last?.object !== object || last.kind !== kind) last = { object, kind, defaulted: defaultMap(object, kind.root) };
+  return last.defaulted;
 }
+
+let last: { readonly object: ValueMap; readonly kind: KindSchema; readonly defaulted: ValueMap } | undefined;
 
 function withDefaults(value: Value, schema: Schema): Value {
   if (typeof value !== "object") return value;
@@ -33,9 +39,9 @@ function defaultList(list: Value[], items: Schema): Value[] {
 
 function defaultMap(map: ValueMap, schema: Schema): ValueMap {
   let result = map;
-  for (const key of Object.keys(map)) {
-    const field = childSchema(schema, key);
+  for (const key in map) {
     const written = map[key] ?? null;
+    const field = typeof written === "object" && childSchema(schema, key);
     if (!field) continue;
     const kept = written === null && !field.nullable ? field.default : written;
     const value = kept === undefined ? undefined : withDefaults(kept, field);
@@ -44,7 +50,7 @@ function defaultMap(map: ValueMap, schema: Schema): ValueMap {
     if (value === undefined) delete result[key];
     else setKey(result, key, value);
   }
-  for (const [key, value] of defaultsOf(schema)) {
+  for (const { key, value } of defaultsOf(schema)) {
     if (Object.hasOwn(map, key)) continue;
     if (result === map) result = { ...map };
     setKey(result, key, value);
@@ -52,17 +58,9 @@ function defaultMap(map: ValueMap, schema: Schema): ValueMap {
   return result;
 }
 
-const defaultsBySchema = new WeakMap<Schema, [string, Value][]>();
-
 /** The fields that have a default, each with the defaults inside it applied. */
-function defaultsOf(schema: Schema): readonly [string, Value][] {
-  let defaults = defaultsBySchema.get(schema);
-  if (!defaults) {
-    defaults = [];
-    for (const [key, field] of schema.properties ?? []) {
-      if (field.default !== undefined) defaults.push([key, withDefaults(field.default, field)]);
-    }
-    defaultsBySchema.set(schema, defaults);
-  }
-  return defaults;
-}
+const defaultsOf = perObject((schema: Schema): readonly { key: string; value: Value }[] =>
+  [...(schema.properties ?? [])].flatMap(([key, field]) =>
+    field.default === undefined ? [] : [{ key, value: withDefaults(field.default, field) }],
+  ),
+);

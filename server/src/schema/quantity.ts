@@ -1,3 +1,5 @@
+import { remembered } from "../model/remembered.ts";
+
 /** A resource quantity, worth exactly `digits` × 10^`exponent`. Nothing finer than 10^-9 is kept. */
 export interface Quantity {
   /** Never ends in a zero, unless it is zero. */
@@ -54,8 +56,14 @@ function parseBinary(text: string, isNegative: boolean, whole: string, fraction:
 
 /** Reads a quantity as the server reads a field, which forgives spaces around it. */
 export function parseQuantity(value: string | number | bigint): Quantity | undefined {
+  return quantityIn(String(value));
+}
+
+const quantityIn = remembered(readQuantity);
+
+function readQuantity(field: string): Quantity | undefined {
   // The server trims the JSON text, in which tabs and line breaks are escapes.
-  const text = /[\t-\r\ufeff]/.test(String(value)) ? "" : String(value).trim();
+  const text = /[\t-\r\ufeff]/.test(field) ? "" : field.trim();
   const match = text === "" ? null : GRAMMAR.exec(text);
   if (!match) return undefined;
   const [, sign, padded = "", fraction = "", binary, decimal = "", written] = match;
@@ -100,6 +108,7 @@ function scaledTo(quantity: Quantity, exponent: number): bigint {
 
 /** -1, 0 or 1, by value. */
 export function compareQuantities(a: Quantity, b: Quantity): number {
+  if (a.exponent === b.exponent) return a.digits < b.digits ? -1 : Number(a.digits > b.digits);
   const signA = Math.sign(Number(a.digits));
   const signB = Math.sign(Number(b.digits));
   if (signA !== signB || signA === 0) return Math.sign(signA - signB);

@@ -31,15 +31,15 @@ export interface Refusal extends Finding {
 /** All that the server would refuse, and then the warnings, which carry their `severity`. */
 export function judge(submission: Submission): Refusal[] {
   const { manifest, kind } = submission;
-  return [...refusals(submission), ...checkDeprecation(manifest, kind), ...checkDurations(manifest, kind)];
+  return refusals(submission).concat(checkDeprecation(manifest, kind), checkDurations(manifest, kind));
 }
 
 function refusals(submission: Submission): Refusal[] {
   const { kind } = submission;
   const bySchema = schemaFindings(submission);
   const byRules = ruleFindings(submission).map((finding) => inManifest(finding, submission));
-  const findings = byRules.length === 0 ? bySchema : [...bySchema, ...withoutEchoes(byRules, bySchema)];
-  return kind.isBuiltIn ? findings : [...findings, ...celFindings(submission, bySchema)];
+  const findings: Refusal[] = byRules.length === 0 ? bySchema : [...bySchema, ...withoutEchoes(byRules, bySchema)];
+  return kind.isBuiltIn ? findings : findings.concat(celFindings(submission, bySchema));
 }
 
 function ruleFindings({ stored, deployed, kind, manifestPath }: Submission): Finding[] {
@@ -53,10 +53,10 @@ function ruleFindings({ stored, deployed, kind, manifestPath }: Submission): Fin
 /** Two broken rules on one value are two findings, but a value that the schema refuses needs no second opinion. */
 function celFindings(submission: Submission, bySchema: readonly SchemaFinding[]): Refusal[] {
   const { stored, deployed, kind } = submission;
+  const findings = checkCelRules(stored, deployed, kind, bySchema);
+  if (findings.length === 0) return findings;
   const faulty = new Set(bySchema.map(({ path }) => formatPath(path)));
-  return checkCelRules(stored, deployed, kind, bySchema)
-    .map((finding) => inManifest(finding, submission))
-    .filter(({ path }) => !faulty.has(formatPath(path)));
+  return findings.map((finding) => inManifest(finding, submission)).filter(({ path }) => !faulty.has(formatPath(path)));
 }
 
 /** Decoding looks at what was sent. Validation looks at the merged object, which may get a field from the deployed one. */
@@ -67,8 +67,10 @@ function schemaFindings(submission: Submission): SchemaFinding[] {
   const isDecoding = ({ keyword, path }: SchemaFinding) =>
     keyword === "properties" ||
     ((kind.isBuiltIn || path[0] === "metadata") && (keyword === "type" || keyword === "decoding"));
+  const ofStored = validateObject(stored, kind);
+  if (written.length + ofStored.length === 0) return written;
   const ratcheted = isRatcheted(stored, deployed, kind);
-  const merged = validateObject(stored, kind).filter((finding) => !isDecoding(finding) && !ratcheted(finding));
+  const merged = ofStored.filter((finding) => !isDecoding(finding) && !ratcheted(finding));
   return [...written.filter(isDecoding), ...merged.map((finding) => inManifest(finding, submission))];
 }
 

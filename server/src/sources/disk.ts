@@ -1,5 +1,5 @@
 import { isAscii } from "node:buffer";
-import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
+import { closeSync, type Dirent, fstatSync, openSync, readdirSync, readFileSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { LIMITS } from "../model/limits.ts";
@@ -43,6 +43,33 @@ function readBytes(path: string, limit: number = LIMITS.fileBytes): FileRead<Uin
   }
 }
 
+const scratch = Buffer.allocUnsafeSlow(64 * 1024);
+
+/** Most files fit the scratch buffer, and then cost no other and no `stat`. */
+function readText(path: string, limit: number = LIMITS.fileBytes): FileRead<string> {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(path, "r");
+    let size = 0;
+    for (let more = 1; more > 0 && size < scratch.length; size += more) {
+      more = readSync(descriptor, scratch, size, scratch.length - size, null);
+    }
+    const start = scratch.subarray(0, size);
+    if (size < scratch.length && size <= limit) return { kind: "read", content: textOf(start) };
+    const stats = fstatSync(descriptor);
+    if (stats.size > limit) return { kind: "tooLarge", bytes: stats.size };
+    // A pipe cannot be read again from its start.
+    return {
+      kind: "read",
+      content: textOf(stats.isFile() ? readFileSync(path) : Buffer.concat([start, readFileSync(descriptor)])),
+    };
+  } catch (error) {
+    return failure(error);
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
 /** ASCII needs no decoding, and a large text then stays out of the heap. */
 export function textOf(bytes: Uint8Array): string {
   if (!isAscii(bytes)) return decodeText(bytes);
@@ -52,6 +79,7 @@ export function textOf(bytes: Uint8Array): string {
 export const disk: FileTree = {
   kindOf,
   readBytes,
+  readText,
   list(folder) {
     try {
       const entries = readdirSync(folder, { withFileTypes: true }).flatMap((entry) => entriesOf(folder, entry));
@@ -59,10 +87,6 @@ export const disk: FileTree = {
     } catch (error) {
       return failure(error);
     }
-  },
-  readText(path, limit) {
-    const read = readBytes(path, limit);
-    return read.kind === "read" ? { kind: "read", content: textOf(read.content) } : read;
   },
 };
 

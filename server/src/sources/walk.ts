@@ -37,7 +37,7 @@ export function walkFolder(tree: FileTree, root: string, mostEntries = Infinity)
     for (const { name, kind, isLink } of read.content) {
       if (++seen > mostEntries) return;
       if (kind === "file" ? !isDataFile(name) && !isHelmfileTemplate(folder, name) : NEVER_ENTERED.has(name)) continue;
-      const path = join(folder, name);
+      const path = folder.endsWith(sep) ? folder + name : folder + sep + name;
       if (isIgnored(rules, path, kind)) continue;
       if (kind === "file") {
         walk.files.push(path);

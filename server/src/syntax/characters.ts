@@ -26,6 +26,14 @@ export const CLOSE_BRACE = 0x7d;
 /** What looks like a space, or like nothing, and is text to YAML. It comes from web pages and chats. */
 export const FALSE_SPACE = /[\u00a0\u2002-\u200b\u202f]/;
 
+const PLAIN_ASCII = /[\n -~]*/y;
+
+/** Much faster than a search for what is not. */
+export function isPlainAscii(text: string): boolean {
+  PLAIN_ASCII.lastIndex = 0;
+  return PLAIN_ASCII.test(text) && PLAIN_ASCII.lastIndex === text.length;
+}
+
 export function codePointName(char: string): string {
   return `U+${char.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}`;
 }

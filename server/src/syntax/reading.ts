@@ -1,7 +1,7 @@
 import type { Value } from "../model/value.ts";
 import { readDocument } from "./block-reader.ts";
 import { Builder } from "./builder.ts";
-import { codePointName } from "./characters.ts";
+import { codePointName, isPlainAscii } from "./characters.ts";
 import { Layout } from "./layout.ts";
 import { readWithLibrary } from "./library-reader.ts";
 import { type Problem, Refusal, syntaxError, Unusual } from "./problem.ts";
@@ -48,7 +48,7 @@ const DOCUMENT_END = /(?:^|\n)\.\.\.(?=[ \t\r\n]|$)/;
 
 function read(text: string, format: Format, layout?: Layout): Outcome {
   try {
-    const source = format === "json" ? text : withPlainBreaks(text);
+    const source = format === "json" || isPlainAscii(text) ? text : withPlainBreaks(text);
     const marker = source.includes("...") && format !== "json" ? DOCUMENT_END.exec(source) : null;
     const end = marker ? marker.index + marker[0].length : source.length;
     const { value, builder } = readBody(marker ? source.slice(0, end - "...".length) : source, format, layout);

@@ -14,6 +14,10 @@ for (const [value, spellings] of [
   for (const word of spellings.split(" ")) WORDS.set(word, value);
 }
 
+const STARTS_WORD = new Set(Array.from(WORDS.keys(), (word) => word.charCodeAt(0)));
+
+/** Passes over `100m` and `/healthz` at once. */
+const NO_NUMBER = /[^\da-fA-FxXoO_.+-]/;
 const SMALL_DECIMAL = /^[1-9]\d{0,14}$/;
 const INTEGER = /^([-+]?)(?:(0x[\da-f]+|0o[0-7]+|0b[01]+|[1-9]\d*)|0([0-7]*))$/i;
 const FLOAT = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:e[-+]?\d+)?$/i;
@@ -27,9 +31,10 @@ const INT64_END = 2n ** 63n;
 export function resolvePlain(text: string): Scalar {
   const first = text.charCodeAt(0);
   // Past "9" in ASCII, nothing starts a number.
-  if (first > 0x39) return text.length > 5 ? text : wordOr(text);
+  if (first > 0x39) return text.length <= 5 && STARTS_WORD.has(first) ? wordOr(text) : text;
   if (text === "") return null;
   if (SMALL_DECIMAL.test(text)) return Number(text);
+  if (NO_NUMBER.test(text)) return wordOr(text);
   return integerIn(text) ?? floatIn(text) ?? wordOr(text);
 }
 

@@ -4,6 +4,7 @@ import type { FileRead, FileTree, FolderEntry } from "../sources/file-tree.ts";
 import type { ParsedFile } from "../syntax/document.ts";
 import { parseFile } from "../syntax/parse.ts";
 import { type Answer, Memo } from "./memo.ts";
+import { OneRun } from "./one-run.ts";
 
 /** Something worked out from files alone. Its answer is kept until a file that it read changes. */
 export type Question<Result> = (files: Files, key: string) => Result;
@@ -18,11 +19,12 @@ export class FileStore {
   /** The last parse of each open file, so that an edit re-reads one document and not all. */
   readonly lastParses = new Map<string, ParsedFile>();
   private readonly stamps = new Map<string, string>();
+  readonly oneRun = new OneRun();
   readonly files: Files = new Files(this, undefined);
 
   /** A store that serves one run never polls, and so keeps no stamps. */
   constructor(
-    private readonly isForOneRun: boolean,
+    readonly isForOneRun: boolean,
     readonly tree: FileTree = disk,
   ) {}
 
@@ -58,6 +60,7 @@ export class FileStore {
 
   private forget(path: string): void {
     this.stamps.delete(path);
+    this.oneRun.clear();
     this.memo.forgetWithReaders(this, path);
   }
 }
@@ -71,7 +74,12 @@ export class Files implements FileTree {
 
   ask<Result>(question: Question<Result>, key: string): Result {
     const { store } = this;
+    if (store.isForOneRun) return store.oneRun.recall(question, this as Files, key);
     return store.memo.recall(question, key, this.asker, (self) => question(new Files(store, self), key));
+  }
+
+  get isForOneRun(): boolean {
+    return this.store.isForOneRun;
   }
 
   kindOf(path: string): "file" | "folder" | undefined {
@@ -87,7 +95,9 @@ export class Files implements FileTree {
   }
 
   readText(path: string, limit?: number): FileRead<string> {
-    return this.read(path, (text) => text) ?? this.store.tree.readText(path, limit);
+    const { isForOneRun, oneRun, tree } = this.store;
+    const open = this.read(path, (text) => text);
+    return open ?? (isForOneRun && limit === undefined ? oneRun.textOf(path, tree) : tree.readText(path, limit));
   }
 
   parse(path: string): FileRead<ParsedFile> {

@@ -1,4 +1,4 @@
-import { basename, dirname } from "node:path";
+import { dirname } from "node:path";
 import type { Resource } from "../analysis/target.ts";
 import { stringAt } from "../model/value.ts";
 import { placeInChart } from "./chart-folders.ts";
@@ -59,11 +59,18 @@ export interface Readers {
 /** As text, which is equal while the answer is, so that a change elsewhere in the graph ends here. */
 function readersAsText(files: Files, key: string): string {
   const [root = "", path = ""] = key.split("\0");
-  const { declarers, overlays } = files.ask(graphOf, root);
-  return JSON.stringify({ declarers: [...(declarers.get(path) ?? [])], overlays: [...(overlays.get(path) ?? [])] });
+  return JSON.stringify(readersIn(files.ask(graphOf, root), path));
+}
+
+const NO_READERS: Readers = { declarers: [], overlays: [] };
+
+function readersIn({ declarers, overlays }: Graph, path: string): Readers {
+  if (!declarers.has(path) && !overlays.has(path)) return NO_READERS;
+  return { declarers: [...(declarers.get(path) ?? [])], overlays: [...(overlays.get(path) ?? [])] };
 }
 
 export function readersOf(files: Files, root: string, path: string): Readers {
+  if (files.isForOneRun) return readersIn(files.ask(graphOf, root), path);
   return JSON.parse(files.ask(readersAsText, `${root}\0${path}`)) as Readers;
 }
 
@@ -79,9 +86,8 @@ function graphOf(files: Files, root: string): Graph {
     for (const each of files.ask(rootsIn, file)) {
       for (const path of pathsOf(each.kind.inputsOf(each, repository))) add(declarers, path, file);
     }
-    const folder = dirname(file);
-    if (basename(file).startsWith("kustomization.") && kustomizationIn(files, folder) === file) {
-      builds.set(file, inputsOfBuild(files, { folder }));
+    if (file.includes("kustomization.") && kustomizationIn(files, dirname(file)) === file) {
+      builds.set(file, inputsOfBuild(files, { folder: dirname(file) }));
     }
   }
   const included = new Set<string>();

@@ -48,6 +48,7 @@ export class KnowledgeBase {
     const inCatalogues = cataloguesOf(scope);
     return {
       schemas,
+      isForOneRun: files.isForOneRun,
       kinds: settings.kinds,
       jsonSchemaOf: (resource) => jsonSchemaOf(scope, resource) ?? inCatalogues(resource),
       isExempt: (resource) => modelineOf(scope, resource)?.schema === "none",

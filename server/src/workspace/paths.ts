@@ -5,7 +5,10 @@ import { JobError } from "./job-error.ts";
 
 /** How a file is named to the user: from the root, with forward slashes. */
 export function displayPath(root: string, file: string): string {
-  return isAbsolute(file) ? relative(root, file).replaceAll(sep, "/") || "." : file;
+  if (!isAbsolute(file)) return file;
+  // `relative` takes both paths apart, which thousands of files would feel.
+  const isPlainlyInside = file.startsWith(root) && file[root.length] === sep && !file.includes(`${sep}.`, root.length);
+  return (isPlainlyInside ? file.slice(root.length + 1) : relative(root, file)).replaceAll(sep, "/") || ".";
 }
 
 /** The files that `path` stands for: itself, or the YAML and JSON files under it. */

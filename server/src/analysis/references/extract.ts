@@ -43,11 +43,12 @@ function named(
   return (holder, path) => {
     const name = getKey(holder, field);
     if (typeof name !== "string" || name === "") return undefined;
-    const parts = partsOf(holder).flatMap((steps): Part[] => {
+    const parts: Part[] = [];
+    for (const steps of partsOf(holder)) {
       const part = valueAt(holder, steps);
-      if (typeof part !== "string" && typeof part !== "number") return [];
-      return [{ path: [...path, ...steps], kind: kind === "Service" ? "port" : "key", name: part }];
-    });
+      if (typeof part !== "string" && typeof part !== "number") continue;
+      parts.push({ path: [...path, ...steps], kind: kind === "Service" ? "port" : "key", name: part });
+    }
     return { path: [...path, field], group, kind, name, isOptional: (holder.optional ?? false) !== false, parts };
   };
 }
@@ -126,24 +127,31 @@ export const NAMING_KINDS: readonly string[] = [...FIELDS.below.keys()];
 /** The objects that this one names. A name that is not known until the deploy is left out. */
 export function referencesOf(object: ValueMap): Reference[] {
   const references: Reference[] = [];
-  const path: Step[] = [];
-  const enter = (step: Step, value: Value | undefined, fields: Fields) => {
-    if (value === undefined) return;
-    path.push(step);
-    visit(value, fields);
-    path.pop();
-  };
-  const visit = (value: Value, { readers, below }: Fields) => {
+  const fields = FIELDS.below.get(groupKindOf(object));
+  if (fields) collect(object, fields, [], references);
+  return references;
+}
+
+function collect(value: Value | undefined, { readers, below }: Fields, path: Step[], references: Reference[]): void {
+  if (Array.isArray(value)) {
     const ofItems = below.get("*");
-    if (ofItems && Array.isArray(value)) value.forEach((item, i) => enter(i, item, ofItems));
-    if (!isMap(value)) return;
+    for (let i = 0; ofItems && i < value.length; i++) {
+      path.push(i);
+      collect(value[i], ofItems, path, references);
+      path.pop();
+    }
+  } else if (isMap(value)) {
     for (const read of readers) {
       const reference = read(value, path);
       if (reference) references.push(reference);
     }
-    for (const [step, fields] of below) if (step !== "*") enter(step, value[step], fields);
-  };
-  const fields = FIELDS.below.get(groupKindOf(object));
-  if (fields) visit(object, fields);
-  return references;
+    for (const key in value) {
+      const child = value[key];
+      const fields = typeof child === "object" && key !== "*" && below.get(key);
+      if (!fields) continue;
+      path.push(key);
+      collect(child, fields, path, references);
+      path.pop();
+    }
+  }
 }

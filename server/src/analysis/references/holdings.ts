@@ -25,6 +25,7 @@ const makersByObjects = new WeakMap<object, Makers>();
 export class Holdings {
   private byIdentity: Map<string, Resource[]> | undefined;
   private byNamespace: Map<string, Resource[]> | undefined;
+  private kinds: ReadonlySet<unknown> | undefined;
   private ownMakers: Makers | undefined;
   private doubtful: Pods | undefined;
   private affixes: ReturnType<typeof sharedAffixes> | undefined;
@@ -53,6 +54,11 @@ export class Holdings {
   /** Whether the cluster's "no" settles it for what this resource refers to. */
   canAskCluster({ uncertainty }: Resource): boolean {
     return this.knowledge.baseline?.isLive === true && !uncertainty && !this.circumstances.isOpenEnded;
+  }
+
+  hasKind(kind: string): boolean {
+    this.kinds ??= new Set(this.target.resources.map(({ object }) => object.kind));
+    return this.kinds.has(kind);
   }
 
   held(identity: Identity): readonly Resource[] {

@@ -1,6 +1,7 @@
 import { remember } from "./tables.ts";
 
 const LONGEST_NAME = 253;
+const MOST_WITHOUT_INDEX = 8;
 const SEPARATOR = /[-_./]/;
 const PROTOCOL = /^(?:http|grpc|ldap|amqp|mqtt|imap|smtp|ftp|redis)s?$/;
 
@@ -10,17 +11,23 @@ const PROTOCOL = /^(?:http|grpc|ldap|amqp|mqtt|imap|smtp|ftp|redis)s?$/;
  */
 export class NearNames {
   /** Two names that are one edit apart are equal once each has lost at most one letter. */
-  private readonly byRemnant = new Map<string, string[]>();
+  private readonly byRemnant: Map<string, string[]> | undefined;
+  private readonly names: readonly string[];
 
   constructor(names: Iterable<string>) {
-    for (const name of names) {
+    this.names = [...names];
+    if (this.names.length <= MOST_WITHOUT_INDEX) return;
+    this.byRemnant = new Map();
+    for (const name of this.names) {
       for (const remnant of remnantsOf(name)) remember(this.byRemnant, remnant, () => []).push(name);
     }
   }
 
   to(name: string): string[] {
-    const candidates = new Set(remnantsOf(name).flatMap((remnant) => this.byRemnant.get(remnant) ?? []));
-    return [...candidates].filter((candidate) => candidate !== name && isSlip(name, candidate));
+    const { byRemnant, names } = this;
+    if (names.length === 0 || name.length > LONGEST_NAME) return [];
+    const candidates = byRemnant ? remnantsOf(name).flatMap((remnant) => byRemnant.get(remnant) ?? []) : names;
+    return [...new Set(candidates)].filter((candidate) => candidate !== name && isSlip(name, candidate));
   }
 }
 

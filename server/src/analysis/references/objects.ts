@@ -13,9 +13,12 @@ export function missingObjects(resource: Resource, holdings: Holdings): Finding[
   return referencesOf(resource.object).flatMap((reference) => {
     if (reference.isOptional) return [];
     const { group, kind, name, namespace = holdings.identify(resource).namespace } = reference;
+    const canAsk = holdings.canAskCluster(resource);
+    // Nothing here is the object or a near miss of it, and nobody else can say that it is missing.
+    if (!canAsk && !holdings.hasKind(kind)) return [];
     const identity = { group, kind, namespace, name };
     const [held, twin] = holdings.held(identity);
-    if (!held) return notHeld(reference, identity, holdings.canAskCluster(resource), holdings);
+    if (!held) return notHeld(reference, identity, canAsk, holdings);
     return twin || !holdings.isWhole(held) ? [] : missingFromHeld(reference, held, holdings);
   });
 }

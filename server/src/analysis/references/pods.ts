@@ -1,5 +1,5 @@
 import type { Path } from "../../model/path.ts";
-import { getKey, isMap, isOpaque, listAt, stringAt, type Value, type ValueMap, valueAt } from "../../model/value.ts";
+import { childOf, getKey, isMap, isOpaque, listAt, type Value, type ValueMap, valueAt } from "../../model/value.ts";
 import { groupKindOf, remember } from "./tables.ts";
 
 const TEMPLATE = ["spec", "template"];
@@ -30,9 +30,15 @@ export function containersOf(template: Value | undefined): Value[] {
 
 /** The names of these containers' ports. Undefined where one of them is not known. */
 export function portNamesOf(containers: readonly Value[]): string[] | undefined {
-  const ports = containers.flatMap((each) => (isOpaque(each) ? each : (valueAt(each, ["ports"]) ?? [])));
-  if (ports.some((port) => !isMap(port) || isOpaque(port.name))) return undefined;
-  return ports.flatMap((port) => stringAt(port, "name") ?? []);
+  const names: string[] = [];
+  for (const container of containers) {
+    const ports = isOpaque(container) ? container : (childOf(container, "ports") ?? []);
+    for (const port of Array.isArray(ports) ? ports : [ports]) {
+      if (!isMap(port) || isOpaque(port.name)) return undefined;
+      if (typeof port.name === "string") names.push(port.name);
+    }
+  }
+  return names;
 }
 
 /** Pod templates by their labels. */
@@ -43,9 +49,10 @@ export class Pods {
 
   add(template: Value): void {
     const labels = valueAt(template, ["metadata", "labels"]);
-    if ([template, valueAt(template, ["metadata"]), labels].some(isOpaque)) this.hasUnknownLabels = true;
+    if (isOpaque(template) || isOpaque(childOf(template, "metadata")) || isOpaque(labels)) this.hasUnknownLabels = true;
     if (!isMap(labels)) return;
-    for (const [key, value] of Object.entries(labels)) {
+    for (const key in labels) {
+      const value = labels[key];
       if (typeof value !== "string" || key.includes("${")) {
         this.unknownKeys.add(key);
         this.hasUnknownLabels ||= key.includes("${");
@@ -54,6 +61,10 @@ export class Pods {
       const byValue = remember(this.byLabel, key, () => new Map<string, Value[]>());
       remember(byValue, value, () => []).push(template);
     }
+  }
+
+  get isEmpty(): boolean {
+    return this.byLabel.size === 0;
   }
 
   keys(): Iterable<string> {
@@ -74,7 +85,7 @@ export class Pods {
   }
 
   has(labels: Labels): boolean {
-    return !this.selectedBy(labels).next().done;
+    return !this.isEmpty && !this.selectedBy(labels).next().done;
   }
 
   /** Also true where a label that is not known may be the one. */

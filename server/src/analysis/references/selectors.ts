@@ -62,6 +62,7 @@ const MOST_LABELS = 32;
 /** The one key or value whose correction would make the selector match. */
 function slipIn(labels: Labels, namespace: string, holdings: Holdings) {
   const pods = holdings.podsIn(namespace);
+  if (pods.isEmpty) return undefined;
   for (const [i, [key, value]] of labels.slice(0, MOST_LABELS).entries()) {
     const matchesWith = (label: Labels[number]) => pods.has(labels.map((each, j) => (i === j ? label : each)));
     const values = holdings.nearAmong(`values ${namespace} ${key}`, () => pods.valuesOf(key), value);

@@ -55,7 +55,7 @@ function withGeneratedName(object: ValueMap): ValueMap {
 class RuleCheck {
   readonly findings: Finding[] = [];
   private readonly budget = new Budget(STEPS_FOR_AN_OBJECT, STEPS_FOR_A_RULE);
-  private readonly unchecked = new Set<CelRule>();
+  private unchecked: Set<CelRule> | undefined;
 
   constructor(private readonly ratchets: boolean) {}
 
@@ -63,13 +63,16 @@ class RuleCheck {
     const { value, declared } = place;
     if (value === null || isOpaque(value) || !declared) return;
     if (declared.validations) this.applyRules(place, declared.validations);
-    const steps = Array.isArray(value) ? value.keys() : isMap(value) ? Object.keys(value) : [];
-    for (const step of steps) if (childSchema(declared, step)?.holdsRules) this.visit(place.child(step));
+    if (Array.isArray(value)) {
+      if (declared.items?.holdsRules) for (let i = 0; i < value.length; i++) this.visit(place.child(i));
+    } else if (isMap(value)) {
+      for (const key in value) if (childSchema(declared, key)?.holdsRules) this.visit(place.child(key));
+    }
   }
 
   private applyRules(place: Place, rules: readonly CelRule[]): void {
     const { self, oldSelf } = variablesAt(place);
-    const failures = new Set<string>();
+    let failures: Set<string> | undefined;
     for (const rule of rules) {
       if (rule.rule.trim() === "") continue;
       const compiled = compiledRule(rule);
@@ -81,9 +84,11 @@ class RuleCheck {
       } catch (thrown) {
         if (thrown instanceof Failure) {
           // One missing field often trips several rules.
+          failures ??= new Set();
           if (!failures.has(thrown.message)) this.findings.push(failedEvaluation(place, rule, thrown.message));
           failures.add(thrown.message);
         } else if (thrown instanceof Unchecked) {
+          this.unchecked ??= new Set();
           if (!this.unchecked.has(rule)) this.findings.push(uncheckedRule(place, rule, thrown.message));
           this.unchecked.add(rule);
         } else if (!(thrown instanceof Undecided)) throw thrown;

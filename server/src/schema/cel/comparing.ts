@@ -1,5 +1,4 @@
-import { isEqual } from "../../model/value.ts";
-import { holdsOpaque } from "../validation/lists.ts";
+import { holdsOpaque, isEqual } from "../../model/value.ts";
 import { SchemaMap, UNKNOWN } from "./schema-values.ts";
 import { decide, spend } from "./stops.ts";
 import {

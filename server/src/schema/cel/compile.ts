@@ -15,7 +15,7 @@ type Of<Kind extends Expression["kind"]> = Expression & { readonly kind: Kind };
 /** Turns the tree into closures. Throws `Unchecked` for a name or function that we do not have. */
 export function compile(expression: Expression, variables: Scope): Program {
   const evaluate = compileNode(expression, variables);
-  return (values) => evaluate([...values]);
+  return (values) => evaluate(values.slice());
 }
 
 const NOTHING: Evaluate = () => null;
@@ -127,5 +127,5 @@ function withTypedZero(operator: CelFunction): CelFunction {
     if (typeof other === "number") return 0;
     return [UINT, DURATION].find((type) => type.holds(other))?.of(0n) ?? value;
   };
-  return ([a = null, b = null]) => operator([typed(a, b), typed(b, a)]);
+  return (args) => operator(args.includes(0n) ? args.map((arg, i) => typed(arg, args[1 - i] ?? null)) : args);
 }

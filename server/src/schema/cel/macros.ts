@@ -62,9 +62,11 @@ class Loop {
   /** The body's value for each item that the filter lets through. */
   results(): { index: number; value: CelValue }[] {
     const { filter } = this.macro;
-    return this.items.flatMap((_, index) =>
-      filter && !asBool(this.evaluateAt(index, filter)) ? [] : [{ index, value: this.evaluateAt(index) }],
-    );
+    const results = [];
+    for (let index = 0; index < this.items.length; index++) {
+      if (!filter || asBool(this.evaluateAt(index, filter))) results.push({ index, value: this.evaluateAt(index) });
+    }
+    return results;
   }
 }
 

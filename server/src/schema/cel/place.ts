@@ -1,6 +1,6 @@
 import type { Path, Step } from "../../model/path.ts";
 import { replaceSecrets } from "../../model/secrecy.ts";
-import { Unknown, type Value, valueAt } from "../../model/value.ts";
+import { childOf, Unknown, type Value } from "../../model/value.ts";
 import { isUnchanged, oldItems } from "../correlation.ts";
 import { childSchema, type Schema } from "../schema.ts";
 
@@ -29,9 +29,9 @@ export class Place {
   }
 
   child(step: Step): Place {
-    const value = valueAt(this.value, [step]) ?? null;
+    const value = childOf(this.value, step) ?? null;
     const old =
-      typeof step === "string" ? valueAt(this.old, [step]) : (this.oldOf ??= oldItems(this.old, this.schema))(value);
+      typeof step === "string" ? childOf(this.old, step) : (this.oldOf ??= oldItems(this.old, this.schema))(value);
     return new Place(value, old, childSchema(this.declared, step) ?? {}, { parent: this, step });
   }
 

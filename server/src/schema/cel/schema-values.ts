@@ -97,7 +97,7 @@ export class SchemaMap extends CelMap {
     const schema = this.schemaOf(key);
     if (!schema) return undefined;
     const slot = typedValue(value, schema);
-    (this.read ??= new Map()).set(key, slot);
+    if (typeof slot === "object") (this.read ??= new Map()).set(key, slot);
     return slot;
   }
 

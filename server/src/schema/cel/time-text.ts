@@ -1,4 +1,5 @@
 // Durations and times, between text and nanoseconds.
+import { remembered } from "../../model/remembered.ts";
 import { isGoTime } from "../formats/time.ts";
 
 /** In nanoseconds: since 1970, and the offset from UTC with which it was written. */
@@ -36,7 +37,9 @@ function scaled(whole: string, fraction: string, unit: bigint): bigint {
   return (BigInt(digits) * unit) / 10n ** BigInt(decimals.length);
 }
 
-export function parseGoDuration(text: string): bigint | undefined {
+export const parseGoDuration = remembered(readGoDuration);
+
+function readGoDuration(text: string): bigint | undefined {
   const unsigned = text.replace(/^[+-]/, "");
   if (unsigned === "0") return 0n;
   let total = 0n;

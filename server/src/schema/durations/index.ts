@@ -13,6 +13,11 @@ const PLACEHOLDER = /[${<]/;
 
 /** Durations that the server stores and the operator then fails to read. */
 export function checkDurations(manifest: ValueMap, kind: KindSchema): Finding[] {
+  const fields = kind.durationFields?.();
+  return fields?.length ? mistakesIn(manifest, fields) : [];
+}
+
+function mistakesIn(manifest: ValueMap, fields: readonly DurationField[]): Finding[] {
   const findings: Finding[] = [];
   const follow = (field: DurationField, value: Value | undefined, path: Path): void => {
     const step = field.steps[path.length];
@@ -25,7 +30,7 @@ export function checkDurations(manifest: ValueMap, kind: KindSchema): Finding[] 
       for (const [key, item] of entries) follow(field, item, [...path, key]);
     }
   };
-  for (const field of kind.durationFields?.() ?? []) follow(field, manifest, []);
+  for (const field of fields) follow(field, manifest, []);
   return findings;
 }
 

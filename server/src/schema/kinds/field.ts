@@ -2,7 +2,7 @@ import type { Finding, Fix } from "../../model/finding.ts";
 import type { Side } from "../../model/location.ts";
 import { formatPath, type Path, type Step } from "../../model/path.ts";
 import { nearestName } from "../../model/suggest.ts";
-import { getKey, isMap, isOpaque, type Value } from "../../model/value.ts";
+import { childOf, isMap, isOpaque, type Value } from "../../model/value.ts";
 import { enumerate, showValue } from "../../model/wording.ts";
 import { isUnchanged } from "../correlation.ts";
 import type { Shape } from "./shapes.ts";
@@ -36,8 +36,17 @@ export class Field {
   at(key: string): Field {
     const { value, old } = this;
     // Below an unknown value all is unknown.
-    const child = isMap(value) ? getKey(value, key) : isOpaque(value) ? value : undefined;
-    return new Field(this.review, child ?? undefined, (isMap(old) ? getKey(old, key) : null) ?? undefined, this, key);
+    const child = typeof value !== "object" ? undefined : isOpaque(value) ? value : childOf(value, key);
+    const before = old === undefined ? old : childOf(old, key);
+    return new Field(this.review, child ?? undefined, before ?? undefined, this, key);
+  }
+
+  /** Whether a map has any of `keys`, known or not. Rules that need one of them to find a fault are skipped by it. */
+  hasAny(keys: ReadonlySet<string>): boolean {
+    const { value } = this;
+    if (!isMap(value)) return false;
+    for (const key in value) if (keys.has(key)) return true;
+    return false;
   }
 
   items(): readonly Field[] {
@@ -236,10 +245,11 @@ function sentences(first: string, second: string | undefined): string {
 
 /** Reports each field whose text or number an earlier one has. `noun` is what they are: "container name". */
 export function noRepeats(
-  fields: Iterable<Field>,
+  fields: readonly Field[],
   noun: string,
   identify: (field: Field) => string | number | undefined = (field) => field.text || field.number,
 ): void {
+  if (fields.length < 2) return;
   const seen = new Set<string | number>();
   for (const field of fields) {
     const identity = identify(field);

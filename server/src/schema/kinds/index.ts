@@ -1,5 +1,6 @@
 import type { Finding } from "../../model/finding.ts";
 import { groupOf } from "../../model/identity.ts";
+import { perObject } from "../../model/remembered.ts";
 import type { ValueMap } from "../../model/value.ts";
 import type { KindSchema } from "../schema.ts";
 import { ADMISSION } from "./admission.ts";
@@ -44,6 +45,10 @@ const CUSTOM: KindRules = { takesAnyFinalizer: true };
 /** Of a built-in kind whose rules we lack, only what holds for every kind is asked. */
 const UNLISTED: KindRules = { name: pathSegment, takesAnyFinalizer: true };
 
+const rulesOf = perObject((kind: KindSchema) =>
+  kind.isBuiltIn ? (GROUPS.get(groupOf(kind.apiVersion))?.[kind.kind] ?? UNLISTED) : CUSTOM,
+);
+
 /** What the server's own code refuses in an object as it would be stored. Paths are those of `stored`. */
 export function checkKindRules(
   stored: ValueMap,
@@ -51,7 +56,7 @@ export function checkKindRules(
   kind: KindSchema,
   isWritten?: Review["isWritten"],
 ): Finding[] {
-  const rules = kind.isBuiltIn ? (GROUPS.get(groupOf(kind.apiVersion))?.[kind.kind] ?? UNLISTED) : CUSTOM;
+  const rules = rulesOf(kind);
   const object = new Field({ findings: [], minor: kind.minor, isWritten }, stored, deployed);
   checkMetadata(object.at("metadata"), rules);
   rules.always?.(object);

@@ -1,8 +1,9 @@
 import { getKey, isMap, type Value } from "../../model/value.ts";
 import type { Field } from "./field.ts";
-import { labelValue, qualifiedName } from "./shapes.ts";
+import { labelValue, qualifiedName, type Shape } from "./shapes.ts";
 
 export function checkLabels(labels: Field): void {
+  if (!labels.isSet) return;
   for (const label of labels.entries()) {
     label.keyIs(qualifiedName);
     label.is(labelValue);
@@ -10,11 +11,13 @@ export function checkLabels(labels: Field): void {
 }
 
 const ANNOTATION_BYTES = 256 * 1024;
+const annotationKey: Shape = (key) => qualifiedName(key.toLowerCase());
 
 export function checkAnnotations(annotations: Field): void {
+  if (!annotations.isSet) return;
   let bytes = 0;
   for (const annotation of annotations.entries()) {
-    annotation.keyIs((key) => qualifiedName(key.toLowerCase()));
+    annotation.keyIs(annotationKey);
     bytes += annotation.key.length + Buffer.byteLength(annotation.text ?? "");
   }
   if (bytes > ANNOTATION_BYTES) annotations.mustBe("at most 256 KiB in all", "Move the bulk to a ConfigMap.");
@@ -24,6 +27,7 @@ export function checkAnnotations(annotations: Field): void {
 export function checkSelector(selector: Field): void {
   if (!selector.isSet) return;
   checkLabels(selector.at("matchLabels"));
+  if (!selector.at("matchExpressions").isSet) return;
   for (const expression of selector.at("matchExpressions").items()) {
     expression.at("key").require().is(qualifiedName);
     checkOperands(expression);

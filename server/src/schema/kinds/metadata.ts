@@ -7,7 +7,7 @@ import { dnsLabel, dnsSubdomain, pathSegment, qualifiedName, type Shape } from "
 export function checkMetadata(metadata: Field, rules: KindRules): void {
   if (rules.isNeverStored) return;
   // A name that a cluster has stored is good there, perhaps thanks to a feature gate.
-  const nameShape = metadata.at("uid").old ? pathSegment : (rules.name ?? dnsSubdomain);
+  const nameShape = metadata.old !== undefined && metadata.at("uid").old ? pathSegment : (rules.name ?? dnsSubdomain);
   const name = metadata.at("name");
   const prefix = metadata.at("generateName");
   if (prefix.isEmpty) name.require();
@@ -17,6 +17,12 @@ export function checkMetadata(metadata: Field, rules: KindRules): void {
   metadata.at("namespace").is(dnsLabel);
   checkLabels(metadata.at("labels"));
   checkAnnotations(metadata.at("annotations"));
+  if (metadata.hasAny(LIFECYCLE_FIELDS) || metadata.old !== undefined) checkLifecycle(metadata, rules);
+}
+
+const LIFECYCLE_FIELDS = new Set(["ownerReferences", "finalizers"]);
+
+function checkLifecycle(metadata: Field, rules: KindRules): void {
   checkOwners(metadata.at("ownerReferences").items());
   checkFinalizers(metadata.at("finalizers").items(), rules.takesAnyFinalizer ? qualifiedName : finalizerName);
   if (metadata.at("deletionTimestamp").old) checkNoNewFinalizer(metadata.at("finalizers"));

@@ -30,8 +30,12 @@ const plainName = shape(/^[a-z\d](?:[\w.-]*[a-z\d])?$/i, 63, `letters, digits, "
 
 export const labelValue: Shape = (text) => (text === "" ? undefined : plainName(text));
 
+/** Passes most keys without taking them apart. */
+const USUAL_KEY = /^(?:[a-z\d]+(?:[.-][a-z\d]+)*\/)?[A-Za-z\d](?:[\w.-]*[A-Za-z\d])?$/;
+
 /** A label's key: `name` or `example.com/name`. */
 export const qualifiedName: Shape = (text) => {
+  if (text.length <= 63 && USUAL_KEY.test(text)) return undefined;
   const slash = text.indexOf("/");
   if (slash < 0) return plainName(text);
   if (text.includes("/", slash + 1)) return 'a name with at most one "/", such as "example.com/name"';

@@ -71,7 +71,8 @@ export function enabledSince(typeName: string, key: string): number {
 
 /** The structs that use a gated field. */
 function holdersOf(struct: ValueMap, { key, parent }: GatedField): ValueMap[] {
-  const holders = parent === undefined ? [struct] : [struct[parent]].flat().filter(isMap);
+  const below = parent === undefined ? struct : struct[parent];
+  const holders = (Array.isArray(below) ? below : [below]).filter(isMap);
   // Sidecars are older than the gate on a container's other restart policies.
   const mayBeSidecar = (policy: Value | undefined) =>
     parent === "initContainers" && (policy === "Always" || isOpaque(policy));
@@ -99,7 +100,7 @@ export type IsEnabled = (field: GatedField) => boolean;
 export function dropGatedFields(draft: Draft, fields: readonly GatedField[], isEnabled: IsEnabled): void {
   for (const field of fields) {
     const { key, parent } = field;
-    if (draft[parent ?? key] === undefined) continue;
+    if (!Object.hasOwn(draft, parent ?? key)) continue;
     const holders = holdersOf(draft, field);
     if (holders.length === 0 || isEnabled(field)) continue;
     for (const holder of holders) assign(holder, key, key === "procMount" ? "Default" : undefined);

@@ -1,4 +1,5 @@
 import { groupOf } from "../../model/identity.ts";
+import { perObject } from "../../model/remembered.ts";
 import { isMap, mapAt, type ValueMap } from "../../model/value.ts";
 import { withSchemaDefaults } from "../defaulting.ts";
 import type { KindSchema } from "../schema.ts";
@@ -8,9 +9,11 @@ import { settleMetadata } from "./metadata.ts";
 import { roundTrip } from "./round-trip.ts";
 import { STRATEGIES } from "./strategies/index.ts";
 
+const strategyOf = perObject((kind: KindSchema) => STRATEGIES.get(`${groupOf(kind.apiVersion)}/${kind.kind}`));
+
 function storedBuiltIn(object: ValueMap, kind: KindSchema, deployed: ValueMap | undefined): Draft {
   const draft = roundTrip(object, kind.root, featuresOf(kind, deployed));
-  STRATEGIES.get(`${groupOf(kind.apiVersion)}/${kind.kind}`)?.(draft, deployed, kind.minor);
+  strategyOf(kind)?.(draft, deployed, kind.minor);
   return draft;
 }
 

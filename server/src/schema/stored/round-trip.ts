@@ -1,9 +1,9 @@
-import { isMap, setKey, type Value, type ValueMap } from "../../model/value.ts";
+import { hasKeys, isMap, setKey, type Value, type ValueMap } from "../../model/value.ts";
 import type { Schema } from "../schema.ts";
 import { type Draft, fill } from "./draft.ts";
 import { dropGatedFields, type IsEnabled } from "./feature-gates.ts";
 import { storedBytes, storedQuantity, storedTime } from "./scalars.ts";
-import { layoutOf } from "./struct-layout.ts";
+import { layoutOf, type NamedField } from "./struct-layout.ts";
 
 const FINEST = -9;
 
@@ -22,10 +22,17 @@ function zeroOf(schema: Schema): Value {
 function isEmpty(value: Value, schema: Schema): boolean {
   if (typeof value !== "object") return !value && schema.typeName === undefined && value === zeroOf(schema);
   if (Array.isArray(value)) return value.length === 0 && schema.items !== undefined;
-  return typeof schema.additionalProperties === "object" && isMap(value) && Object.keys(value).length === 0;
+  return typeof schema.additionalProperties === "object" && isMap(value) && !hasKeys(value);
+}
+
+/** Most leaves are stored as they are written. */
+function isKept(value: Value, schema: Schema): boolean {
+  if (typeof value === "object" || schema.typeName !== undefined) return false;
+  return typeof value !== "string" || schema.format === undefined;
 }
 
 function storedValue(value: Value, schema: Schema, owner: Schema, isEnabled: IsEnabled): Value {
+  if (isKept(value, schema)) return value;
   switch (schema.typeName) {
     case "resource.Quantity":
       return storedQuantity(value, FINEST);
@@ -71,15 +78,25 @@ export function roundTrip(struct: ValueMap, schema: Schema, isEnabled: IsEnabled
     const field = schema.properties?.get(key);
     if (!field) {
       setKey(draft, key, value);
+    } else if (value && isKept(value, field)) {
+      draft[key] = value;
     } else if (value !== null) {
       const stored = storedValue(value, field, schema, isEnabled);
       if (stored !== null && (!isEmpty(stored, field) || pointers.has(key))) draft[key] = stored;
     }
   }
-  for (const [key, field] of inlineStructs) draft[key] ??= roundTrip({}, field, isEnabled);
+  if (inlineStructs.length > 0) addInlineStructs(draft, inlineStructs, isEnabled);
   if (typeof defaults === "function") defaults(draft);
-  else fill(draft, defaults);
-  for (const [key, field] of writtenScalars) draft[key] ??= zeroOf(field);
-  dropGatedFields(draft, gatedFields, isEnabled);
+  else if (defaults) fill(draft, defaults);
+  if (writtenScalars.length > 0) addZeros(draft, writtenScalars);
+  if (gatedFields.length > 0) dropGatedFields(draft, gatedFields, isEnabled);
   return draft;
+}
+
+function addInlineStructs(draft: Draft, fields: readonly NamedField[], isEnabled: IsEnabled): void {
+  for (const { key, schema } of fields) draft[key] ??= roundTrip({}, schema, isEnabled);
+}
+
+function addZeros(draft: Draft, fields: readonly NamedField[]): void {
+  for (const { key, schema } of fields) draft[key] ??= zeroOf(schema);
 }

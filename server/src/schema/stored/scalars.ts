@@ -1,3 +1,4 @@
+import { remembered } from "../../model/remembered.ts";
 import type { Value } from "../../model/value.ts";
 import { formatQuantity, parseQuantity, roundQuantityUp } from "../quantity.ts";
 
@@ -7,8 +8,14 @@ import { formatQuantity, parseQuantity, roundQuantityUp } from "../quantity.ts";
 export function storedQuantity(value: Value, finest: number): Value {
   if (typeof value !== "string" && typeof value !== "number" && typeof value !== "bigint") return value;
   const quantity = parseQuantity(value);
-  return quantity ? formatQuantity(roundQuantityUp(quantity, finest)) : value;
+  if (!quantity) return value;
+  return quantity.exponent >= finest ? spellingOf(String(value)) : formatQuantity(roundQuantityUp(quantity, finest));
 }
+
+const spellingOf = remembered((text) => {
+  const quantity = parseQuantity(text);
+  return quantity ? formatQuantity(quantity) : text;
+});
 
 const TIME = /^(\d{4}-\d\d-\d\d)T(?:[01]\d|2[0-3]):\d\d:\d\d(\.\d+)?(?:Z|[+-]\d\d:\d\d)$/;
 

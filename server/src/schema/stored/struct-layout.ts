@@ -1,3 +1,4 @@
+import { perObject } from "../../model/remembered.ts";
 import type { Schema } from "../schema.ts";
 import { defaultsOf } from "./defaults/index.ts";
 import type { Defaults } from "./draft.ts";
@@ -11,19 +12,22 @@ import goFields from "./go-fields.json";
  */
 const GO_FIELDS: Readonly<Record<string, Readonly<Record<string, string>>>> = goFields;
 
+export interface NamedField {
+  readonly key: string;
+  readonly schema: Schema;
+}
+
 /** All that the round trip needs to know of one Go struct. */
 export interface StructLayout {
   readonly pointers: ReadonlySet<string>;
   /** Structs held by value: they exist, and get their defaults, even when the manifest leaves them out. */
-  readonly inlineStructs: readonly (readonly [string, Schema])[];
-  readonly writtenScalars: readonly (readonly [string, Schema])[];
+  readonly inlineStructs: readonly NamedField[];
+  readonly writtenScalars: readonly NamedField[];
   readonly defaults: Defaults[string] | undefined;
   readonly gatedFields: readonly GatedField[];
   /** The power of ten that maps of quantities are rounded up to: the core group's resource lists keep thousandths. */
   readonly finestInMaps: number;
 }
-
-const layouts = new WeakMap<Schema, StructLayout>();
 
 function readLayout(schema: Schema): StructLayout {
   // Alpha and beta versions of a type behave as its v1 does.
@@ -35,23 +39,16 @@ function readLayout(schema: Schema): StructLayout {
   const marked = (mark: string) => fields.filter((field) => field.startsWith(mark)).map((field) => field.slice(1));
   const written = marked("!").flatMap((key) => {
     const child = schema.properties?.get(key);
-    return child ? [[key, child] as const] : [];
+    return child ? [{ key, schema: child }] : [];
   });
   return {
     pointers: new Set(marked("*")),
-    inlineStructs: written.filter(([, child]) => child.properties),
-    writtenScalars: written.filter(([, child]) => !child.properties),
+    inlineStructs: written.filter((field) => field.schema.properties),
+    writtenScalars: written.filter((field) => !field.schema.properties),
     defaults: defaultsOf(group, name),
     gatedFields: GATED_FIELDS[typeName] ?? [],
     finestInMaps: group === "core.v1" ? -3 : -9,
   };
 }
 
-export function layoutOf(schema: Schema): StructLayout {
-  let layout = layouts.get(schema);
-  if (!layout) {
-    layout = readLayout(schema);
-    layouts.set(schema, layout);
-  }
-  return layout;
-}
+export const layoutOf = perObject(readLayout);

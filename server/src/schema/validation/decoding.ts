@@ -43,10 +43,11 @@ function checkItems(list: Value[], items: Schema, mode: DecodingMode, trail: Tra
 }
 
 function checkFields(map: ValueMap, schema: Schema, mode: DecodingMode, trail: Trail): void {
-  for (const key of Object.keys(map)) {
+  for (const key in map) {
     if (mode === "patch" && isDirective(key)) continue;
     const field = childSchema(schema, key);
     const value = map[key] ?? null;
+    if (typeof value === "string" && field?.type === "string" && field.format === undefined) continue;
     trail.path.push(key);
     if (field) checkDecoding(value, field, mode === "whole" && key === "status" ? "discarded" : mode, trail);
     else trail.add("properties", value, schema);

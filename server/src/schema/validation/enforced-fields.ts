@@ -1,4 +1,5 @@
 import enforced from "../../../../schemas/enforced-fields.json";
+import { perObject } from "../../model/remembered.ts";
 import type { Schema } from "../schema.ts";
 
 const BY_TYPE: Readonly<Record<string, readonly string[]>> = enforced;
@@ -8,6 +9,6 @@ const NONE: readonly string[] = [];
  * The fields of a built-in type whose absence the server refuses, wherever the type is used. OpenAPI's `required`
  * says more than that: many such fields are defaulted, or may be zero. A test holds this list to a real server.
  */
-export function enforcedFields(schema: Schema): readonly string[] {
-  return (schema.required && schema.typeName && BY_TYPE[schema.typeName]) || NONE;
-}
+export const enforcedFields = perObject(
+  (schema: Schema) => (schema.required && schema.typeName && BY_TYPE[schema.typeName]) || NONE,
+);

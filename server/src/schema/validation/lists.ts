@@ -1,12 +1,7 @@
 import { canonicalJson } from "../../model/json.ts";
-import { getKey, isMap, isOpaque, type Value } from "../../model/value.ts";
+import { getKey, holdsOpaque, isMap, type Value } from "../../model/value.ts";
 import type { Schema } from "../schema.ts";
 import type { Trail } from "./violation.ts";
-
-export function holdsOpaque(value: Value | undefined): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return isOpaque(value) || Object.values(value).some(holdsOpaque);
-}
 
 /** What no two items may share. Undefined where it is not known, or the item has another fault already. */
 function identityOfItem(item: Value, schema: Schema): string | undefined {
@@ -27,7 +22,8 @@ export function checkList(list: Value[], schema: Schema, trail: Trail): void {
   if (list.length < (schema.minItems ?? 0)) trail.add("minItems", list, schema);
   if (list.length < 2 || (schema.listType !== "set" && schema.listType !== "map")) return;
   const firsts = new Map<string, number>();
-  for (const [i, item] of list.entries()) {
+  for (let i = 0; i < list.length; i++) {
+    const item = list[i] ?? null;
     const identity = identityOfItem(item, schema);
     if (identity === undefined) continue;
     const twin = firsts.get(identity);

@@ -8,6 +8,7 @@ import type { Keyword } from "./violation.ts";
 /** The server converts a value to each choice's Go type first, so 1.5 is among `[1, 2]`. Null is never a choice. */
 export function isAmong(value: Value, choices: readonly Value[]): boolean {
   if (value === null) return false;
+  if (typeof value === "string" && choices.includes(value)) return true;
   const truncated = typeof value === "number" ? Math.trunc(value) : value;
   return choices.some((choice) => choice === truncated || isEqual(choice, value));
 }

@@ -1,4 +1,4 @@
-import { isMap, isOpaque, type Value, type ValueMap } from "../../model/value.ts";
+import { holdsOpaque, isMap, isOpaque, type Value, type ValueMap } from "../../model/value.ts";
 import { formatNamed } from "../formats/index.ts";
 import { Field } from "../kinds/field.ts";
 import { checkMetadata as checkMetadataRules } from "../kinds/metadata.ts";
@@ -7,7 +7,7 @@ import { schemaNode } from "../node.ts";
 import { childSchema, type Schema } from "../schema.ts";
 import { NEWEST_MINOR } from "../versions.ts";
 import { checkDecoding, type DecodingMode } from "./decoding.ts";
-import { checkList, holdsOpaque } from "./lists.ts";
+import { checkList } from "./lists.ts";
 import { brokenByNumber, brokenByString, isAmong } from "./scalars.ts";
 import { hasType, isDirective, isDirectiveItem, isNumber } from "./types.ts";
 import { Trail } from "./violation.ts";
@@ -24,7 +24,7 @@ export function checkStructure(value: Value, schema: Schema, mode: Mode, trail: 
     trail.isInDoubt = true;
     return;
   }
-  if (schema.typeName === "meta.v1.ObjectMeta" && mode !== "constraint") {
+  if (schema.typeName !== undefined && schema.typeName === "meta.v1.ObjectMeta" && mode !== "constraint") {
     checkMetadata(value, schema, mode, trail);
     return;
   }
@@ -37,7 +37,7 @@ export function checkStructure(value: Value, schema: Schema, mode: Mode, trail: 
   if (judgesValues) checkValue(value, schema, trail);
   if (Array.isArray(value)) checkItems(value, schema, mode, trail, keepsUnknown || schema.preserveUnknownFields);
   else if (isMap(value)) checkFields(value, schema, mode, trail, keepsUnknown || schema.preserveUnknownFields);
-  if (!judgesValues || value === null) return;
+  if (!judgesValues || value === null || !(schema.allOf ?? schema.anyOf ?? schema.oneOf ?? schema.not)) return;
   // A scalar with one fault needs no second opinion.
   if (typeof value === "object" || trail.failures === failures) checkConstraints(value, schema, trail);
 }
@@ -72,8 +72,8 @@ function checkValue(value: Value, schema: Schema, trail: Trail): void {
 
 function checkPresence(map: ValueMap, schema: Schema, trail: Trail): void {
   const failures = trail.failures;
-  for (const key of schema.required ?? []) {
-    if (!Object.hasOwn(map, key)) trail.addAt([key], "required", null, schema);
+  if (schema.required) {
+    for (const key of schema.required) if (!Object.hasOwn(map, key)) trail.addAt([key], "required", null, schema);
   }
   const { minProperties, maxProperties } = schema;
   if (minProperties === undefined && maxProperties === undefined) return;
@@ -121,7 +121,7 @@ function checkItems(list: Value[], schema: Schema, mode: Mode, trail: Trail, kee
 export function checkFields(map: ValueMap, schema: Schema, mode: Mode, trail: Trail, keepsUnknown?: boolean): void {
   const rest = schema.additionalProperties;
   const takesAnyKey = rest === true || (rest === false && mode === "discarded");
-  for (const key of Object.keys(map)) {
+  for (const key in map) {
     if (mode === "patch" && isDirective(key)) continue;
     const field = childSchema(schema, key);
     const value = map[key] ?? null;

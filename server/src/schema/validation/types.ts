@@ -10,7 +10,8 @@ export function isWhole(value: Value): value is number | bigint {
 }
 
 export function fitsBits(value: number | bigint, bits: 32 | 64): boolean {
-  return value >= -(2 ** (bits - 1)) && value < 2 ** (bits - 1);
+  const end = bits === 32 ? 2 ** 31 : 2 ** 63;
+  return value >= -end && value < end;
 }
 
 /** Whether a value other than null is of the schema's type. A schema without a type takes any. */

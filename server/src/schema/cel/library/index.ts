@@ -55,14 +55,21 @@ export function functionNamed(style: Overload["style"], name: string, arity: num
     return paysForLists && value instanceof CelList ? value.slots.length : 0;
   };
   return (args) => {
-    const given = args.map(typeOf);
-    const overload = candidates.find(({ types }) => types.every((type, i) => type === given[i] || type === ANY));
+    const overload = candidates.find((each) => takes(each, args));
     if (!overload) return wrongType(/^\w/.test(name) ? `${name}()` : `"${name}"`, ...args);
-    spend(args.reduce<number>((steps, arg) => steps + costOf(arg), 1));
-    return overload.run(
-      ...args.map((arg, i) => (arg instanceof Boxed && overload.types[i] !== ANY ? arg.payload : arg)),
-    );
+    let steps = 1;
+    const payloads = args.map((arg, i) => {
+      steps += costOf(arg);
+      return arg instanceof Boxed && overload.types[i] !== ANY ? arg.payload : arg;
+    });
+    spend(steps);
+    return overload.run(...payloads);
   };
+}
+
+function takes({ types }: Overload, args: readonly CelValue[]): boolean {
+  for (let i = 0; i < types.length; i++) if (types[i] !== ANY && types[i] !== typeOf(args[i] ?? null)) return false;
+  return true;
 }
 
 export function typeNamed(name: string): CelType<unknown> | undefined {

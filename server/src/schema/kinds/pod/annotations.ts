@@ -26,6 +26,7 @@ const deletionCost: Shape = (text) =>
     : "a 32-bit whole number without a leading zero or plus";
 
 export function checkPodAnnotations(annotations: Field, spec: Field): void {
+  if (!annotations.isSet) return;
   let containers: Names | undefined;
   for (const annotation of annotations.entries()) {
     const { key } = annotation;

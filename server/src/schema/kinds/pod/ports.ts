@@ -27,8 +27,10 @@ function bindingOf(hostPort: Field): string | undefined {
   return `${address?.text ? `${address.text}:` : ""}${hostPort.number}/${protocol.text}`;
 }
 
-export function checkHostPorts(spec: Field): void {
-  const portsOf = (container: Field) => container.at("ports").items();
+const portsOf = (container: Field) => container.at("ports").items();
+
+export function checkHostPorts(spec: Field, containers: readonly Field[]): void {
+  if (!containers.some((container) => portsOf(container).some((port) => port.at("hostPort").isSet))) return;
   const hostPortsOf = (ports: readonly Field[]) => ports.map((port) => port.at("hostPort"));
   const ports = spec.at("containers").items().flatMap(portsOf);
   // Init containers run one at a time, and the server counts sidecars among them.

@@ -33,7 +33,7 @@ function checkAmount(amount: Field, nameShape: Shape): void {
 function amountsOf(resources: Field): Field[] {
   const limits = resources.at("limits");
   const requests = resources.at("requests");
-  return [...limits.entries(), ...requests.entries().filter(({ key, value }) => limits.at(key).value !== value)];
+  return limits.entries().concat(requests.entries().filter(({ key, value }) => limits.at(key).value !== value));
 }
 
 function checkRequirements(resources: Field, nameShape: Shape): void {
@@ -85,12 +85,22 @@ export function checkOverhead(overhead: Field): void {
 }
 
 /** `resources` and `overhead` of the pod as a whole. */
-export function checkPodResources(spec: Field): void {
-  checkOverhead(spec.at("overhead"));
-  spec.unlessDeployedFails(checkWholePages);
-
+export function checkPodResources(spec: Field, containers: readonly Field[]): void {
+  const overhead = spec.at("overhead");
   const resources = spec.at("resources");
-  if (!resources.isSet || !isMap(spec.value)) return;
+  if (overhead.isSet) checkOverhead(overhead);
+  if (overhead.isSet || hasPages(spec) || containers.some(hasPages)) spec.unlessDeployedFails(checkWholePages);
+  if (resources.isSet) checkSharedResources(resources, spec);
+}
+
+function hasPages(holder: Field): boolean {
+  const resources = holder.at("resources");
+  const names = ({ value }: Field) => isMap(value) && Object.keys(value).some(isHugePages);
+  return resources.isSet && (names(resources.at("limits")) || names(resources.at("requests")));
+}
+
+function checkSharedResources(resources: Field, spec: Field): void {
+  if (!isMap(spec.value)) return;
   resources.at("claims").forbid("in a pod's own resources");
   checkRequirements(resources, podResource);
   for (const amounts of ["requests", "limits"] as const) {
@@ -127,10 +137,6 @@ function checkWholePages(spec: Field): void {
       amount.mustBe("a whole number of pages");
     }
   };
-  const hasPages = (amounts: Field) => isMap(amounts.value) && Object.keys(amounts.value).some(isHugePages);
-  const holders = [spec.at("resources"), ...containersOf(spec).map((container) => container.at("resources"))];
-  for (const resources of holders) {
-    if (hasPages(resources.at("limits")) || hasPages(resources.at("requests"))) amountsOf(resources).forEach(check);
-  }
+  for (const holder of [spec, ...containersOf(spec)]) amountsOf(holder.at("resources")).forEach(check);
   spec.at("overhead").entries().forEach(check);
 }

@@ -3,7 +3,19 @@ import { checkLabels, checkSelector } from "../labels.ts";
 import { dnsSubdomain, labelValue, qualifiedName } from "../shapes.ts";
 import { checkAffinity, checkKeysAgainstSelector, checkLabelKeys } from "./affinity.ts";
 
+const SCHEDULING = new Set([
+  "nodeSelector",
+  "affinity",
+  "topologySpreadConstraints",
+  "tolerations",
+  "nodeName",
+  "priorityClassName",
+  "preemptionPolicy",
+  "schedulingGates",
+]);
+
 export function checkScheduling(spec: Field): void {
+  if (!spec.hasAny(SCHEDULING)) return;
   checkLabels(spec.at("nodeSelector"));
   checkAffinity(spec.at("affinity"));
   checkSpread(spec.at("topologySpreadConstraints"));

@@ -1,3 +1,4 @@
+import { hasKeys, isMap } from "../../../model/value.ts";
 import { NEWEST_MINOR } from "../../versions.ts";
 import { type Field, noRepeats } from "../field.ts";
 import { type Shape, shape } from "../shapes.ts";
@@ -54,8 +55,15 @@ const sysctlName = shape(
   'a kernel parameter, such as "net.core.somaxconn"',
 );
 
+const SHARING = new Set(["shareProcessNamespace", "hostUsers"]);
+
 export function checkPodSecurity(spec: Field): void {
   const context = spec.at("securityContext");
+  if (isMap(context.value) && hasKeys(context.value)) checkPodContext(context, spec);
+  if (spec.hasAny(SHARING)) checkSharing(spec);
+}
+
+function checkPodContext(context: Field, spec: Field): void {
   checkContext(context);
   for (const group of [context.at("fsGroup"), ...context.at("supplementalGroups").items()])
     group.inRange(0, LARGEST_ID);
@@ -70,7 +78,9 @@ export function checkPodSecurity(spec: Field): void {
   for (const name of sysctls) name.require().is(sysctlName);
   noRepeats(sysctls, "sysctl");
   if (sysctls.length > 0) spec.unlessDeployedFails(checkHostSysctls);
+}
 
+function checkSharing(spec: Field): void {
   const sharing = spec.at("shareProcessNamespace");
   if (sharing.value === true && spec.at("hostPID").value === true) sharing.forbid('together with "hostPID"');
   if (spec.at("hostUsers").value !== false) return;

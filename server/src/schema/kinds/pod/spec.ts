@@ -19,7 +19,7 @@ export function checkPodSpec(spec: Field, claimTemplates?: Field): void {
   const volumes = spec.at("volumes");
   const claims = spec.at("resourceClaims");
   checkVolumes(volumes, claimTemplates && new Names("volume", [claimTemplates], nameOfVolume));
-  checkResourceClaims(claims.items());
+  if (claims.isSet) checkResourceClaims(claims.items());
 
   const containers = containersOf(spec);
   const surroundings = {
@@ -34,8 +34,8 @@ export function checkPodSpec(spec: Field, claimTemplates?: Field): void {
     "container name",
   );
 
-  checkHostPorts(spec);
-  checkPodResources(spec);
+  checkHostPorts(spec, containers);
+  checkPodResources(spec, containers);
   checkPodSecurity(spec);
   checkOs(spec, containers);
   checkScheduling(spec);

@@ -10,6 +10,10 @@ const LATEST = new RegExp(`^(?![a-f0-9]{64}$)(?:${HOST}/)?${FOLDER}(?:/${FOLDER}
 const LONGEST_REFERENCE = 1024;
 
 export function pullPolicyOf(image: Value | undefined): Value {
-  const isLatest = typeof image === "string" && image.length <= LONGEST_REFERENCE && LATEST.test(image);
-  return given(image, isLatest ? "Always" : "IfNotPresent");
+  return given(image, typeof image === "string" && isLatest(image) ? "Always" : "IfNotPresent");
+}
+
+function isLatest(image: string): boolean {
+  const isPinned = image.lastIndexOf(":") > image.lastIndexOf("/") && !image.includes(":latest");
+  return !isPinned && image.length <= LONGEST_REFERENCE && LATEST.test(image);
 }

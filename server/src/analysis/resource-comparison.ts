@@ -1,0 +1,79 @@
+import { isSameContent, resourceChanges, withoutBookkeeping } from "../diff/changes.ts";
+import type { IgnoreRule } from "../diff/ignore.ts";
+import type { Prediction } from "../diff/predict.ts";
+import type { Change } from "../model/change.ts";
+import type { Identity } from "../model/identity.ts";
+import { eitherSecret } from "../model/secrecy.ts";
+import { isMap, stringAt, type Value, valueAt } from "../model/value.ts";
+import type { KindSchema } from "../schema/schema.ts";
+import type { Refusal } from "../schema/verdict.ts";
+import { comparisonOf, unknownLeafCaveats, unknownState } from "./comparison.ts";
+import type { Counterpart } from "./counterpart.ts";
+import { otherNamespaceCaveats } from "./deployed.ts";
+import type { Comparison } from "./report.ts";
+import type { Resource, Target } from "./target.ts";
+
+interface Compared {
+  readonly resource: Resource;
+  readonly target: Target;
+  readonly identity: Identity;
+  readonly schema: KindSchema | undefined;
+  readonly counterpart: Counterpart;
+  readonly prediction: Prediction;
+  readonly refusals: readonly Refusal[];
+  readonly ignore: readonly IgnoreRule[];
+}
+
+const NO_OWNERSHIP =
+  "Removals cannot be known: the deployed object has no record of what was applied (no managedFields and no last-applied annotation).";
+
+const forShow = (side: Value) => (isMap(side) ? withoutBookkeeping(side) : side);
+
+/** What the predicted apply changes in what is deployed. */
+export function compareResource(compared: Compared, showSecrets: boolean): Comparison {
+  const { resource, schema, counterpart, prediction, refusals, ignore } = compared;
+  const { lookup, deployed, manifest, handling, provenance } = counterpart;
+  if (lookup.kind === "unavailable") return unknownState(lookup.reason);
+  if (handling?.skipped) return { ...unknownState(handling.skipped), state: "unchanged" };
+
+  const placeOf = ({ op, path }: Change) => {
+    // A removed item's index is that of the deployed list, where it may now be a neighbour's.
+    const isItemRemoved = op === "remove" && typeof path.at(-1) === "number";
+    const written = prediction.manifestPath(isItemRemoved ? path.slice(0, -1) : path);
+    const isWritten = written.length === path.length && valueAt(manifest, written) !== undefined;
+    return { location: resource.origin(written, "key"), isWritten };
+  };
+  // Most resources are unchanged, and their report then keeps no second copy of them.
+  const isSame = deployed !== undefined && isSameContent(deployed, prediction.stored);
+  return comparisonOf(
+    {
+      deployed,
+      predicted: isSame ? deployed : prediction.stored,
+      changes: deployed && !isSame ? resourceChanges(deployed, prediction, schema, frozenPaths(refusals)) : [],
+      ignore,
+      schema: schema?.root,
+      caveats: caveatsOf(compared),
+      placeOf,
+      forShow,
+      isSecretAt: eitherSecret(resource.isSecretAt, provenance?.isSecretAt),
+    },
+    showSecrets,
+  );
+}
+
+/** The immutable fields that the apply would change. */
+function frozenPaths(refusals: readonly Refusal[]) {
+  return refusals.flatMap(({ code, storedPath }) => (code === "immutable-field" && storedPath ? [storedPath] : []));
+}
+
+function caveatsOf({ target, identity, counterpart, prediction }: Compared): string[] {
+  const { baseline, deployed, manifest, provenance } = counterpart;
+  if (!deployed) {
+    const isNamespaceAssumed = !target.namespace && !stringAt(manifest, "metadata", "namespace");
+    return (isNamespaceAssumed ? otherNamespaceCaveats(identity, baseline) : []).concat(provenance?.caveats ?? []);
+  }
+  const caveats = provenance ? [...provenance.caveats, ...unknownLeafCaveats(deployed)] : [];
+  if (counterpart.hasUnknowns) caveats.push(...unknownLeafCaveats(manifest));
+  if (!prediction.canSeeRemovals) caveats.push(NO_OWNERSHIP);
+  return caveats;
+}
