@@ -65,7 +65,9 @@ function numberText(value: number): string {
 function inlineText(text: string): string {
   const isMisleading = NOT_PLAIN.test(text) || AMBIGUOUS.test(text) || FALSE_SPACE.test(text);
   if (!isMisleading && isPrintable(text) && resolvePlain(text) === text) return text;
-  return JSON.stringify(text).replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  // YAML has no escape for half a surrogate pair. JSON has, and Go reads it as the replacement character.
+  const whole = text.replace(/\p{Surrogate}/gu, "\ufffd");
+  return JSON.stringify(whole).replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 function literalBlock(text: string, indent: string): string | undefined {

@@ -110,7 +110,8 @@ export class AssignmentReader {
     while (!this.isAtEnd) {
       const character = this.text.charAt(this.offset++);
       if (stops.includes(character)) return { text, stop: character };
-      text += character === "\\" && this.kind !== "set-literal" ? this.text.charAt(this.offset++) : character;
+      if (character !== "\\" || this.kind === "set-literal") text += character;
+      else if (!this.isAtEnd) text += this.text.charAt(this.offset++);
     }
     return { text, stop: undefined };
   }

@@ -9,14 +9,18 @@ const COMPARISON = new RegExp(
 const OTHER_SPELLINGS: Readonly<Record<string, string>> = { "=>": ">=", "=<": "<=", "~>": "~", "!=": "=" };
 
 /** Helm also takes `v1`, `1.2` and leading zeros, though not in a prerelease's number. */
+function partsOf(version: string): RegExpExecArray | undefined {
+  const parts = VERSION.exec(version);
+  return parts && !/(?:^-|\.)0\d+(?:\.|$)/.test(parts[4] ?? "") ? parts : undefined;
+}
+
 export function isVersion(text: string): boolean {
-  const parts = VERSION.exec(text);
-  return parts !== null && !/(?:^-|\.)0\d+(?:\.|$)/.test(parts[4] ?? "");
+  return partsOf(text) !== undefined;
 }
 
 /** Ranges as Helm's semver library reads them. An empty or malformed range holds nothing. */
 export function isInRange(version: string, range: string): boolean {
-  const parts = VERSION.exec(version);
+  const parts = partsOf(version);
   if (!parts || range === "") return false;
   if (version === range) return true;
   const [, major, minor = 0, patch = 0, prerelease = ""] = parts;
@@ -50,7 +54,7 @@ function holds(version: string, [, operator = "", numbers = "", prerelease = ""]
 
 /** One version with all three numbers. To Helm, `1.2` is a range. */
 export function isWholeVersion(text: string): boolean {
-  return VERSION.exec(text)?.[3] !== undefined;
+  return partsOf(text)?.[3] !== undefined;
 }
 
 export function isRange(text: string): boolean {

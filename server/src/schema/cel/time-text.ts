@@ -1,4 +1,5 @@
 // Durations and times, between text and nanoseconds.
+import { parseGoDuration as readGoDuration } from "../../model/duration.ts";
 import { remembered } from "../../model/remembered.ts";
 import { isGoTime } from "../formats/time.ts";
 
@@ -39,21 +40,6 @@ function scaled(whole: string, fraction: string, unit: bigint): bigint {
 
 export const parseGoDuration = remembered(readGoDuration);
 
-function readGoDuration(text: string): bigint | undefined {
-  const unsigned = text.replace(/^[+-]/, "");
-  if (unsigned === "0") return 0n;
-  let total = 0n;
-  let end = 0;
-  for (const [part, whole = "", fraction = "", unit = ""] of unsigned.matchAll(
-    /(?=\.?\d)(\d*)(?:\.(\d*))?(ns|[uµμm]s|[smh])/gy,
-  )) {
-    total += scaled(whole, fraction, lengthOfUnit(unit) ?? 0n);
-    end += part.length;
-  }
-  if (text.startsWith("-")) total = -total;
-  return end > 0 && end === unsigned.length && BigInt.asIntN(64, total) === total ? total : undefined;
-}
-
 /** Go's, or else the sum of every number that is followed by a unit, as in "2 weeks". */
 export function parseFieldDuration(text: string): bigint | undefined {
   let total = parseGoDuration(text);
@@ -93,7 +79,11 @@ export function wholeUnits(nanoseconds: bigint, unit: bigint): bigint {
 export function formatTimestamp({ time, offset }: Instant): string {
   const clock = (nanoseconds: bigint) => new Date(Number(wholeUnits(nanoseconds, SECOND)) * 1000).toISOString();
   const decimals = `.${String(time - wholeUnits(time, SECOND) * SECOND).padStart(9, "0")}`.replace(/\.?0*$/, "");
-  const zone = offset === 0n ? "Z" : `${offset < 0n ? "-" : "+"}${clock(offset < 0n ? -offset : offset).slice(11, 16)}`;
+  // Go takes an offset of 24 hours, which no clock shows.
+  const size = offset < 0n ? -offset : offset;
+  const twoDigits = (count: bigint) => String(count).padStart(2, "0");
+  const zone =
+    offset === 0n ? "Z" : `${offset < 0n ? "-" : "+"}${twoDigits(size / HOUR)}:${twoDigits((size % HOUR) / MINUTE)}`;
   return `${clock(time + offset).slice(0, -5)}${decimals}${zone}`;
 }
 

@@ -1,0 +1,12 @@
+// What several targets ask.
+import { ok } from "node:assert/strict";
+
+export function assertInside(text: string, { start, end }: { start: number; end: number }): void {
+  ok(start >= 0 && start <= end && end <= text.length, `${start}..${end} is no span of the text`);
+}
+
+export function pathsOf(value: unknown): (string | number)[][] {
+  const entries = typeof value === "object" && value !== null ? Object.entries(value) : [];
+  const step = (key: string) => (Array.isArray(value) ? Number(key) : key);
+  return [[], ...entries.flatMap(([key, item]) => pathsOf(item).map((path) => [step(key), ...path]))];
+}
