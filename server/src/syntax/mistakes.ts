@@ -84,6 +84,9 @@ export function unclosed({ text }: Cursor, open: number): Refusal {
 /** In the flow collection that starts at `open`, neither a comma nor the closing bracket follows an entry. */
 export function missingComma(cursor: Cursor, open: number): Refusal {
   const { text, at, lineStart, firstToken } = cursor;
+  // Pasted indentation passes for an entry, or for the rest of one.
+  const falseSpace = falseSpaceIn(text, firstToken, firstToken) ?? falseSpaceIn(text, cursor.start, cursor.start);
+  if (falseSpace) return falseSpace;
   const openLine = text.lastIndexOf("\n", open) + 1;
   const openIndent = text.slice(openLine, open + 1).search(/[^ \t-]/);
   const hasLeftBlock = lineStart > open && firstToken - lineStart <= openIndent;

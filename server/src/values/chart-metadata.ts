@@ -4,6 +4,7 @@ import { formatPath, type Path } from "../model/path.ts";
 import { isMap, type Value, valueAt } from "../model/value.ts";
 import { describeType, showValue } from "../model/wording.ts";
 import type { ParsedFile } from "../syntax/document.ts";
+import { slipsIn } from "../syntax/misreading.ts";
 import { type ChartMetadata, type Dependency, invalidChart, type ValueImport } from "./chart.ts";
 import { isVersion } from "./version-range.ts";
 
@@ -131,7 +132,8 @@ export function readMetadata(
   problems: PlacedFinding[],
 ): ChartMetadata | undefined {
   const fields = new Fields(chartYaml, problems);
-  if (!fields.isReadable) return undefined;
+  const warnings = chartYaml.documents.slice(0, 1).flatMap((document) => slipsIn(chartYaml, document));
+  if (!fields.isReadable) return void problems.push(...warnings);
   const [name, version, type] = [fields.text("name"), fields.text("version"), fields.text("type")];
   if (name === "" || (name.includes("/") && name !== "/"))
     fields.refuse(["name"], 'A chart needs a name, without "/".');
@@ -142,7 +144,16 @@ export function readMetadata(
   checkOtherFields(fields);
   const dependencies =
     (requirementsYaml && readDependencies(new Fields(requirementsYaml, problems))) ?? readDependencies(fields);
-  if (name === "") return undefined;
+  if (name === "") return void problems.push(...warnings);
   const [apiVersion, appVersion] = [fields.text("apiVersion") || "v1", fields.text("appVersion")];
-  return { apiVersion, name, version, appVersion, isLibrary: type === "library", dependencies, origin: fields.origin };
+  return {
+    apiVersion,
+    name,
+    version,
+    appVersion,
+    isLibrary: type === "library",
+    dependencies,
+    origin: fields.origin,
+    warnings,
+  };
 }

@@ -44,6 +44,8 @@ export interface ChartMetadata {
   readonly dependencies: readonly Dependency[] | undefined;
   /** Places in Chart.yaml. */
   readonly origin: Origin;
+  /** Of Chart.yaml, as a layer's. */
+  readonly warnings?: readonly PlacedFinding[];
 }
 
 export interface Chart extends ChartMetadata {

@@ -3,6 +3,7 @@ import { type Location, type Origin, startOf } from "../model/location.ts";
 import { isMap, type Value, type ValueMap, valueAt } from "../model/value.ts";
 import { describeType } from "../model/wording.ts";
 import type { Document, ParsedFile } from "../syntax/document.ts";
+import { slipsIn } from "../syntax/misreading.ts";
 import { parseFile } from "../syntax/parse.ts";
 import type { HelmMajor } from "./chart.ts";
 import { invalidValues, type Layer, overlayAll } from "./layer.ts";
@@ -97,5 +98,6 @@ export function fileLayer(written: ParsedFile, helm: HelmMajor): Layer {
     origin: originIn(parsed.file, documents),
     spelling: spellingOf(text, documents),
     problems: separators.length > 0 ? separators : documents.flatMap(problemsOf),
+    warnings: documents.flatMap((document) => slipsIn(parsed, document)),
   };
 }

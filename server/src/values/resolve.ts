@@ -116,6 +116,7 @@ export function resolveValues(chart: Chart, inputs: ValuesInputs, helm: HelmMajo
   const flags = SET_KINDS.flatMap((kind) => inputs.flags?.filter((flag) => flag.kind === kind) ?? []);
   const layers = [...inputs.files, ...flags];
   const problems = [...chart.problems, ...missingFrom(chart), ...layers.flatMap((layer) => layer.problems ?? [])];
+  for (const { warnings = [] } of [chart, chart.defaults, ...layers]) problems.push(...warnings);
   const fileValues = overlayAll(inputs.files.map(({ values }) => values));
   const userValues = flags.reduce((values, flag) => flag.applyTo(values, problems), fileValues);
 

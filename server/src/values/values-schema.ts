@@ -4,6 +4,7 @@ import { type Location, startOf } from "../model/location.ts";
 import { formatPath, type Path, type Step } from "../model/path.ts";
 import { isMap, isOpaque, setKey, type Value, type ValueMap, valueAt } from "../model/value.ts";
 import { count } from "../model/wording.ts";
+import { codePointName, FALSE_SPACE } from "../syntax/characters.ts";
 import { parseFile } from "../syntax/parse.ts";
 import { type ChartFile, type HelmMajor, invalidChart } from "./chart.ts";
 import type { Resolution, ResolvedChart } from "./resolve.ts";
@@ -19,7 +20,9 @@ function compileText(text: string): CompiledSchema {
   try {
     schema = JSON.parse(text) as Value;
   } catch {
-    return { kind: "refused", message: "it is not JSON, which has no comments or trailing commas", path: [] };
+    const space = FALSE_SPACE.exec(text.replace(/"(?:[^"\\\n]|\\.)*"?/g, ""))?.[0];
+    const cause = space ? `takes no ${codePointName(space)} for a space` : "has no comments or trailing commas";
+    return { kind: "refused", message: `it is not JSON, which ${cause}`, path: [] };
   }
   try {
     return compileSchema(schema);

@@ -37,8 +37,17 @@ function entriesIn(files: Files, path: string): readonly Entry[] {
   });
 }
 
-function entriesFor({ diagnostics, resources }: Report, root: string): Map<Diagnostic, Entry> {
-  const nameOf = (file: string) => displayPath(root, file);
+/** A file is named as in `known`: macOS may spell an accent as two characters, which git checks out as one elsewhere. */
+function entriesFor(
+  { diagnostics, resources }: Report,
+  root: string,
+  known: readonly Entry[] = [],
+): Map<Diagnostic, Entry> {
+  const spellings = new Map(known.map(({ file }) => [file.normalize(), file]));
+  const nameOf = (file: string) => {
+    const name = displayPath(root, file);
+    return spellings.get(name.normalize()) ?? name;
+  };
   const acceptable = diagnostics.filter(({ code, severity }) => severity !== "info" && !NEVER_ACCEPTED.has(code));
   const fingerprints = fingerprintsOf(acceptable, nameOf, resources);
   return new Map(
@@ -61,7 +70,7 @@ export function withoutAccepted(report: Report, scope: Scope, owns: (file: strin
   if (settings.baseline === undefined || settings.writesBaseline) return report;
   const entries = files.ask(entriesIn, resolve(root, settings.baseline));
   const unused = new Map(entries.map((entry) => [entry.fingerprint, entry]));
-  const found = entriesFor(report, root);
+  const found = entriesFor(report, root, entries);
   const diagnostics = report.diagnostics.filter((each) => !unused.delete(found.get(each)?.fingerprint ?? ""));
   const isInReach = reachOf(report, scope);
   const stale = [...unused.values()].filter((entry) => isInReach(entry) && owns(resolve(root, entry.file))).length;

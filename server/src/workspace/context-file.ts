@@ -2,6 +2,7 @@ import { describeFailure, type FileTree } from "../sources/file-tree.ts";
 import { readUnpacked } from "../sources/gzipped.ts";
 import type { Value } from "../model/value.ts";
 import type { ParsedFile } from "../syntax/document.ts";
+import { misreadingOf } from "../syntax/misreading.ts";
 import { JobError } from "./job-error.ts";
 
 interface ContextFile {
@@ -18,9 +19,10 @@ export function readContextFile(tree: FileTree, file: ContextFile): Value[] {
   const { path, title, limit, parse } = file;
   const read = file.mayBeGzipped ? readUnpacked(tree, path, limit) : tree.readText(path, limit);
   if (read.kind !== "read") throw new JobError(`Cannot read ${title}: ${describeFailure(read, limit)}.`);
-  return parse(path, read.content).documents.map(({ value, problems: [problem] }) => {
-    if (value !== undefined) return value;
-    const line = (problem?.location.range.start.line ?? 0) + 1;
-    throw new JobError(`Cannot read ${title}, line ${line}: ${problem?.message}`);
+  const parsed = parse(path, read.content);
+  return parsed.documents.map((document) => {
+    const problem = misreadingOf(parsed, document);
+    if (!problem) return document.value ?? null;
+    throw new JobError(`Cannot read ${title}, line ${problem.location.range.start.line + 1}: ${problem.message}`);
   });
 }

@@ -5,6 +5,7 @@ import { configuredRelease } from "./configured.ts";
 import { helmfile } from "./helmfile/index.ts";
 import { pulumiProgram } from "./pulumi/index.ts";
 import type { RootKind } from "./root.ts";
+import { unreadableRoot } from "./unreadable.ts";
 
 export const ROOT_KINDS: readonly RootKind[] = [
   fluxKustomization,
@@ -14,4 +15,5 @@ export const ROOT_KINDS: readonly RootKind[] = [
   helmfile,
   configuredRelease,
   pulumiProgram,
+  unreadableRoot([fluxKustomization, fluxHelmRelease, argoApplication, helmfile]),
 ];

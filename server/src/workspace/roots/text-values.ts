@@ -24,5 +24,6 @@ export function textLayer(files: Files, yaml: string, key: Location, helm: HelmM
     values: layer.values,
     origin: (below, side) => (below.length === 0 ? key : moved(layer.origin(below, side))),
     problems: layer.problems?.map((problem) => ({ ...problem, location: moved(problem.location), fix: undefined })),
+    warnings: layer.warnings?.map((warning) => ({ ...warning, location: moved(warning.location) })),
   };
 }
