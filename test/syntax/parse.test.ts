@@ -139,4 +139,16 @@ describe("positions", () => {
     expect(edited.documents[1].locate(["spec"], "key").range.start).toEqual({ line: 5, character: 0 });
     expect(edited.documents[1].entryAt(["missing"])).toBeUndefined();
   });
+
+  test("documents that are added, removed or reordered read as they would afresh", () => {
+    const fileOf = (keys, previous) =>
+      parseFile("a.yaml", Array.from(keys, (key) => `${String(key)}: 1\n`).join("---\n"), previous);
+    const summary = ({ documents }) => documents.map(({ value, locate }) => [value, locate([], "key")]);
+    const before = fileOf("abcdefgh");
+    for (const keys of ["abczdefgh", "abdefgh", "aabbcc", "hgfedcba"]) {
+      const after = fileOf(keys, before);
+      expect(summary(after)).toEqual(summary(fileOf(keys)));
+      expect(before.documents.some(({ value }) => value === after.documents.at(-1).value)).toBe(true);
+    }
+  });
 });

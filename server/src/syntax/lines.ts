@@ -43,10 +43,16 @@ export class Lines {
   }
 
   private starts(): number[] {
-    if (this.table) return this.table;
-    const starts = [0];
-    for (const lineBreak = /\r\n?|\n/g; lineBreak.test(this.text); ) starts.push(lineBreak.lastIndex);
-    this.table = starts;
-    return starts;
+    return (this.table ??= lineStarts(this.text));
   }
+}
+
+const LONE_RETURN = /\r(?!\n)/g;
+
+/** `indexOf` is several times as fast as a pattern for all three kinds of line break. */
+function lineStarts(written: string): number[] {
+  const text = written.includes("\r") ? written.replace(LONE_RETURN, "\n") : written;
+  const starts = [0];
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) starts.push(at + 1);
+  return starts;
 }

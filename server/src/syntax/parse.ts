@@ -10,7 +10,7 @@ import { splitYaml } from "./split.ts";
 
 /**
  * Reads YAML or JSON as kubectl does, and never throws. There is always at least one document.
- * A document whose text is also in `previous` is not read again, and keeps its `value` object.
+ * A document that an edit of `previous` left alone is not read again, and keeps its `value` object.
  */
 export function parseFile(file: string, text: string, previous?: ParsedFile): ParsedFile {
   return parse(file, text, true, previous);
@@ -36,26 +36,58 @@ function parse(
   const lines = new Lines(text);
   const json = splitJson(text, findsDuplicates);
   const format = json ? "json" : yaml;
-  const earlier = new Map<string, Reading>();
-  for (const document of previous?.documents ?? []) {
-    if (!(document instanceof PlacedDocument) || document.reading.format !== format) continue;
-    earlier.set(document.reading.text, document.reading);
-  }
-  const place = (span: Span, known?: Value): Document => {
+  const parts = json ?? splitYaml(text).map((span) => ({ span, value: undefined }));
+  const earlier = previous && new EarlierReadings(previous, format, parts.length);
+  const documents = parts.map(({ span, value }, index) => {
     const source = text.slice(span.start, span.end);
-    const reading = previous
-      ? (earlier.get(source) ?? new Reading(detach(source), format, known))
-      : new Reading(source, format, known);
+    const reading = earlier?.of(source, index) ?? new Reading(earlier ? detach(source) : source, format, value);
     return new PlacedDocument(file, lines, span, reading);
-  };
+  });
+  return parsedFile(file, text, lines, documents);
+}
+
+/** Apart from `parse`, whose closures see the previous version and would keep every one before it alive. */
+function parsedFile(file: string, text: string, lines: Lines, documents: readonly Document[]): ParsedFile {
   return {
     file,
     text,
-    documents: json?.map(({ span, value }) => place(span, value)) ?? splitYaml(text).map((span) => place(span)),
+    documents,
     positionAt: (offset) => lines.positionAt(offset),
     offsetAt: (position) => lines.offsetAt(position),
     rangeOf: (span) => lines.rangeOf(span),
   };
+}
+
+/** A table of all texts costs a pass over the file, which is worth it only when more than a few have moved. */
+const MISSES_BEFORE_TABLE = 3;
+
+/** The readings of a file's previous version. Most documents keep their place, counted from the top or the bottom. */
+class EarlierReadings {
+  private readonly readings: Reading[] = [];
+  private byText: Map<string, Reading> | undefined;
+  private misses = 0;
+
+  constructor(
+    previous: ParsedFile,
+    format: Format,
+    private readonly amountNow: number,
+  ) {
+    for (const document of previous.documents) {
+      if (document instanceof PlacedDocument && document.reading.format === format)
+        this.readings.push(document.reading);
+    }
+  }
+
+  of(text: string, index: number): Reading | undefined {
+    const { readings } = this;
+    const fromTop = readings[index];
+    if (fromTop?.text === text) return fromTop;
+    const fromBottom = readings[index + readings.length - this.amountNow];
+    if (fromBottom?.text === text) return fromBottom;
+    if (++this.misses <= MISSES_BEFORE_TABLE) return undefined;
+    this.byText ??= new Map(readings.map((reading) => [reading.text, reading]));
+    return this.byText.get(text);
+  }
 }
 
 /** V8's slices keep the whole string alive, so each edited document would hold on to an old version of its file. */

@@ -63,8 +63,13 @@ const unquoted = (text: string) => text.replace(/^(["'])(.*)\1$/, "$2");
 
 /** Undefined in a comment, in a scalar of several lines, and wherever else nothing can be suggested. */
 export function cursorAt(parsed: ParsedFile, offset: number): Cursor | undefined {
-  const lines = parsed.text.replace(/^\ufeff/, " ").split(/\r\n?|\n/);
-  const { line: own, character } = parsed.positionAt(offset);
+  const { start: top, end: bottom } = linesAround(parsed, offset);
+  const lines = parsed.text
+    .slice(top, bottom)
+    .replace(/^\ufeff/, " ")
+    .split(/\r\n?|\n/);
+  const { line: inFile, character } = parsed.positionAt(offset);
+  const own = inFile - parsed.positionAt(top).line;
   const first = lines.findLastIndex((line, i) => i <= own && SEPARATOR.test(line)) + 1;
   const root = new Written();
   const levels: Level[] = [];
@@ -116,6 +121,15 @@ export function cursorAt(parsed: ParsedFile, offset: number): Cursor | undefined
     }
   }
   return place && { ...place, root };
+}
+
+/** From the separator above the cursor to the one below, so that a long file is not cut up whole. */
+function linesAround({ text }: ParsedFile, offset: number): Span {
+  const last = text.slice(0, offset).lastIndexOf("\n---") + 1;
+  const start = SEPARATOR.test(text.slice(last, last + 4)) ? last : 0;
+  const next = /\n---\s/g;
+  next.lastIndex = offset;
+  return { start, end: next.test(text) ? next.lastIndex : text.length };
 }
 
 /** Within `{…}` and `[…]` that begin on the cursor's line. */

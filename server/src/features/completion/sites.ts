@@ -1,7 +1,7 @@
 import { documentAt } from "../../syntax/spot.ts";
 import { type Sight, type ValuesSite, valuesSitesIn } from "../sight.ts";
 import type { Written } from "./cursor.ts";
-import { stringAt } from "../../model/value.ts";
+import { stringAt, type Value } from "../../model/value.ts";
 
 /**
  * Where one open file's values were last seen. A HelmRelease that does not parse, or whose overlay is being
@@ -12,11 +12,17 @@ export class KnownSites {
 
   notice(sight: Sight): void {
     if (!sight.report.sources?.targets.some((target) => "chart" in target)) return;
-    for (const document of sight.parsed.documents) {
+    const { documents } = sight.parsed;
+    // A name that is being typed would leave a chart behind for each of its letters.
+    if (documents.every(({ value }) => value !== undefined)) {
+      const present = new Set(documents.map(({ value }) => keyOf(value)));
+      for (const key of this.byResource.keys()) if (!present.has(key)) this.byResource.delete(key);
+    }
+    for (const document of documents) {
       const { value } = document;
       const kind = stringAt(value, "kind");
       const sites = kind ? valuesSitesIn(sight, document) : [];
-      if (sites.length > 0) this.byResource.set(`${kind} ${stringAt(value, "metadata", "name") ?? ""}`, sites);
+      if (sites.length > 0) this.byResource.set(keyOf(value), sites);
     }
   }
 
@@ -26,4 +32,8 @@ export class KnownSites {
     const name = root.children.get("metadata")?.textOf("name") ?? "";
     return present.length > 0 ? present : (this.byResource.get(`${root.textOf("kind")} ${name}`) ?? []);
   }
+}
+
+function keyOf(value: Value | undefined): string {
+  return `${stringAt(value, "kind") ?? ""} ${stringAt(value, "metadata", "name") ?? ""}`;
 }
