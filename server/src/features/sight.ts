@@ -11,6 +11,8 @@ import { type Resolution, resolveValues } from "../values/resolve.ts";
 export interface Sight {
   readonly parsed: ParsedFile;
   readonly report: Report;
+  /** The workspace is still being read: the report knows this file alone, and has judged and compared nothing. */
+  readonly isEarly?: boolean;
   /** Where the file is a template: the nearest chart that holds it. */
   readonly chart?: Chart;
 }

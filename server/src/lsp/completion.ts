@@ -13,7 +13,7 @@ import { KnownSites } from "../features/completion/sites.ts";
 import type { Suggestion } from "../features/completion/suggestion.ts";
 import { bundledDescriptions } from "../sources/descriptions.ts";
 import { CONFIG_FILE } from "../workspace/config.ts";
-import { answerInSight, type Session, type View } from "./session.ts";
+import { answerPromptly, type Session, type View } from "./session.ts";
 
 export const COMPLETION_OPTIONS = { triggerCharacters: ["."] };
 
@@ -30,7 +30,7 @@ export class CompletionView implements View {
 
   constructor(private readonly session: Session) {
     session.editor.connection.onCompletion(({ textDocument: { uri }, position }, token) =>
-      answerInSight(session, uri, token, (sight) => {
+      answerPromptly(session, uri, token, (sight) => {
         const { parsed } = sight;
         const completion = completeAt(sight, parsed.offsetAt(position), {
           descriptions: this.descriptions,
@@ -40,7 +40,9 @@ export class CompletionView implements View {
         if (!completion) return [];
         const range = parsed.rangeOf(completion.span);
         const quote = /^["']/.exec(parsed.text.slice(completion.span.start, completion.span.end))?.[0] ?? "";
-        return completion.suggestions.map((suggestion, rank) => this.item(suggestion, rank, range, quote));
+        const items = completion.suggestions.map((suggestion, rank) => this.item(suggestion, rank, range, quote));
+        // The editor then asks again at the next keystroke.
+        return sight.isEarly ? { isIncomplete: true, items } : items;
       }),
     );
   }

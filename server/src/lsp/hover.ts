@@ -1,13 +1,12 @@
 import { MarkupKind } from "vscode-languageserver/node";
 import { hoverAt } from "../features/hover/index.ts";
 import { bundledDescriptions } from "../sources/descriptions.ts";
-import type { Session } from "./session.ts";
-import { answerInVicinity } from "./vicinity.ts";
+import { answerPromptly, type Session } from "./session.ts";
 
 export function serveHover(session: Session): void {
   const descriptions = bundledDescriptions();
   session.editor.connection.onHover(({ textDocument: { uri }, position }, token) =>
-    answerInVicinity(session, uri, token, (sight, vicinity) => {
+    answerPromptly(session, uri, token, (sight, vicinity) => {
       const hover = hoverAt(sight, vicinity, position, descriptions);
       return hover ? { contents: { kind: MarkupKind.Markdown, value: hover.markdown }, range: hover.range } : null;
     }),

@@ -3,9 +3,8 @@ import { definitionsAt, referencesAt } from "../features/navigation/definition.t
 import { linksIn } from "../features/navigation/links.ts";
 import { type Heading, outlineOf } from "../features/navigation/outline.ts";
 import type { Location } from "../model/location.ts";
-import type { Session } from "./session.ts";
+import { answerInSight, type Session } from "./session.ts";
 import { uriOf } from "./uri.ts";
-import { answerInVicinity } from "./vicinity.ts";
 
 export const NAVIGATION = {
   definitionProvider: true,
@@ -21,13 +20,13 @@ export function serveNavigation(session: Session): void {
   const located = ({ file, range }: Location) => ({ uri: uriOf(file), range });
 
   connection.onDefinition(({ textDocument: { uri }, position }, token) =>
-    answerInVicinity(session, uri, token, (sight, vicinity) => definitionsAt(sight, vicinity, position).map(located)),
+    answerInSight(session, uri, token, (sight, vicinity) => definitionsAt(sight, vicinity, position).map(located)),
   );
   connection.onReferences(({ textDocument: { uri }, position }, token) =>
-    answerInVicinity(session, uri, token, (sight, vicinity) => referencesAt(sight, vicinity, position).map(located)),
+    answerInSight(session, uri, token, (sight, vicinity) => referencesAt(sight, vicinity, position).map(located)),
   );
   connection.onDocumentLinks(({ textDocument: { uri } }, token) =>
-    answerInVicinity(session, uri, token, (sight, vicinity) =>
+    answerInSight(session, uri, token, (sight, vicinity) =>
       linksIn(sight, vicinity).map(({ span, target }) => ({
         range: sight.parsed.rangeOf(span),
         target: uriOf(target),
@@ -35,7 +34,7 @@ export function serveNavigation(session: Session): void {
     ),
   );
   connection.onDocumentSymbol(({ textDocument: { uri } }, token) =>
-    answerInVicinity(session, uri, token, (sight, vicinity) => {
+    answerInSight(session, uri, token, (sight, vicinity) => {
       const outline = outlineOf(sight, vicinity);
       return can.textDocument?.documentSymbol?.hierarchicalDocumentSymbolSupport
         ? outline.map(nested)

@@ -8,7 +8,6 @@ import { environmentsOf } from "../workspace/environments.ts";
 import { JobError } from "../workspace/job-error.ts";
 import type { Scope } from "../workspace/scope.ts";
 import { namesCluster } from "../workspace/settings.ts";
-import { inSlices } from "../workspace/slices.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { OVERVIEW, type Overview, type UriParams } from "./extension-protocol.ts";
 import { rowsOf } from "./overview-rows.ts";
@@ -42,11 +41,6 @@ async function overviewOf(workspace: Workspace, signal: AbortSignal): Promise<Ov
   const hasState = [scope.settings, ...scope.config.environments].some(({ state }) => state?.length);
   if (!hasState && !namesCluster(scope.settings)) return NO_BASELINE;
   const { files } = workspace.expand(["."]);
-  // Finding the targets is one step, which is short once the files are parsed.
-  await inSlices(
-    files.map((file) => () => workspace.parsed(file)),
-    signal,
-  );
   const report = await workspace.check(files, { signal });
   const compared = comparedIn(report, "");
   const pending = compared.filter(hasDiff).length;

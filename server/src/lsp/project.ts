@@ -1,6 +1,7 @@
 import { unknownState } from "../analysis/comparison.ts";
 import type { Report } from "../analysis/report.ts";
 import { JobError } from "../workspace/job-error.ts";
+import type { Patience } from "../workspace/scheduler.ts";
 import type { Settings } from "../workspace/settings.ts";
 import { Workspace } from "../workspace/workspace.ts";
 
@@ -43,10 +44,10 @@ export class Project {
     return this.failures.get(file);
   }
 
-  async check(file: string, signal: AbortSignal): Promise<Report> {
-    const suggested = this.workspaceWith(this.settings).suggestedContext;
+  async check(file: string, patience: Partial<Patience>): Promise<Report> {
+    const suggested = this.workspace.suggestedContext;
     if (suggested !== undefined && this.host.isTrusted) this.host.suggest(suggested);
-    const full = await this.checkWith(this.settings, file, signal);
+    const full = await this.checkWith(this.settings, file, patience);
     if (!(full instanceof JobError)) {
       this.failures.delete(file);
       return full;
@@ -55,16 +56,16 @@ export class Project {
     this.failures.set(file, full.message);
     for (const names of DISPENSABLE) {
       const lesser: Settings = { ...this.settings, ...Object.fromEntries(names.map((name) => [name, undefined])) };
-      const report = await this.checkWith(lesser, file, signal);
+      const report = await this.checkWith(lesser, file, patience);
       if (report instanceof JobError) continue;
       return this.settings.state && !lesser.state ? asUnknown(report, full.message) : report;
     }
     return { files: [file], diagnostics: [], resources: [] };
   }
 
-  private async checkWith(settings: Settings, file: string, signal: AbortSignal): Promise<Report | JobError> {
+  private async checkWith(settings: Settings, file: string, patience: Partial<Patience>): Promise<Report | JobError> {
     try {
-      return await this.workspaceWith(settings).check([file], { signal });
+      return await this.workspaceWith(settings).check([file], patience);
     } catch (error) {
       if (error instanceof JobError) return error;
       throw error;

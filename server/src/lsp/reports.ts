@@ -5,13 +5,20 @@ import { startOf } from "../model/location.ts";
 import type { Editor } from "./editor.ts";
 import type { Projects } from "./projects.ts";
 
+interface Check {
+  /** Undefined where an edit overtook it. */
+  readonly report: Promise<Report | undefined>;
+  /** Settles once the report turns out to need much reading. */
+  readonly delay: Promise<"delayed">;
+}
+
 /**
  * Each file's report, worked out at most once per version of the world. Any edit ends the version,
  * since any file may be another's schema, chart or state; the workspace's caches keep that cheap.
  */
 export class Reports {
   private version = new AbortController();
-  private readonly current = new Map<string, Promise<Report | undefined>>();
+  private readonly checks = new Map<string, Check>();
 
   constructor(
     private readonly editor: Editor,
@@ -26,26 +33,41 @@ export class Reports {
   invalidate(): void {
     this.version.abort();
     this.version = new AbortController();
-    this.current.clear();
+    this.checks.clear();
   }
 
   /** Never stale: work that an edit overtakes is dropped and done again. */
-  async of(file: string): Promise<Report> {
+  of(file: string): Promise<Report> {
+    return this.current(file, ({ report }) => report);
+  }
+
+  /** As `of`, for a request that cannot wait for a large workspace to be read. */
+  unlessDelayed(file: string): Promise<Report | "delayed"> {
+    return this.current(file, ({ report, delay }) => Promise.race([report, delay]));
+  }
+
+  private async current<Result>(file: string, wait: (check: Check) => Promise<Result | undefined>): Promise<Result> {
     for (;;) {
       const { signal } = this;
-      const pending = this.current.get(file) ?? this.check(file, signal);
-      this.current.set(file, pending);
-      const report = await pending;
-      if (report && !signal.aborted) return report;
+      const check = this.checks.get(file) ?? this.start(file, signal);
+      this.checks.set(file, check);
+      const result = await wait(check);
+      if (result && !signal.aborted) return result;
     }
   }
 
-  private async check(file: string, signal: AbortSignal): Promise<Report | undefined> {
+  private start(file: string, signal: AbortSignal): Check {
+    let onDelay = () => {};
+    const delay = new Promise<"delayed">((resolve) => (onDelay = () => resolve("delayed")));
+    return { report: this.check(file, signal, onDelay), delay };
+  }
+
+  private async check(file: string, signal: AbortSignal, onDelay: () => void): Promise<Report | undefined> {
     try {
       const project = await this.projects.projectOf(file);
       // One turn of the event loop lets in the edits that are already waiting, so a burst costs one check.
       await sleep(0);
-      return signal.aborted ? undefined : await project.check(file, signal);
+      return signal.aborted ? undefined : await project.check(file, { signal, onDelay });
     } catch (error) {
       if (signal.aborted) return undefined;
       this.editor.logBug(error);

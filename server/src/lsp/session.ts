@@ -1,13 +1,14 @@
 import { type CancellationToken, LSPErrorCodes, ResponseError } from "vscode-languageserver/node";
 import type { Report } from "../analysis/report.ts";
+import type { Vicinity } from "../features/navigation/vicinity.ts";
 import type { Sight } from "../features/sight.ts";
 import { chartOfTemplate } from "../workspace/chart-target.ts";
-import type { Workspace } from "../workspace/workspace.ts";
 import type { Editor } from "./editor.ts";
 import type { OpenFiles } from "./open-files.ts";
 import type { Projects } from "./projects.ts";
 import type { Reports } from "./reports.ts";
 import { fileOf } from "./uri.ts";
+import { vicinityOf } from "./vicinity.ts";
 
 /** What every request handler works with. */
 export interface Session {
@@ -47,17 +48,28 @@ export async function answer<Result>(
 }
 
 /** As `answer`, for a feature that needs the text too. */
-export async function answerInSight<Result>(
-  { open, reports, projects }: Session,
-  uri: string,
-  token: CancellationToken,
-  feature: (sight: Sight, workspace: Workspace) => Result,
-): Promise<Result | null> {
-  const file = fileOf(uri);
-  if (!open.get(file)) return null;
-  const project = await projects.projectOf(file);
-  const report = await cancellable(token, reports.of(file));
-  const { workspace } = project;
-  const parsed = workspace.parsed(file);
-  return parsed ? feature({ parsed, report, chart: chartOfTemplate(workspace.scope, file) }, workspace) : null;
+export const answerInSight = sightedBy((reports, file) => reports.of(file));
+
+/** As `answerInSight`, but with an early sight while a large workspace is being read. */
+export const answerPromptly = sightedBy((reports, file) => reports.unlessDelayed(file));
+
+function sightedBy(reportOn: (reports: Reports, file: string) => Promise<Report | "delayed">) {
+  return async <Result>(
+    { open, reports, projects }: Session,
+    uri: string,
+    token: CancellationToken,
+    feature: (sight: Sight, vicinity: Vicinity) => Result,
+  ): Promise<Result | null> => {
+    const file = fileOf(uri);
+    if (!open.get(file)) return null;
+    const project = await projects.projectOf(file);
+    const outcome = await cancellable(token, reportOn(reports, file));
+    const { workspace } = project;
+    // It may have been closed meanwhile.
+    const parsed = open.get(file) && workspace.parsed(file);
+    if (!parsed) return null;
+    const isEarly = outcome === "delayed";
+    const report = isEarly ? workspace.glance(file) : outcome;
+    return feature({ parsed, report, isEarly, chart: chartOfTemplate(workspace.scope, file) }, vicinityOf(workspace));
+  };
 }

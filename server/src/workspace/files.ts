@@ -5,6 +5,7 @@ import type { ParsedFile } from "../syntax/document.ts";
 import { parseFile } from "../syntax/parse.ts";
 import { type Answer, Memo } from "./memo.ts";
 import { OneRun } from "./one-run.ts";
+import { Pace } from "./pace.ts";
 
 /** Something worked out from files alone. Its answer is kept until a file that it read changes. */
 export type Question<Result> = (files: Files, key: string) => Result;
@@ -12,14 +13,19 @@ export type Question<Result> = (files: Files, key: string) => Result;
 /** An answer that is this very list again lets those that were worked out from it stand. */
 export const NOTHING: readonly never[] = [];
 
+/** A few milliseconds' worth. */
+const MOST_POLLED = 2000;
+
 /** What is on disk, under the editor's unsaved text, and all that was worked out from it. */
 export class FileStore {
   readonly memo = new Memo();
+  readonly pace = new Pace();
   readonly openTexts = new Map<string, string>();
   /** The last parse of each open file, so that an edit re-reads one document and not all. */
   readonly lastParses = new Map<string, ParsedFile>();
   private readonly stamps = new Map<string, string>();
   readonly oneRun = new OneRun();
+  private unpolled = this.stamps.entries();
   readonly files: Files = new Files(this, undefined);
 
   /** A store that serves one run never polls, and so keeps no stamps. */
@@ -43,6 +49,8 @@ export class FileStore {
       this.openTexts.set(path, text);
     }
     this.forget(path);
+    // Nobody may ask about a closed file again, and until then its doubtful answers would hold on to its text.
+    if (text === undefined) this.memo.forgetAbout(path);
   }
 
   noticeDiskChange(path: string): void {
@@ -51,10 +59,20 @@ export class FileStore {
     if (folder !== path && this.stamps.get(folder) !== stampOf(folder)) this.noticeDiskChange(folder);
   }
 
-  /** Whether anything that was read has changed on disk since. */
+  /** Whether anything that was read has changed on disk since. Of many files, each call looks at the next few. */
   poll(): boolean {
-    const changed = [...this.stamps].filter(([path, stamp]) => !this.openTexts.has(path) && stampOf(path) !== stamp);
-    for (const [path] of changed) this.forget(path);
+    const changed: string[] = [];
+    for (let left = Math.min(MOST_POLLED, this.stamps.size); left > 0; ) {
+      const { done, value } = this.unpolled.next();
+      if (done) {
+        this.unpolled = this.stamps.entries();
+        continue;
+      }
+      const [path, stamp] = value;
+      if (!this.openTexts.has(path) && stampOf(path) !== stamp) changed.push(path);
+      left--;
+    }
+    for (const path of changed) this.forget(path);
     return changed.length > 0;
   }
 
@@ -75,7 +93,9 @@ export class Files implements FileTree {
   ask<Result>(question: Question<Result>, key: string): Result {
     const { store } = this;
     if (store.isForOneRun) return store.oneRun.recall(question, this as Files, key);
-    return store.memo.recall(question, key, this.asker, (self) => question(new Files(store, self), key));
+    return store.memo.recall(question, key, this.asker, (self) =>
+      store.pace.answer(() => question(new Files(store, self), key)),
+    );
   }
 
   get isForOneRun(): boolean {
@@ -117,7 +137,9 @@ export class Files implements FileTree {
 
   private static readonly listing: Question<FileRead<readonly FolderEntry[]>> = (files, folder) => {
     files.store.track(folder, files.asker);
-    return files.store.tree.list(folder);
+    const read = files.store.tree.list(folder);
+    if (read.kind === "read") files.store.pace.noteNames(read.content.length);
+    return read;
   };
 
   private static readonly parsing: Question<FileRead<ParsedFile>> = (files, path) => {

@@ -1,6 +1,7 @@
 import type { Report } from "../analysis/report.ts";
 import type { Files, FileStore } from "./files.ts";
 import type { Jobs } from "./jobs.ts";
+import type { Patience } from "./scheduler.ts";
 
 interface Shelf {
   readonly files: Files;
@@ -18,11 +19,12 @@ export class KeptReports {
   ) {}
 
   /** `check` must read all through the files that it is given. */
-  async of(file: string, check: (files: Files) => Promise<Report>): Promise<Report> {
-    let shelf = this.store.files.ask(shelfFor, file);
+  async of(file: string, { signal, onDelay }: Patience, check: (files: Files) => Promise<Report>): Promise<Report> {
+    // To see whether a report still holds may take reading much, as after a switch of branch.
+    let shelf = await this.store.pace.run(() => this.store.files.ask(shelfFor, file), signal, onDelay);
     if (shelf.report) return shelf.report;
     if (shelf.isUsed) {
-      this.drop(file);
+      this.store.memo.forget(shelfFor, file);
       shelf = this.store.files.ask(shelfFor, file);
     }
     shelf.isUsed = true;
@@ -30,9 +32,5 @@ export class KeptReports {
     const report = await check(shelf.files);
     if (this.jobs.misses === misses) shelf.report = report;
     return report;
-  }
-
-  drop(file: string): void {
-    this.store.memo.forget(shelfFor, file);
   }
 }

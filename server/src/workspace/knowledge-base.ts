@@ -34,10 +34,7 @@ export class KnowledgeBase {
     const minor = settings.kubernetesMinor ?? baseline?.minor;
     const schemas = firstKnowing(
       [
-        () =>
-          catalogOf(
-            targets.flatMap((target) => ("chart" in target ? [] : target.resources)).map(({ object }) => object),
-          ),
+        () => ownCatalog(targets),
         () => named,
         () => files.ask(workspaceCatalog, scope.root),
         () => deployedCatalog(baseline),
@@ -60,6 +57,13 @@ export class KnowledgeBase {
       neighbours: neighboursOf(scope, targets),
       render: (request) => render(scope, request, minor),
     };
+  }
+
+  /** The built-in kinds and the targets' own CRDs, which take no reading. It serves to describe fields, not to judge. */
+  atHand(targets: readonly (Target | ChartTarget)[], scope: Scope): Knowledge {
+    const minor = scope.settings.kubernetesMinor;
+    const schemas = firstKnowing([() => ownCatalog(targets)], minor);
+    return { schemas, minor, ignore: [], showSecrets: false, render: (request) => render(scope, request, minor) };
   }
 
   /** Each target with what is known of its own environment, and what the report as a whole was compared with. */
@@ -89,4 +93,10 @@ export class KnowledgeBase {
 
   private readonly namedSchemas: Question<Catalog> = (files, sources) =>
     namedCatalog(files, this.scopeNow().root, JSON.parse(sources) as string[]);
+}
+
+function ownCatalog(targets: readonly (Target | ChartTarget)[]): Catalog {
+  return catalogOf(
+    targets.flatMap((target) => ("chart" in target ? [] : target.resources)).map(({ object }) => object),
+  );
 }

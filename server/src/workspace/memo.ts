@@ -89,6 +89,15 @@ export class Memo {
     answer?.forget();
   }
 
+  /** Forgets the answers whose key is `subject`, or has it as its last part. */
+  forgetAbout(subject: string): void {
+    const isAbout = (key: string) =>
+      key.endsWith(subject) && " \0".includes(key.charAt(key.length - subject.length - 1));
+    for (const byKey of this.answers.values()) {
+      for (const [key, answer] of byKey) if (isAbout(key)) answer.forget();
+    }
+  }
+
   private answer(question: object, key: string, work: (self: Answer) => unknown): Answer {
     const byKey = this.answers.get(question) ?? new Map<string, Answer>();
     this.answers.set(question, byKey);

@@ -6,13 +6,12 @@ import type { Cluster } from "./cluster.ts";
 import { DeadlineTimer } from "./deadline-timer.ts";
 import { requireKnownEnvironment } from "./environments.ts";
 import { JobError } from "./job-error.ts";
-import type { Jobs } from "./jobs.ts";
 import type { KnowledgeBase } from "./knowledge-base.ts";
 import { reportOn } from "./reporting.ts";
 import type { Request } from "./request.ts";
 import type { Scope } from "./scope.ts";
 import { namesCluster } from "./settings.ts";
-import { type Patience, settled } from "./slices.ts";
+import type { Patience, Scheduler } from "./scheduler.ts";
 
 /** Makes reports, against the cluster where one is named, and follows what the cluster and the clock do to them. */
 export class Reporter {
@@ -21,13 +20,13 @@ export class Reporter {
 
   constructor(
     private readonly base: KnowledgeBase,
-    private readonly jobs: Jobs,
+    private readonly scheduler: Scheduler,
     private readonly following: { readonly isFollowed: boolean; onChange(): void },
   ) {}
 
   report(scope: Scope, request: Request): Promise<Report> {
-    const { base, jobs } = this;
-    return this.withCluster(scope, request, (live) => reportOn(request, { scope, base, jobs, live }));
+    const { base, scheduler } = this;
+    return this.withCluster(scope, request, (live) => reportOn(request, { scope, base, scheduler, live }));
   }
 
   /** The health of all that is deployed. `named` is the namespace that the user gave, not the config. */
@@ -35,7 +34,7 @@ export class Reporter {
     return this.withCluster(scope, { files: [], ...patience }, async (live) => {
       const knowledge = this.base.about([], scope, live);
       const namespace = live ? (scope.settings.namespace ?? live.namespace ?? "default") : named;
-      const [resources = []] = await settled(this.jobs, [() => inventory(knowledge, namespace)], patience);
+      const [resources = []] = await this.scheduler.settled([() => inventory(knowledge, namespace)], patience);
       return reportOf([], [{ findings: scope.config.problems, resources }], knowledge);
     });
   }
@@ -60,7 +59,9 @@ export class Reporter {
     if (!namesCluster(settings)) return work();
     if (settings.state?.length)
       throw new JobError("Both a cluster and other state are named as what is deployed. Name only one.");
-    this.cluster ??= import("./cluster.ts").then(({ Cluster }) => new Cluster(scope, this.jobs, this.following));
+    this.cluster ??= import("./cluster.ts").then(
+      ({ Cluster }) => new Cluster(scope, this.scheduler.jobs, this.following),
+    );
     const report = await (await this.cluster).use(files, waits, work);
     // Only the real clock moves, so only under it can a deadline pass.
     if (this.following.isFollowed && !settings.now) this.deadlines.cover(report);

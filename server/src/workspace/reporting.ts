@@ -14,8 +14,7 @@ import { baselineAt, revisionOf } from "./revision.ts";
 import { displayPath } from "./paths.ts";
 import { hasSharedNotice, Share } from "./shards.ts";
 import type { Scope } from "./scope.ts";
-import { settled } from "./slices.ts";
-import type { Jobs } from "./jobs.ts";
+import type { Scheduler } from "./scheduler.ts";
 import type { Request } from "./request.ts";
 import type { KnowledgeBase } from "./knowledge-base.ts";
 
@@ -23,17 +22,18 @@ import type { KnowledgeBase } from "./knowledge-base.ts";
 export interface Means {
   readonly scope: Scope;
   readonly base: KnowledgeBase;
-  readonly jobs: Jobs;
+  readonly scheduler: Scheduler;
   readonly live?: Baseline;
 }
 
 const SKIPPED: Analysis = { findings: [], resources: [] };
 
 /** From files to their report: targets, then what is known, then each target's analysis. */
-export async function reportOn(request: Request, { scope, base, jobs, live }: Means): Promise<Report> {
+export async function reportOn(request: Request, { scope, base, scheduler, live }: Means): Promise<Report> {
   const { files } = request;
+  const { jobs } = scheduler;
   const { misses } = jobs;
-  const settle = <Result>(works: readonly (() => Result)[]) => settled(jobs, works, request);
+  const settle = <Result>(works: readonly (() => Result)[]) => scheduler.settled(works, request);
   const [targets = []] = await settle([() => request.targetsIn(scope)]);
   const present = base.about(targets, scope, live);
   const revision = revisionOf(scope);

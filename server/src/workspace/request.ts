@@ -5,7 +5,7 @@ import { statePaths } from "./expansion.ts";
 import { displayPath } from "./paths.ts";
 import { revisionOf } from "./revision.ts";
 import type { Scope } from "./scope.ts";
-import type { Patience } from "./slices.ts";
+import type { Patience } from "./scheduler.ts";
 import { targetsOf } from "./targets.ts";
 
 type Producer = (scope: Scope) => readonly (Target | ChartTarget)[];

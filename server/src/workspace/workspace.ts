@@ -16,7 +16,8 @@ import { Reporter } from "./reporter.ts";
 import { subjectOfChange, subjectOfChart, subjectOfFiles } from "./request.ts";
 import type { Scope } from "./scope.ts";
 import { namesCluster, type Settings, suggestedContext, withConfig } from "./settings.ts";
-import { type Patience, settled } from "./slices.ts";
+import { type Patience, Scheduler } from "./scheduler.ts";
+import { standaloneTargets } from "./standalone-targets.ts";
 
 export interface WorkspaceOptions {
   readonly root: string;
@@ -38,6 +39,8 @@ export class Workspace {
   private readonly isTrusted: boolean;
   private readonly isForOneRun: boolean;
   private readonly waits: boolean;
+  private readonly base: KnowledgeBase;
+  private readonly scheduler: Scheduler;
   private readonly reporter: Reporter;
   private readonly store: FileStore;
   private readonly listeners = new Set<() => void>();
@@ -54,11 +57,13 @@ export class Workspace {
     waits = isForOneRun,
     intercept,
   }: WorkspaceOptions) {
-    const base = new KnowledgeBase(() => this.scope, settings, intercept);
-    this.reporter = new Reporter(base, this.jobs, { isFollowed: !isForOneRun, onChange: () => this.announceChange() });
     this.root = root;
     this.settings = settings;
     this.store = new FileStore(isForOneRun);
+    this.base = new KnowledgeBase(() => this.scope, settings, intercept);
+    this.scheduler = new Scheduler(this.jobs, this.store.pace);
+    const following = { isFollowed: !isForOneRun, onChange: () => this.announceChange() };
+    this.reporter = new Reporter(this.base, this.scheduler, following);
     this.kept = new KeptReports(this.store, this.jobs);
     this.isTrusted = isTrusted;
     this.isForOneRun = isForOneRun;
@@ -69,8 +74,9 @@ export class Workspace {
     return this.scopeOver(this.store.files);
   }
 
-  private scopeOver(files: Files): Scope {
-    const { root, isTrusted, jobs } = this;
+  private scopeOver(files: Files, asker?: string): Scope {
+    const { root, isTrusted } = this;
+    const jobs: Scope["jobs"] = { ask: (job) => this.jobs.ask(job, asker) };
     const config = files.ask(configIn, root);
     const settings = withConfig(this.settings, config);
     const helm = () => settings.helm ?? (isTrusted ? installedHelmMajor() : undefined) ?? 4;
@@ -85,7 +91,7 @@ export class Workspace {
   setOpenText(file: string, text: string | undefined): void {
     this.store.setOpenText(file, text);
     if (text !== undefined) return;
-    this.kept.drop(file);
+    this.jobs.release(file);
     this.reporter.release(file);
   }
 
@@ -137,18 +143,26 @@ export class Workspace {
   }
 
   /** One run waits for its jobs. An editor gets what is known now, and hears of the rest through `onChange`. */
-  async check(files: readonly string[], { waits = this.waits, signal }: Partial<Patience> = {}): Promise<Report> {
-    const { scope, reporter } = this;
+  async check(files: readonly string[], asked: Partial<Patience> = {}): Promise<Report> {
+    const { scope, reporter, store } = this;
+    const patience = { waits: this.waits, ...asked };
     const { changedSince: ref } = this.settings;
-    if (ref !== undefined)
-      return reporter.report(scope, { ...(await subjectOfChange(scope, ref, files)), waits, signal });
-    const request = { ...subjectOfFiles(scope, files, !this.isForOneRun), waits, signal };
+    const subject =
+      ref === undefined ? subjectOfFiles(scope, files, !this.isForOneRun) : await subjectOfChange(scope, ref, files);
+    const request = { ...subject, ...patience };
     const [file, another] = files;
+    if (request.waits || !file || another || !store.openTexts.has(file)) return reporter.report(scope, request);
+    const report = (read: Files) => reporter.report(this.scopeOver(read, file), request);
     // What a cluster says changes without a file.
-    if (waits || !file || another || !this.store.openTexts.has(file) || namesCluster(scope.settings)) {
-      return reporter.report(scope, request);
-    }
-    return this.kept.of(file, (read) => reporter.report(this.scopeOver(read), request));
+    return namesCluster(scope.settings) ? report(store.files) : this.kept.of(file, patience, report);
+  }
+
+  /** What an open file is, taken alone. It judges and compares nothing, so it can stand in while a check is delayed. */
+  glance(file: string): Report {
+    const { scope } = this;
+    const targets = standaloneTargets(scope, [file], () => false);
+    const sources = { targets, knowledge: this.base.atHand(targets, scope) };
+    return { files: [file], diagnostics: [], resources: [], sources };
   }
 
   /** For values files that are said to be all of a chart's layers. */
@@ -163,7 +177,7 @@ export class Workspace {
 
   /** Does each piece of work, and again those that lacked a job's result, until none does. */
   settled<Result>(works: readonly (() => Result)[]): Promise<Result[]> {
-    return settled(this.jobs, works, { waits: true });
+    return this.scheduler.settled(works, { waits: true });
   }
 
   private announceChange(): void {

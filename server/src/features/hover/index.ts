@@ -14,6 +14,8 @@ export interface Hover {
   readonly range: Range | undefined;
 }
 
+const STILL_READING = "*driftlens is still reading the workspace, so CRDs, values and changes are not shown yet.*";
+
 /** The line's pending changes, then what is known of the field or the chart's value under the cursor. */
 export function hoverAt(
   sight: Sight,
@@ -28,9 +30,11 @@ export function hoverAt(
   const field = word && fieldAt(sight, vicinity, word);
   const sections = [
     changesAt(report, parsed.file, position.line),
-    value && describeValue(sight, vicinity, value.uses),
+    // Taken alone, a values file may seem to set what another layer overrides.
+    value && !sight.isEarly && describeValue(sight, vicinity, value.uses),
     field && describeField(field, descriptions),
     field && describeDeployed(sight, field),
+    sight.isEarly && (value ?? word) && STILL_READING,
   ].filter(Boolean);
   const span = (value ?? word)?.span;
   return sections.length > 0

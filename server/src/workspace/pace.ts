@@ -1,0 +1,67 @@
+import { setTimeout as sleep } from "node:timers/promises";
+
+/** A workspace with fewer names in its folders is read in one go. */
+const LARGE = 1000;
+const SLICE_MS = 8;
+/** An edit renews a few answers, however long they take. That is no reading of the workspace. */
+const FEWEST_ANSWERS = 40;
+
+class Pause extends Error {}
+
+interface Slice {
+  readonly start: number;
+  end?: number;
+  answers: number;
+  isOver: boolean;
+}
+
+/**
+ * Lets work that reads a large workspace give way to an editor's requests. Such work is synchronous, so it is broken
+ * off and begun anew; the answers that it finished are remembered, and each slice gets further than the last.
+ */
+export class Pace {
+  private names = 0;
+  private slice: Slice | undefined;
+
+  noteNames(amount: number): void {
+    this.names += amount;
+  }
+
+  /** `work` must bear being repeated. */
+  async run<Result>(work: () => Result, signal?: AbortSignal, onPause?: () => void): Promise<Result> {
+    for (;;) {
+      signal?.throwIfAborted();
+      const slice: Slice = { start: performance.now(), answers: 0, isOver: false };
+      this.slice = slice;
+      try {
+        const result = work();
+        if (!slice.isOver) return result;
+      } catch (error) {
+        if (!slice.isOver) throw error;
+      } finally {
+        this.slice = undefined;
+      }
+      onPause?.();
+      // A request takes several turns of the event loop, and an immediate would let in only one.
+      await sleep(1);
+    }
+  }
+
+  /** Works out one answer that is to be remembered, unless the slice is over. */
+  answer<Result>(work: () => Result): Result {
+    const { slice } = this;
+    if (!slice) return work();
+    slice.isOver ||=
+      this.names >= LARGE && slice.answers >= FEWEST_ANSWERS && performance.now() > (slice.end ?? Infinity);
+    if (slice.isOver) throw new Pause();
+    const result = work();
+    // Code in between may have caught the pause, and made a wrong answer of it.
+    if (slice.isOver) throw new Pause();
+    if (slice.answers++ === 0) {
+      // Going on for as long as it took to get back here keeps the whole linear.
+      const now = performance.now();
+      slice.end = now + Math.max(SLICE_MS, now - slice.start);
+    }
+    return result;
+  }
+}
