@@ -1,6 +1,7 @@
 import type { PlacedFinding } from "../model/finding.ts";
 import type { Location, Side } from "../model/location.ts";
 import type { Path } from "../model/path.ts";
+import { detached } from "../model/remembered.ts";
 import type { Value } from "../model/value.ts";
 import type { Document, Entry, ParsedFile, Span } from "./document.ts";
 import { splitJson } from "./json.ts";
@@ -40,7 +41,8 @@ function parse(
   const earlier = previous && new EarlierReadings(previous, format, parts.length);
   const documents = parts.map(({ span, value }, index) => {
     const source = text.slice(span.start, span.end);
-    const reading = earlier?.of(source, index) ?? new Reading(earlier ? detach(source) : source, format, value);
+    // Uncopied, each edited document would hold on to an old version of its file.
+    const reading = earlier?.of(source, index) ?? new Reading(earlier ? detached(source) : source, format, value);
     return new PlacedDocument(file, lines, span, reading);
   });
   return parsedFile(file, text, lines, documents);
@@ -88,11 +90,6 @@ class EarlierReadings {
     this.byText ??= new Map(readings.map((reading) => [reading.text, reading]));
     return this.byText.get(text);
   }
-}
-
-/** V8's slices keep the whole string alive, so each edited document would hold on to an old version of its file. */
-function detach(slice: string): string {
-  return ` ${slice}`.slice(1);
 }
 
 /** A reading at its place in one version of a file. */
