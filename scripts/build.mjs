@@ -1,6 +1,7 @@
 // Bundles the CLI (which is also the language server) and the VS Code client into dist/.
 import { spawnSync } from "node:child_process";
-import { chmodSync, rmSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { packAsText } from "./pack/bundling.mjs";
@@ -20,8 +21,6 @@ const shared = {
   preserveSymlinks: true,
 };
 
-// V8 checks only the length of the source that bytecode was made from.
-rmSync(join(root, "dist/main.bytecode"), { force: true });
 const cli = await build({
   ...shared,
   entryPoints: ["server/src/cli/main.ts"],
@@ -29,11 +28,23 @@ const cli = await build({
   banner: { js: '(function (require, __dirname) { "use strict";' },
   footer: { js: "})" },
   minifyWhitespace: true,
+  minifySyntax: true,
+  write: false,
   legalComments: "none",
   plugins: [packAsText],
 });
+// One character beyond ASCII, as regular expressions have, would double the size of the source in memory.
+const source = cli.outputFiles[0].text.replace(
+  /[\u0080-\uffff]/g,
+  (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+);
+const dist = join(root, "dist");
+mkdirSync(dist, { recursive: true });
+for (const name of readdirSync(dist)) if (name.endsWith(".bytecode")) rmSync(join(dist, name));
+writeFileSync(join(dist, "main.js"), source);
 await build({
   ...shared,
+  define: { BUILD_ID: JSON.stringify(createHash("sha256").update(source).digest("hex").slice(0, 16)) },
   entryPoints: ["server/src/cli/launch.ts"],
   outfile: "dist/driftlens.js",
   banner: { js: "#!/usr/bin/env node" },
@@ -61,6 +72,9 @@ writeNotices(
 writeDescriptions(root, join(root, "dist"));
 await writeRulePages(root, join(root, "dist/rules"));
 
-const sample = [join(root, "dist/driftlens.js"), "check", "deployment.yaml", "--state", "deployed.yaml"];
+// Each run adds the functions that it used to the saved bytecode.
 const env = { ...process.env, DRIFTLENS_SAVE_BYTECODE: "1" };
-spawnSync(process.execPath, sample, { cwd: join(root, "examples/deployment"), env });
+for (const example of ["deployment", "pipeline"]) {
+  const sample = [join(dist, "driftlens.js"), "check", ".", "--state", "deployed.yaml"];
+  spawnSync(process.execPath, sample, { cwd: join(root, "examples", example), env });
+}

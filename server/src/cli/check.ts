@@ -6,6 +6,7 @@ import { JobError } from "../workspace/job-error.ts";
 import { compareExports } from "../workspace/stack-exports.ts";
 import { Workspace, type WorkspaceOptions } from "../workspace/workspace.ts";
 import { chartInputs, hasValuesFlags, valuesFiles } from "./chart-inputs.ts";
+import { tuneCompilerFor } from "./compiler-tuning.ts";
 import { kubeconformSettings, mindUnreadInput, withoutIgnored } from "./kubeconform.ts";
 import type { CheckOptions } from "./options.ts";
 import { printReport } from "./output/print.ts";
@@ -86,5 +87,6 @@ export function checkerOf(workspace: Workspace, paths: string[], options: CheckO
     process.stderr.write(`driftlens: ${inert(`Skipped ${workspace.nameOf(path)}: ${reason}.`)}\n`);
   }
   if (files.length === 0) throw new JobError(`No YAML or JSON file in ${paths.join(", ") || "this folder"}.`);
+  tuneCompilerFor(files.length);
   return () => workspace.check(files);
 }

@@ -1,11 +1,13 @@
-// The program's entry. Compiling the bundle takes longer than checking a manifest, so the build saves V8's bytecode.
-// V8 takes that only from the same version of itself, and otherwise compiles as usual.
-import { readFileSync, writeFileSync } from "node:fs";
+// The program's entry. Compiling the bundle takes longer than checking a manifest, so V8's bytecode is kept beside it.
+import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
 
+/** A hash of the bundle, from the build. V8 itself checks only the length of the source that bytecode was made from. */
+declare const BUILD_ID: string;
+
 const filename = join(__dirname, "main.js");
-const bytecodeFile = join(__dirname, "main.bytecode");
+const bytecodeFile = join(__dirname, `main.${BUILD_ID}.${process.arch}-${process.versions.v8}.bytecode`);
 
 function savedBytecode(): Buffer | undefined {
   try {
@@ -15,9 +17,34 @@ function savedBytecode(): Buffer | undefined {
   }
 }
 
-// The bundle is already wrapped in a function.
-const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData: savedBytecode() });
-// Only functions that have run are compiled, so the build saves at the end of a sample run.
-if (process.env.DRIFTLENS_SAVE_BYTECODE)
-  process.once("exit", () => writeFileSync(bytecodeFile, script.createCachedData()));
-(script.runInThisContext() as (load: NodeJS.Require, folder: string) => void)(require, __dirname);
+function saveBytecodeAtExit(): void {
+  const { cachedDataVersionTag } = require("node:v8") as typeof import("node:v8");
+  const tag = cachedDataVersionTag();
+  process.once("exit", () => {
+    // A large run changes V8's flags, and no new process would take what was saved under those.
+    if (cachedDataVersionTag() !== tag) return;
+    const draft = `${bytecodeFile}.${process.pid}.bytecode`;
+    try {
+      writeFileSync(draft, script.createCachedData());
+      renameSync(draft, bytecodeFile);
+    } catch {
+      // An installation that is read-only starts a little more slowly.
+    }
+  });
+}
+
+/** Most runs use none of these, and each takes milliseconds to load. */
+const ON_FIRST_USE = new Set(["node:child_process", "node:crypto", "node:os", "node:zlib"]);
+
+function load(id: string): unknown {
+  if (!ON_FIRST_USE.has(id)) return require(id);
+  return new Proxy({}, { get: (_, name) => (require(id) as Record<PropertyKey, unknown>)[name] });
+}
+
+// The bundle is ASCII, and already wrapped in a function.
+const cachedData = savedBytecode();
+const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
+// Only functions that have run are compiled, so it is saved at the end of a run that does the main job.
+const isMainJob = ["check", "diff", "lsp"].includes(process.argv[2] ?? "");
+if (process.env.DRIFTLENS_SAVE_BYTECODE || (!cachedData && isMainJob)) saveBytecodeAtExit();
+(script.runInThisContext() as (loader: typeof load, folder: string) => void)(load, __dirname);

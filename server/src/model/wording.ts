@@ -20,7 +20,8 @@ export function describeType(value: Value): string {
 
 /** "1 error", "2 errors". */
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${amount.toLocaleString("en-US")} ${amount === 1 ? noun : plural}`;
+  // `toLocaleString` would load locale data, which takes longer than checking a manifest.
+  return `${String(amount).replace(/\B(?=(?:\d{3})+$)/g, ",")} ${amount === 1 ? noun : plural}`;
 }
 
 /** "a, b or c", cut short after `most` items. */

@@ -123,7 +123,7 @@ class BlockReader {
     const map: ValueMap = {};
     builder.enter(start);
     do {
-      const key = usualKeyAt(cursor.text, cursor.at);
+      const key = usualKeyAt(cursor);
       if (key !== undefined) this.usualPair(map, indent, key);
       else if (cursor.isAtIndicator(QUESTION)) this.explicitPair(map, indent);
       else this.pair(map, indent);
@@ -199,7 +199,7 @@ class BlockReader {
   private isAtKey(): boolean {
     const { cursor } = this;
     const { at: start, text } = cursor;
-    if (usualKeyAt(text, start) !== undefined) return true;
+    if (usualKeyAt(cursor) !== undefined) return true;
     let code = cursor.code();
     for (let properties = 0; properties < 2 && (code === BANG || code === AMPERSAND); properties++) {
       if (code === BANG) readTag(cursor);

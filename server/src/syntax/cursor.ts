@@ -1,4 +1,5 @@
 import { CARRIAGE_RETURN, END, HASH, LINE_FEED, SPACE, TAB } from "./characters.ts";
+import { codesOf } from "./codes.ts";
 import { tabInIndentation } from "./mistakes.ts";
 
 /** A place in one document's text, which knows its column. */
@@ -11,10 +12,15 @@ export class Cursor {
   start = 0;
   end = 0;
 
-  constructor(readonly text: string) {}
+  /** The text's UTF-16 units and then `END`. They hold until the next cursor is made. */
+  readonly codes: Uint16Array;
+
+  constructor(readonly text: string) {
+    this.codes = codesOf(text);
+  }
 
   codeAt(offset: number): number {
-    return offset < this.text.length ? this.text.charCodeAt(offset) : END;
+    return this.codes[offset] ?? END;
   }
 
   code(): number {

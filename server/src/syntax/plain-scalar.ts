@@ -22,11 +22,11 @@ export function startsPlain(cursor: Cursor, isInFlow: boolean): boolean {
 
 /** Moves to what ends an unquoted scalar on this line, and gives the end of its text. */
 export function skipPlainLine(cursor: Cursor, isInFlow: boolean): number {
-  const { text } = cursor;
+  const { text, codes } = cursor;
   let at = cursor.at;
   let end = at;
-  for (; at < text.length; at++) {
-    const code = text.charCodeAt(at);
+  for (; ; at++) {
+    const code = codes[at] ?? END;
     if (code <= SPACE) {
       if (code === SPACE || code === TAB) continue;
       break;
