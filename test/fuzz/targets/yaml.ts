@@ -15,7 +15,7 @@ const DIALECT = [
   // The package folds an empty line after an escaped line break.
   /\\\r?\n[ \t]*\r?\n/,
   // In brackets, go-yaml needs a space after the colon of a plain key, and none after the mark of a key.
-  /[^"'\s]:[,[\]{}]/,
+  /[^"']:[,[\]{}]/,
   /[[{,]\s*\?\S/,
   // It ends the name of an anchor sooner.
   /[&*][\w-]+[?:%@`]/,
@@ -32,7 +32,7 @@ const DIALECT = [
 /** The same value, at places that differ by a mark or a comment. */
 const OTHER_PLACES = [
   // We start a map at the anchor or tag of its first key, and an empty key after those.
-  /(?:^|[\s[{,])[&!].*:(?:\s|$)|[[{,]\s*[&!]/,
+  /(?:^|[\s[{,])[&!][^\n]*:(?:\s|$)|[[{,]\s*[&!]/,
   // We end an empty block of text before its comment.
   /[|>][-+\d]*[ \t]+#/,
 ];
