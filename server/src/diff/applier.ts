@@ -1,6 +1,7 @@
 import { toJson } from "../model/json.ts";
-import { getKey, isMap, mapAt, setKey, stringAt, Unknown, type ValueMap, valueAt } from "../model/value.ts";
+import { getKey, hasKeys, isMap, setKey, stringAt, Unknown, type ValueMap, valueAt } from "../model/value.ts";
 import { type ApplyMode, DEPLOY_TOOLS, type DeployTool, KUBECTL } from "./deploy-tools.ts";
+import { EditedMap } from "./edited-map.ts";
 import type { ManagedEntry } from "./ownership.ts";
 
 export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
@@ -111,22 +112,23 @@ export function lastApplied(deployed: ValueMap | undefined): ValueMap | undefine
 export function asSent(manifest: ValueMap, deployed: ValueMap, { tool, mode }: Applier): ValueMap {
   const written = getKey(manifest, "metadata") ?? {};
   if (!isMap(written)) return manifest;
-  const metadata = { ...written };
+  const metadata = new EditedMap(written);
   const namespace = stringAt(deployed, "metadata", "namespace");
-  if (namespace) metadata.namespace ||= namespace;
-  else if (stringAt(deployed, "metadata", "uid")) delete metadata.namespace;
+  if (namespace) metadata.set("namespace", written.namespace || namespace);
+  else if (stringAt(deployed, "metadata", "uid")) metadata.delete("namespace");
   for (const field of ["labels", "annotations"] as const) {
-    const own = getKey(metadata, field) ?? {};
+    const own = written[field] ?? {};
     if (!isMap(own)) continue;
     const added: ValueMap = {};
-    const live = mapAt(deployed, "metadata", field) ?? {};
     for (const key of tool[field]) {
-      const value = getKey(live, key);
+      const value = valueAt(deployed, ["metadata", field, key]);
       if (value !== undefined) setKey(added, key, value);
     }
+    if (hasKeys(added)) metadata.set(field, tool.isHelm ? { ...own, ...added } : { ...added, ...own });
     // A client-side apply always sends an annotation, so leaving `annotations` out never deletes the whole map.
-    const isSent = Object.keys(added).length > 0 || (field === "annotations" && mode === "client");
-    if (isSent) metadata[field] = tool.isHelm ? { ...own, ...added } : { ...added, ...own };
+    else if (field === "annotations" && mode === "client") metadata.set(field, own);
   }
-  return { ...manifest, metadata };
+  const sent = new EditedMap(manifest);
+  sent.set("metadata", metadata.value);
+  return sent.value;
 }

@@ -54,6 +54,7 @@ export function withoutBookkeeping(object: ValueMap): ValueMap {
 
 /** A quick test that `withoutBookkeeping` gives equal objects. It may say no where they only mean the same. */
 export function isSameContent(a: ValueMap, b: ValueMap): boolean {
+  if (a === b) return true;
   return (
     isEqualBut(a, b, APART_AT_TOP) &&
     isEqualBut(a.metadata, b.metadata, APART_IN_METADATA) &&

@@ -1,4 +1,4 @@
-import { getKey, setKey, type Value, type ValueMap } from "../model/value.ts";
+import { copyOf, getKey, setKey, type Value, type ValueMap } from "../model/value.ts";
 
 /** A map that is copied on its first real edit, so that what an apply leaves alone is shared and costs nothing. */
 export class EditedMap {
@@ -12,12 +12,12 @@ export class EditedMap {
 
   set(key: string, value: Value): void {
     if (getKey(this.value, key) === value) return;
-    this.copy ??= { ...this.original };
+    this.copy ??= copyOf(this.original);
     setKey(this.copy, key, value);
   }
 
   delete(key: string): void {
-    this.copy ??= { ...this.original };
+    this.copy ??= copyOf(this.original);
     delete this.copy[key];
   }
 }

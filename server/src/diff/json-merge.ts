@@ -1,4 +1,4 @@
-import { getKey, hasKeys, isEqual, isMap, setKey, type Value, type ValueMap } from "../model/value.ts";
+import { copyOf, getKey, hasKeys, isEqual, isMap, setKey, type Value, type ValueMap } from "../model/value.ts";
 
 /**
  * Client-side apply for a custom resource: maps merge, and a list that differs is replaced whole. kubectl sends what
@@ -47,7 +47,7 @@ function setUnlessEmpty(map: ValueMap, key: string, value: ValueMap): void {
 /** RFC 7386. */
 function patched(target: ValueMap, patch: ValueMap): ValueMap {
   if (!hasKeys(patch)) return target;
-  const result = { ...target };
+  const result = copyOf(target);
   for (const key in patch) {
     const value = patch[key] ?? null;
     const old = getKey(target, key);

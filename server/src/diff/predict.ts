@@ -1,6 +1,6 @@
 import type { Finding } from "../model/finding.ts";
 import type { Path } from "../model/path.ts";
-import { type ValueMap, valueAt } from "../model/value.ts";
+import { isMap, type ValueMap, valueAt } from "../model/value.ts";
 import type { KindSchema, Schema } from "../schema/schema.ts";
 import { storedForm } from "../schema/stored/index.ts";
 import { type Applier, asSent, inferApplier, isOwnEntry, lastApplied } from "./applier.ts";
@@ -67,7 +67,7 @@ export function predictApply(apply: Apply): Prediction {
   const outcome = isClientSide ? clientSide(situation) : serverSide(situation);
 
   let { merged: stored, canSeeRemovals } = outcome;
-  if (schema) stored = storedForm(stored, schema, deployed);
+  if (schema) stored = stored === deployed && isFromServer(deployed) ? deployed : storedForm(stored, schema, deployed);
   else if (deployed) {
     const { object, isGuess } = withLikelyDefaults(stored, deployed, previous, root, isClientSide);
     stored = object;
@@ -83,6 +83,11 @@ export function predictApply(apply: Apply): Prediction {
     previous,
     manifestPath: pathsInto(manifest, stored, root),
   };
+}
+
+/** Such an object is in its stored form already, and an apply that edits nothing leaves it so. */
+function isFromServer({ metadata }: ValueMap): boolean {
+  return isMap(metadata) && metadata.uid !== undefined && metadata.resourceVersion !== undefined;
 }
 
 const NO_OWNERS: Ownership = { ours: [], others: [] };

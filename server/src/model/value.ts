@@ -79,6 +79,13 @@ export function hasKeys(map: ValueMap): boolean {
   return false;
 }
 
+/** For a copy that gets more keys, which V8 adds several times more slowly to one made by spreading. */
+export function copyOf(map: ValueMap): ValueMap {
+  const copy: ValueMap = {};
+  for (const key in map) setKey(copy, key, map[key] ?? null);
+  return copy;
+}
+
 export function setKey(map: ValueMap, key: string, value: Value): void {
   if (key === "__proto__") {
     Object.defineProperty(map, key, { value, enumerable: true, writable: true, configurable: true });

@@ -1,5 +1,5 @@
 import { perObject } from "../model/remembered.ts";
-import { isMap, setKey, type Value, type ValueMap } from "../model/value.ts";
+import { copyOf, isMap, setKey, type Value, type ValueMap } from "../model/value.ts";
 import { childSchema, type KindSchema, type Schema } from "./schema.ts";
 
 /**
@@ -46,13 +46,13 @@ function defaultMap(map: ValueMap, schema: Schema): ValueMap {
     const kept = written === null && !field.nullable ? field.default : written;
     const value = kept === undefined ? undefined : withDefaults(kept, field);
     if (Object.is(value, written)) continue;
-    if (result === map) result = { ...map };
+    if (result === map) result = copyOf(map);
     if (value === undefined) delete result[key];
     else setKey(result, key, value);
   }
   for (const { key, value } of defaultsOf(schema)) {
     if (Object.hasOwn(map, key)) continue;
-    if (result === map) result = { ...map };
+    if (result === map) result = copyOf(map);
     setKey(result, key, value);
   }
   return result;

@@ -6,7 +6,7 @@ import { checkDurations } from "./durations/index.ts";
 import { checkCelRules } from "./cel/check.ts";
 import { checkKindRules } from "./kinds/index.ts";
 import type { KindSchema } from "./schema.ts";
-import { asReadBack } from "./stored/index.ts";
+import { asReadBack, storedForm } from "./stored/index.ts";
 import { type SchemaFinding, validateObject } from "./validate.ts";
 import { isRatcheted } from "./validation/ratchet.ts";
 
@@ -30,8 +30,13 @@ export interface Refusal extends Finding {
 
 /** All that the server would refuse, and then the warnings, which carry their `severity`. */
 export function judge(submission: Submission): Refusal[] {
-  const { manifest, kind } = submission;
-  return refusals(submission).concat(checkDeprecation(manifest, kind), checkDurations(manifest, kind));
+  const { manifest, stored, deployed, kind } = submission;
+  let refused = refusals(submission);
+  // A deployed object that was taken as stored may have been trimmed by hand, and lack its defaults.
+  if (refused.length > 0 && stored === deployed) {
+    refused = refusals({ ...submission, stored: storedForm(deployed, kind, deployed) });
+  }
+  return refused.concat(checkDeprecation(manifest, kind), checkDurations(manifest, kind));
 }
 
 function refusals(submission: Submission): Refusal[] {

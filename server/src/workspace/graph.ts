@@ -5,7 +5,7 @@ import { placeInChart } from "./chart-folders.ts";
 import { type Files, NOTHING } from "./files.ts";
 import { inputsOfBuild, kustomizationIn } from "./kustomize/index.ts";
 import { dataFilesIn, objectsIn, repositoryAt } from "./repository.ts";
-import { ROOT_KINDS } from "./roots/index.ts";
+import { kindsThatMayDeclare, ROOT_KINDS } from "./roots/index.ts";
 import type { Inputs, Root, RootKind } from "./roots/root.ts";
 
 export interface KindedRoot extends Root {
@@ -28,7 +28,7 @@ export function asRoot(resource: Resource): KindedRoot | undefined {
 /** The roots of a file, as they are written. */
 export function rootsIn(files: Files, file: string): readonly KindedRoot[] {
   const text = files.readText(file);
-  const kinds = ROOT_KINDS.filter((kind) => text.kind === "read" && kind.mayDeclare(file, text.content));
+  const kinds = text.kind === "read" ? kindsThatMayDeclare(file, text.content) : [];
   const parsed = kinds.length > 0 ? files.parse(file) : undefined;
   if (parsed?.kind !== "read") return NOTHING;
   const own = kinds.flatMap((kind) =>

@@ -14,8 +14,16 @@ export function isDateTime(text: string): boolean {
 
 const GO_TIME = /^(.{10})T(?:[01]?\d|2[0-3]):[0-5]\d:[0-5]\d(?:[.,](\d+))?(?:Z|[+-](?:[01]\d|2[0-4]):(?:[0-5]\d|60))$/;
 
+const STORED_TIME = /^2\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\dZ$/;
+
+/** A quick yes for most times that a server wrote, on the days that every month has. */
+export function isStoredTime(text: string): boolean {
+  return STORED_TIME.test(text);
+}
+
 /** A built-in kind's time, which Go's own RFC 3339 reader takes. A MicroTime has exactly six decimals. */
 export function isGoTime(text: string, decimals?: number): boolean {
+  if (decimals === undefined && isStoredTime(text)) return true;
   const [, date = "", fraction = ""] = GO_TIME.exec(text) ?? [];
   return isDate(date) && (decimals === undefined || fraction.length === decimals);
 }

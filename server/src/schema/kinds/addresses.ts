@@ -3,7 +3,9 @@ import type { Shape } from "./shapes.ts";
 
 // Built-in kinds read addresses leniently: leading zeros pass, and `::ffff:10.0.0.1` is an IPv4 address.
 
-export const ipAddress: Shape = (text) => (isCidr(`${text}/0`) ? undefined : "an IP address");
+const IPV4 = /^(?:(?:1?\d?\d|2[0-4]\d|25[0-5])\.){3}(?:1?\d?\d|2[0-4]\d|25[0-5])$/;
+
+export const ipAddress: Shape = (text) => (IPV4.test(text) || isCidr(`${text}/0`) ? undefined : "an IP address");
 
 export const cidr: Shape = (text) => (isCidr(text) ? undefined : 'a CIDR range, such as "10.0.0.0/8"');
 
@@ -21,7 +23,7 @@ function bitsOf(address: string): bigint {
 
 export function familyOf(text: string | undefined): "IPv4" | "IPv6" | undefined {
   if (text === undefined || ipAddress(text)) return undefined;
-  return bitsOf(text) >> 32n === 0xffffn ? "IPv4" : "IPv6";
+  return !text.includes(":") || bitsOf(text) >> 32n === 0xffffn ? "IPv4" : "IPv6";
 }
 
 /** Whether a valid address or range is a part of the valid range `outer`, and not the whole. */

@@ -1,6 +1,6 @@
 import { groupOf } from "../../model/identity.ts";
 import { perObject } from "../../model/remembered.ts";
-import { isMap, mapAt, type ValueMap } from "../../model/value.ts";
+import { copyOf, isMap, mapAt, type ValueMap } from "../../model/value.ts";
 import { withSchemaDefaults } from "../defaulting.ts";
 import type { KindSchema } from "../schema.ts";
 import { assign, type Draft } from "./draft.ts";
@@ -19,7 +19,7 @@ function storedBuiltIn(object: ValueMap, kind: KindSchema, deployed: ValueMap | 
 
 /** A custom resource stays JSON, but for its metadata. */
 function storedCustom(object: ValueMap, kind: KindSchema): Draft {
-  const draft = { ...withSchemaDefaults(object, kind) };
+  const draft = copyOf(withSchemaDefaults(object, kind));
   const { metadata } = draft;
   const schema = kind.root.properties?.get("metadata");
   if (isMap(metadata)) draft.metadata = schema ? roundTrip(metadata, schema, () => true) : { ...metadata };

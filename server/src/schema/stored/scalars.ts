@@ -1,5 +1,6 @@
 import { remembered } from "../../model/remembered.ts";
 import type { Value } from "../../model/value.ts";
+import { isStoredTime } from "../formats/time.ts";
 import { formatQuantity, parseQuantity, roundQuantityUp } from "../quantity.ts";
 
 // Scalars that Go parses and prints again. One that doesn't parse stays as it is, for validation to refuse.
@@ -21,7 +22,7 @@ const TIME = /^(\d{4}-\d\d-\d\d)T(?:[01]\d|2[0-3]):\d\d:\d\d(\.\d+)?(?:Z|[+-]\d\
 
 /** In UTC, to the second or the microsecond. Go's zero time is stored as null. */
 export function storedTime(value: Value, hasMicroseconds: boolean): Value {
-  if (typeof value !== "string") return value;
+  if (typeof value !== "string" || (!hasMicroseconds && isStoredTime(value))) return value;
   const [, day, fraction = ""] = TIME.exec(value) ?? [];
   if (day === undefined || (hasMicroseconds && fraction.length !== 7)) return value;
   const time = new Date(value.replace(fraction, ""));

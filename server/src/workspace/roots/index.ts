@@ -17,3 +17,12 @@ export const ROOT_KINDS: readonly RootKind[] = [
   pulumiProgram,
   unreadableRoot([fluxKustomization, fluxHelmRelease, argoApplication, helmfile]),
 ];
+
+const MARKS = [...new Set(ROOT_KINDS.flatMap((kind) => kind.marks ?? []))];
+const KNOWN_BY_NAME = ROOT_KINDS.filter((kind) => !kind.marks);
+
+/** The kinds for which a file is worth parsing. */
+export function kindsThatMayDeclare(file: string, text: string): readonly RootKind[] {
+  const candidates = MARKS.some((mark) => text.includes(mark)) ? ROOT_KINDS : KNOWN_BY_NAME;
+  return candidates.filter((kind) => kind.mayDeclare(file, text));
+}

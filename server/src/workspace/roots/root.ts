@@ -36,6 +36,8 @@ export interface Inputs {
 
 /** A tool that deploys. To add one, write this and list it in index.ts. */
 export interface RootKind {
+  /** Where its files are known by their text, what each has in it. Most files have none, and are asked no more. */
+  readonly marks?: readonly string[];
   /** A cheap look at a file, to spare parsing it. */
   mayDeclare(file: string, text: string): boolean;
   /** For a root that is a Kubernetes object. */

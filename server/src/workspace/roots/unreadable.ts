@@ -21,6 +21,7 @@ const MOST_PATHS = 100;
 export function unreadableRoot(kinds: readonly RootKind[]): RootKind {
   const mayDeclare = (file: string, text: string) => kinds.some((kind) => kind.mayDeclare(file, text));
   return {
+    marks: kinds.flatMap((kind) => kind.marks ?? []),
     mayDeclare,
     declaredIn: (parsed) =>
       parsed.documents.flatMap((document) => {

@@ -14,6 +14,7 @@ function isArgo(object: ValueMap, kind: string): boolean {
 }
 
 export const argoApplication: RootKind = {
+  marks: [GROUP],
   mayDeclare: (_file, text) => text.includes(GROUP) && text.includes("Application"),
   matches: (object) => isArgo(object, "Application"),
   inputsOf: ({ resource }, repository) => inputsOfApplication(resource, repository),
@@ -21,6 +22,7 @@ export const argoApplication: RootKind = {
 };
 
 export const argoApplicationSet: RootKind = {
+  marks: [GROUP],
   mayDeclare: (_file, text) => text.includes(GROUP) && text.includes("ApplicationSet"),
   matches: (object) => isArgo(object, "ApplicationSet"),
   inputsOf({ resource }, repository) {

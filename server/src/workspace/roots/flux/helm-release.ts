@@ -19,6 +19,7 @@ import { valuesFrom } from "./values-from.ts";
 const LONGEST_RELEASE_NAME = 53;
 
 export const fluxHelmRelease: RootKind = {
+  marks: [".toolkit.fluxcd.io/"],
   mayDeclare: (_file, text) => text.includes("helm.toolkit.fluxcd.io/v"),
   matches: (object) => isFluxKind(object, "helm", "HelmRelease"),
   inputsOf(root, repository) {

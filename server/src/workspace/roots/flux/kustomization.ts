@@ -20,6 +20,7 @@ const ADDITIONS = new Map([
 ]);
 
 export const fluxKustomization: RootKind = {
+  marks: [".toolkit.fluxcd.io/"],
   mayDeclare: (_file, text) => text.includes("kustomize.toolkit.fluxcd.io/v"),
   matches: (object) => isFluxKind(object, "kustomize", "Kustomization"),
   inputsOf(root, repository) {

@@ -21,6 +21,7 @@ const REWRITES = [
 ];
 
 export const helmfile: RootKind = {
+  marks: ["releases:"],
   mayDeclare(file, text) {
     if (!text.includes("releases:") || !/^releases:/m.test(text)) return false;
     const isNamed = basename(file).startsWith("helmfile") || basename(dirname(file)) === "helmfile.d";
