@@ -7,7 +7,7 @@ import { resolvePlain } from "./scalars.ts";
 
 const LONGEST = 64;
 const SLOTS = 2048;
-const names = new Array<string>(SLOTS).fill("");
+const names = Array.from({ length: SLOTS }, () => "");
 const spellings = new Uint8Array(SLOTS * LONGEST);
 
 const IN_WORD = new Uint8Array(128).map((_, code) => Number(/[\w./-]/.test(String.fromCharCode(code))));
