@@ -12,7 +12,7 @@ import {
   window,
   workspace,
 } from "vscode";
-import { OVERVIEW, type Overview, type Row } from "../../server/src/lsp/extension-protocol.ts";
+import { OVERVIEW, type Overview, type Row, SHOW_DIFF } from "../../server/src/lsp/extension-protocol.ts";
 import type { Server } from "./server.ts";
 
 const VIEW = "driftlens.changes";
@@ -93,7 +93,7 @@ function itemOf(node: Node): TreeItem {
 }
 
 function commandOf({ diff, place }: Node): Command | undefined {
-  if (diff) return { title: "Show the diff", command: "driftlens.showDiff", arguments: [diff] };
+  if (diff) return { title: "Show the diff", command: SHOW_DIFF, arguments: [diff] };
   if (!place) return undefined;
   const selection = new Range(place.line, place.character, place.line, place.character);
   return { title: "Open", command: "vscode.open", arguments: [Uri.parse(place.uri), { selection }] };

@@ -1,6 +1,11 @@
 import { commands, type ExtensionContext, Uri, ViewColumn, workspace } from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
-import { type ClientOptions, OPEN_SIDES, type OpenSidesParams } from "../../server/src/lsp/extension-protocol.ts";
+import {
+  type ClientOptions,
+  FETCH,
+  OPEN_SIDES,
+  type OpenSidesParams,
+} from "../../server/src/lsp/extension-protocol.ts";
 import { showChangesTree } from "./changes-tree.ts";
 import { chooseFolder } from "./folders.ts";
 import { chooseBaseline } from "./picker.ts";
@@ -61,7 +66,7 @@ export async function deactivate(): Promise<void> {
 
 async function fetchFolder(): Promise<void> {
   const folder = await chooseFolder();
-  if (folder) await commands.executeCommand("driftlens.fetch", { uri: folder.uri.toString() });
+  if (folder) await commands.executeCommand(FETCH, { uri: folder.uri.toString() });
 }
 
 /** Beside the source, which stays in view: the diff follows what is typed there. */

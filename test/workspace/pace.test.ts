@@ -34,7 +34,7 @@ test("a check that pauses to read a large workspace ends as one that does not, a
   expect(await checked(workspace, false)).toEqual({ ...paced, pauses: 0 });
 
   writeFiles(workspace.root, { "z/crd.yaml": WIDGET_CRD.replace("integer", "string") });
-  await expect.poll(() => workspace.pollDisk()).toBe(true);
+  await expect.poll(() => workspace.pollDisk(300)).toBe(true);
   expect(await findingsIn(workspace, ["a.yaml"])).toEqual([]);
 });
 

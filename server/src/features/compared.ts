@@ -22,8 +22,9 @@ export function comparedIn(report: Report, file: string): Compared[] {
   const twins = new Map<string, number>();
   const perLine = new Map<number, number>();
   const found = report.resources.flatMap((resource) => {
+    // A location costs a second reading of its document.
+    if (!resource.comparison) return [];
     const { comparison, location, target, kind, namespace = "", name } = resource;
-    if (!comparison) return [];
     const key = [target, kind, namespace, name].join("/");
     const ordinal = twins.get(key) ?? 0;
     twins.set(key, ordinal + 1);
@@ -55,11 +56,15 @@ export function summaryOf({ comparison, baseline }: Compared): string {
       return `No changes from ${baseline}`;
     case "unknown":
       return `Not compared with ${baseline}`;
-    case "changed": {
-      const consequences = new Set(comparison.changes.flatMap((change) => change.consequences ?? []));
-      return [`${count(comparison.changes.length, "change")} from ${baseline}`, ...consequences].join(" · ");
-    }
+    case "changed":
+      return [`${count(comparison.changes.length, "change")} from ${baseline}`, ...consequencesOf(comparison)].join(
+        " · ",
+      );
   }
+}
+
+export function consequencesOf({ changes }: Comparison): string[] {
+  return [...new Set(changes.flatMap((change) => change.consequences ?? []))];
 }
 
 /** The changes that one resource has on one line of the file. */

@@ -18,11 +18,20 @@ export function markdownText(text: string): string {
   return oneLine(text).replace(/[\\`*_[\]<>#|~&$@]|:(?=\/\/)|(?<=www)\./gi, "\\$&");
 }
 
-/** The fence is longer than any run of backticks inside, so no line can close it. */
+/** Longer than any run of backticks in the text, so that nothing there can close it. */
+function fenceFor(text: string, shortest: number): string {
+  return "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), shortest));
+}
+
+export function markdownCode(text: string): string {
+  const fence = fenceFor(text, 1);
+  const padding = fence.length > 1 ? " " : "";
+  return `${fence}${padding}${oneLine(text)}${padding}${fence}`;
+}
+
 export function markdownBlock(language: string, lines: readonly string[]): string {
   const body = lines.map(oneLine).join("\n");
-  const longest = (body.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
+  const fence = fenceFor(body, 3);
   return `${fence}${language}\n${body}\n${fence}`;
 }
 

@@ -3,11 +3,7 @@ import type { Report } from "../analysis/report.ts";
 import type { ChartTarget, Target } from "../analysis/target.ts";
 import { toYaml } from "../syntax/print.ts";
 import { oneLine } from "./escape.ts";
-import { resolutionOf } from "./sight.ts";
-
-export function chartsIn({ sources }: Report): ChartTarget[] {
-  return (sources?.targets ?? []).filter((target) => "chart" in target);
-}
+import { chartsIn, resolutionOf } from "./sight.ts";
 
 /** Whether a program makes the manifests, so that they are worth a preview. */
 export function isBuilt({ sources }: Report): boolean {

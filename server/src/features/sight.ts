@@ -25,10 +25,13 @@ export interface ValuesSite {
   readonly prefix: Path;
 }
 
+export function chartsIn({ sources }: Report): ChartTarget[] {
+  return (sources?.targets ?? []).filter((target) => "chart" in target);
+}
+
 /** One for each environment that the document's values are deployed in. */
 export function valuesSitesIn({ parsed, report }: Sight, document: Document): ValuesSite[] {
-  const charts = (report.sources?.targets ?? []).filter((target) => "chart" in target);
-  return charts.flatMap((target) =>
+  return chartsIn(report).flatMap((target) =>
     [target.chart.defaults, ...target.inputs.files].flatMap((layer): ValuesSite[] => {
       if (layer.name !== parsed.file) return [];
       if (layer === target.chart.defaults || layer.spelling) return [{ target, layer, prefix: [] }];

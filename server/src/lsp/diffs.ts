@@ -1,27 +1,20 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Command, MessageType } from "vscode-languageserver/node";
 import { type Compared, comparedIn, hasDiff, nameOf } from "../features/compared.ts";
 import { oneLine } from "../features/escape.ts";
 import { explain, type SideName, sideText, unifiedDiff } from "../features/sides.ts";
-import { OPEN_SIDES, type OpenSidesParams } from "./extension-protocol.ts";
+import { temporaryFolder } from "../sources/temporary-folder.ts";
+import { type DiffSubject, OPEN_SIDES, type OpenSidesParams, SHOW_DIFF } from "./extension-protocol.ts";
 import type { Session, View } from "./session.ts";
 import { fileOf, uriOf } from "./uri.ts";
 
-export const SHOW_DIFF = "driftlens.showDiff";
 export const SIDE_SCHEME = "driftlens";
 
 const MOST_SIDES_KEPT = 64;
 const GONE = "This resource is no longer in an open file, or the file has an error that hides it.";
 
-/** A resource in a document. */
-interface Subject {
-  readonly uri: string;
-  readonly resource: string;
-}
-
-export function showDiffCommand(title: string, subject: Subject): Command {
+export function showDiffCommand(title: string, subject: DiffSubject): Command {
   return { title, command: SHOW_DIFF, arguments: [subject] };
 }
 
@@ -55,13 +48,13 @@ export class DiffsView implements View {
   }
 
   /** The file need not be open: a diff can outlive its source's tab. */
-  private async find({ uri, resource }: Subject): Promise<Compared | undefined> {
+  private async find({ uri, resource }: DiffSubject): Promise<Compared | undefined> {
     const file = fileOf(uri);
     if (file === uri && !this.session.open.get(file)) return undefined;
     return comparedIn(await this.session.reports.of(file), file).find(({ id }) => id === resource);
   }
 
-  async show(subject: Subject): Promise<void> {
+  async show(subject: DiffSubject): Promise<void> {
     const { editor } = this.session;
     const compared = await this.find(subject);
     if (!compared || !hasDiff(compared)) {
@@ -87,17 +80,11 @@ export class DiffsView implements View {
 
   /** Each under a new name, as an editor would show its old buffer for a name that it knows. */
   private write(compared: Compared): string {
-    this.folder ??= privateFolder();
+    this.folder ??= temporaryFolder("diff").path;
     const path = join(this.folder, `${fileName(compared)}-${++this.written}.diff`);
     writeFileSync(path, unifiedDiff(compared), { mode: 0o600 });
     return path;
   }
-}
-
-function privateFolder(): string {
-  const folder = mkdtempSync(join(tmpdir(), "driftlens-"));
-  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
 }
 
 function fileName(compared: Compared): string {
@@ -108,12 +95,12 @@ function fileName(compared: Compared): string {
 
 // The subject is in base64url because editors re-encode every other character of a URI in their own way.
 
-function sideUri(side: SideName, compared: Compared, { uri, resource }: Subject): string {
+function sideUri(side: SideName, compared: Compared, { uri, resource }: DiffSubject): string {
   const query = Buffer.from(`${uri}\n${resource}`).toString("base64url");
   return `${SIDE_SCHEME}:/${side}/${fileName(compared)}.yaml?${query}`;
 }
 
-function parseSideUri(sideUri: string): { side: SideName; subject: Subject } {
+function parseSideUri(sideUri: string): { side: SideName; subject: DiffSubject } {
   const query = sideUri.slice(sideUri.indexOf("?") + 1);
   const [uri = "", ...rest] = Buffer.from(query, "base64url").toString().split("\n");
   const side = sideUri.startsWith(`${SIDE_SCHEME}:/deployed/`) ? "deployed" : "predicted";

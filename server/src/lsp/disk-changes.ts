@@ -4,8 +4,10 @@ import type { Projects } from "./projects.ts";
 import { fileOf } from "./uri.ts";
 
 const WATCHED = "**/*.{yaml,yml,json,tpl,tgz}";
+/** A few milliseconds' worth, so that no request waits for a poll of a large workspace. */
+const MOST_POLLED = 2000;
 const SHORTEST_PAUSE_MS = 1000;
-/** However many files there are, polling takes about a hundredth of the time. */
+/** However slow the disk is, polling takes about a hundredth of the time. */
 const PAUSE_PER_POLL_TIME = 100;
 
 /** Hears the editor's watcher, and polls as well: some editors have none, and none looks outside its folders. */
@@ -25,7 +27,7 @@ export function followDisk(editor: Editor, projects: Projects, onChange: () => v
   function poll(): void {
     const start = performance.now();
     try {
-      if (projects.workspaces().filter((workspace) => workspace.pollDisk()).length > 0) onChange();
+      if (projects.workspaces().filter((workspace) => workspace.pollDisk(MOST_POLLED)).length > 0) onChange();
     } catch (error) {
       editor.logBug(error);
     }

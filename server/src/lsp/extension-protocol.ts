@@ -10,6 +10,17 @@ export interface ClientOptions {
   readonly hasViews?: boolean;
 }
 
+/** A command of the server's, whose argument is a `DiffSubject`. */
+export const SHOW_DIFF = "driftlens.showDiff";
+
+/** A resource in a document. */
+export interface DiffSubject extends UriParams {
+  readonly resource: string;
+}
+
+/** A command of the server's, whose argument is `UriParams`. */
+export const FETCH = "driftlens.fetch";
+
 /** A notification from the server. */
 export const OPEN_SIDES = "driftlens/openSides";
 
@@ -73,7 +84,6 @@ export interface Row {
   readonly label: string;
   readonly detail?: string;
   readonly place?: { readonly uri: string; readonly line: number; readonly character: number };
-  /** The argument of the command `driftlens.showDiff`. */
-  readonly diff?: { readonly uri: string; readonly resource: string };
+  readonly diff?: DiffSubject;
   readonly children?: readonly Row[];
 }

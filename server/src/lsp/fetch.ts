@@ -3,10 +3,9 @@ import type { Report } from "../analysis/report.ts";
 import type { Range } from "../model/location.ts";
 import { JobError } from "../workspace/job-error.ts";
 import type { Editor } from "./editor.ts";
+import { FETCH } from "./extension-protocol.ts";
 import type { Projects } from "./projects.ts";
 import { fileOf } from "./uri.ts";
-
-export const FETCH = "driftlens.fetch";
 
 /** On a notice that a download may settle. Any kind's CRD may come with a chart that another file names. */
 export function fetchCommands({ diagnostics }: Report, uri: string, { start, end }: Range): Command[] {

@@ -1,5 +1,5 @@
 import type { PlacedChange } from "../analysis/report.ts";
-import { type Compared, hasDiff, nameOf } from "../features/compared.ts";
+import { type Compared, consequencesOf, hasDiff, nameOf } from "../features/compared.ts";
 import { oneLine } from "../features/escape.ts";
 import type { Location } from "../model/location.ts";
 import { count, showValue } from "../model/wording.ts";
@@ -34,12 +34,11 @@ function groups<Item>(items: readonly Item[], keyOf: (item: Item) => string): [s
 function rowOf(compared: Compared): Row {
   const { id, resource, comparison } = compared;
   const { state, changes, caveats } = comparison;
-  const consequences = new Set(changes.flatMap((change) => change.consequences ?? []));
   const outcome = state === "changed" ? count(changes.length, "change") : state === "unknown" ? "not compared" : state;
   return {
     kind: state === "unchanged" ? "changed" : state,
     label: oneLine(nameOf(compared)),
-    detail: [outcome, ...consequences].join(" · "),
+    detail: [outcome, ...consequencesOf(comparison)].join(" · "),
     place: placeOf(resource.location),
     diff: hasDiff(compared) ? { uri: uriOf(resource.location.file), resource: id } : undefined,
     children: [...changes.map(changeRow), ...caveats.map((text): Row => ({ kind: "caveat", label: oneLine(text) }))],

@@ -1,6 +1,7 @@
 import { dirname, isAbsolute, join } from "node:path";
 import { disk } from "../sources/disk.ts";
 import { foldersAbove, isWithin } from "../sources/walk.ts";
+import { CONFIG_FILE } from "../workspace/config.ts";
 
 /** The folder whose settings and context a file gets: the innermost of the editor's that holds it, else the first. */
 export function rootOf(file: string, folders: readonly string[]): string {
@@ -13,7 +14,7 @@ export function rootOf(file: string, folders: readonly string[]): string {
 function projectAround(file: string): string {
   let chart: string | undefined;
   for (const folder of foldersAbove(file)) {
-    if (disk.kindOf(join(folder, ".driftlens.yaml")) || disk.kindOf(join(folder, ".git"))) return folder;
+    if (disk.kindOf(join(folder, CONFIG_FILE)) || disk.kindOf(join(folder, ".git"))) return folder;
     if (disk.kindOf(join(folder, "Chart.yaml"))) chart = folder;
   }
   return chart ?? dirname(file);

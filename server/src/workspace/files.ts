@@ -13,9 +13,6 @@ export type Question<Result> = (files: Files, key: string) => Result;
 /** An answer that is this very list again lets those that were worked out from it stand. */
 export const NOTHING: readonly never[] = [];
 
-/** A few milliseconds' worth. */
-const MOST_POLLED = 2000;
-
 /** What is on disk, under the editor's unsaved text, and all that was worked out from it. */
 export class FileStore {
   readonly memo = new Memo();
@@ -59,10 +56,10 @@ export class FileStore {
     if (folder !== path && this.stamps.get(folder) !== stampOf(folder)) this.noticeDiskChange(folder);
   }
 
-  /** Whether anything that was read has changed on disk since. Of many files, each call looks at the next few. */
-  poll(): boolean {
+  /** Whether anything that was read has changed on disk since. It looks at the next `most` paths, going round. */
+  poll(most: number): boolean {
     const changed: string[] = [];
-    for (let left = Math.min(MOST_POLLED, this.stamps.size); left > 0; ) {
+    for (let left = Math.min(most, this.stamps.size); left > 0; ) {
       const { done, value } = this.unpolled.next();
       if (done) {
         this.unpolled = this.stamps.entries();

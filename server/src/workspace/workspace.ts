@@ -100,8 +100,8 @@ export class Workspace {
   }
 
   /** For editors that watch no files. True where something that was read has changed. */
-  pollDisk(): boolean {
-    return this.store.poll();
+  pollDisk(most = Infinity): boolean {
+    return this.store.poll(most);
   }
 
   /** Calls `listener` when answers may have changed without an edit. */

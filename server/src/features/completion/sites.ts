@@ -1,7 +1,7 @@
-import { documentAt } from "../../syntax/spot.ts";
-import { type Sight, type ValuesSite, valuesSitesIn } from "../sight.ts";
-import type { Written } from "./cursor.ts";
 import { stringAt, type Value } from "../../model/value.ts";
+import { documentAt } from "../../syntax/spot.ts";
+import { chartsIn, type Sight, type ValuesSite, valuesSitesIn } from "../sight.ts";
+import type { Written } from "./cursor.ts";
 
 /**
  * Where one open file's values were last seen. A HelmRelease that does not parse, or whose overlay is being
@@ -11,7 +11,7 @@ export class KnownSites {
   private readonly byResource = new Map<string, readonly ValuesSite[]>();
 
   notice(sight: Sight): void {
-    if (!sight.report.sources?.targets.some((target) => "chart" in target)) return;
+    if (chartsIn(sight.report).length === 0) return;
     const { documents } = sight.parsed;
     // A name that is being typed would leave a chart behind for each of its letters.
     if (documents.every(({ value }) => value !== undefined)) {

@@ -1,3 +1,4 @@
+import { entriesOf } from "../../model/children.ts";
 import type { Step } from "../../model/path.ts";
 import { isMap, type Value } from "../../model/value.ts";
 import { toYaml } from "../../syntax/print.ts";
@@ -36,11 +37,7 @@ export function under(draft: Draft, key: string, piece: Piece): Piece {
 }
 
 function blockOf(step: Step, value: Value, indents: ReturnType<typeof indentsOf>): string {
-  const entries: [Step, Value][] = Array.isArray(value)
-    ? [...value.entries()]
-    : isMap(value)
-      ? Object.entries(value)
-      : [];
+  const entries = entriesOf(value);
   if (entries.length === 0) return toYaml(typeof step === "number" ? [value] : { [step]: value }).slice(0, -1);
   const body = entries.map(([each, child]) => blockOf(each, child, indents)).join("\n");
   if (typeof step === "number") return `-${indented(body, "  ").slice(1)}`;

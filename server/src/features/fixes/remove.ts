@@ -32,21 +32,19 @@ export function removed(draft: Draft, path: Path, taken?: Span): Draft | undefin
     .map((comment) => draft.slice(comment));
   const comments = kept.map((comment) => `${comment}\n${indent}`).join("");
   if (inFlow) return draft.edited(outOfFlow(draft, parent, span, comments), expected);
+  const lines = kept.length > 0 ? { ...span, text: kept.join(`\n${indent}`) } : { ...wholeLines(text, span), text: "" };
   if (childrenOf(draft, parent).length === 1) {
     const empty = typeof path.at(-1) === "number" ? "[]" : "{}";
     if (parent.length === 0) return draft.edited([{ ...span, text: kept.join("\n") }], null);
     const key = draft.document.entryAt(parent)?.key;
     if (!key) return draft.edited([{ ...span, text: comments + empty }], expected);
     const colon = past(text, key.end, / *:(?: +&\S+)?/);
-    const rest =
-      kept.length > 0 ? { ...span, text: kept.join(`\n${indent}`) } : { ...wholeLines(text, span), text: "" };
-    return draft.edited([{ start: colon, end: colon, text: ` ${empty}` }, rest], expected);
+    return draft.edited([{ start: colon, end: colon, text: ` ${empty}` }, lines], expected);
   }
   if (!beginsLine(text, span.start)) {
     return draft.edited([{ start: span.start, end: past(text, span.end, /\s*/), text: comments }], expected);
   }
-  const edit = kept.length > 0 ? { ...span, text: kept.join(`\n${indent}`) } : { ...wholeLines(text, span), text: "" };
-  return draft.edited([edit], expected);
+  return draft.edited([lines], expected);
 }
 
 function outOfFlow(draft: Draft, parent: Path, span: Span, comments: string): Edit[] {

@@ -13,7 +13,7 @@ export function renamed(draft: Draft, path: Path, to: string): Draft | undefined
 }
 
 /** The text of a value that stands on one line, without its anchor. An alias has none of its own. */
-export function inlineSpan(draft: Draft, path: Path): Span | undefined {
+function inlineSpan(draft: Draft, path: Path): Span | undefined {
   const span = draft.document.entryAt(path)?.value;
   if (!span || /^\*|[\r\n]/.test(draft.slice(span))) return undefined;
   return { start: span.start + (/^&\S+\s*/.exec(draft.slice(span))?.[0].length ?? 0), end: span.end };

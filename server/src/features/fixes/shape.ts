@@ -1,5 +1,5 @@
+import { stepsOf } from "../../model/children.ts";
 import type { Path } from "../../model/path.ts";
-import { isMap } from "../../model/value.ts";
 import type { Span } from "../../syntax/document.ts";
 import type { Draft } from "./draft.ts";
 import { past } from "./lines.ts";
@@ -34,9 +34,7 @@ export function extentOf(draft: Draft, path: Path): Span | undefined {
 }
 
 export function childrenOf(draft: Draft, path: Path): Path[] {
-  const value = draft.at(path);
-  const steps = Array.isArray(value) ? [...value.keys()] : isMap(value) ? Object.keys(value) : [];
-  return steps.map((step) => [...path, step]);
+  return stepsOf(draft.at(path)).map((step) => [...path, step]);
 }
 
 /** How the document indents a map under a key, and a list. */

@@ -8,13 +8,14 @@ import type { Path } from "../../model/path.ts";
 import { isMap, type Value, type ValueMap, valueAt } from "../../model/value.ts";
 import { describeType, enumerate } from "../../model/wording.ts";
 import { childSchema, type Schema } from "../../schema/schema.ts";
+import { markdownCode } from "../escape.ts";
 import { type Field, type Outcome, outcomesOf } from "../navigation/field-spot.ts";
 import type { Sight } from "../sight.ts";
-import { byEnvironment, code, valueText } from "./prose.ts";
+import { byEnvironment, valueText } from "./prose.ts";
 
 /** The field's deployed value and its managers, in each environment that it was compared in. */
 export function describeDeployed(sight: Sight, field: Field): string | undefined {
-  if (field.path[0] === "kind" || field.path[0] === "apiVersion") return undefined;
+  if (!sight.report.baseline || field.path[0] === "kind" || field.path[0] === "apiVersion") return undefined;
   const texts = outcomesOf(sight, field).flatMap((outcome) => {
     const text = deployedText(sight.report, field, outcome);
     return text ? [[outcome.target.name, text] as const] : [];
@@ -51,7 +52,7 @@ function deployedText(
       ? findDeployed(resource, { ...identity, namespace: compared?.namespace ?? "" }, schema, baseline)
       : undefined;
   const managers = lookup?.kind === "found" ? managersOf(lookup.found, there, schema?.root) : [];
-  const by = managers.length > 0 ? `managed by ${enumerate(managers.map(code), "and")}` : "";
+  const by = managers.length > 0 ? `managed by ${enumerate(managers.map(markdownCode), "and")}` : "";
   // A map or a list would not fit on a line, and its changes are shown at its fields.
   return isMap(value) || Array.isArray(value)
     ? by && `${describeType(value)}, ${by}`

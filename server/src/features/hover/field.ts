@@ -3,9 +3,9 @@ import { isEqual } from "../../model/value.ts";
 import { count, enumerate } from "../../model/wording.ts";
 import type { Descriptions } from "../../schema/descriptions.ts";
 import { type CelRule, type Schema, schemaAt } from "../../schema/schema.ts";
-import { clip, markdownBlock, markdownText } from "../escape.ts";
+import { clip, markdownBlock, markdownCode, markdownText } from "../escape.ts";
 import type { Field } from "../navigation/field-spot.ts";
-import { code, prose, valueText } from "./prose.ts";
+import { prose, valueText } from "./prose.ts";
 
 const MOST_CHOICES = 20;
 const MOST_RULES = 5;
@@ -16,7 +16,7 @@ export function describeField({ path, schema: kind }: Field, descriptions: Descr
   if (!kind) return undefined;
   const step = path.at(-1);
   if (path.length === 1 && (step === "kind" || step === "apiVersion")) {
-    const title = `**${markdownText(kind.kind)}**: ${code(kind.apiVersion)}, ${kind.isNamespaced ? "namespaced" : "cluster-wide"}`;
+    const title = `**${markdownText(kind.kind)}**: ${markdownCode(kind.apiVersion)}, ${kind.isNamespaced ? "namespaced" : "cluster-wide"}`;
     const about = [kind.deprecation?.message, descriptions.at(kind.root, [])].map((text) => prose(text ?? ""));
     return [title, ...about, ...describeRules(kind.root.validations)].filter(Boolean).join("\n\n");
   }
@@ -28,7 +28,7 @@ export function describeField({ path, schema: kind }: Field, descriptions: Descr
   const description =
     descriptions.at(kind.root, path) ?? (typeof step === "number" ? descriptions.at(kind.root, parent) : "");
   return [
-    `**${markdownText(name)}**: ${code(typeOf(schema))}${isRequired ? ", required" : ""}`,
+    `**${markdownText(name)}**: ${markdownCode(typeOf(schema))}${isRequired ? ", required" : ""}`,
     prose(description ?? ""),
     factsOf(schema, kind.isBuiltIn).join("\n"),
     ...describeRules(schema.validations),
@@ -56,7 +56,7 @@ function factsOf(schema: Schema, isBuiltIn: boolean): string[] {
     [schema.exclusiveMinimum ? "Above" : "Minimum"]: schema.minimum,
     [schema.exclusiveMaximum ? "Below" : "Maximum"]: schema.maximum,
     "Maximum length": schema.maxLength ?? schema.maxItems,
-    Pattern: schema.pattern && code(clip(schema.pattern, LONGEST_RULE)),
+    Pattern: schema.pattern && markdownCode(clip(schema.pattern, LONGEST_RULE)),
   };
   return Object.entries(facts).flatMap(([name, fact]) => (fact === undefined ? [] : [`- ${name}: ${fact}`]));
 }

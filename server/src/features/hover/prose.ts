@@ -1,21 +1,14 @@
 import { isOpaque, Unknown, type Value } from "../../model/value.ts";
 import { enumerate, showValue } from "../../model/wording.ts";
-import { clip, markdownText, oneLine } from "../escape.ts";
+import { clip, markdownCode, markdownText, oneLine } from "../escape.ts";
 
 const LONGEST_PROSE = 2000;
-
-/** A code span that no backtick inside can close. */
-export function code(text: string): string {
-  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0) + 1);
-  const padding = fence.length > 1 ? " " : "";
-  return `${fence}${padding}${oneLine(text)}${padding}${fence}`;
-}
 
 /** A value that is already masked. */
 export function valueText(value: Value | undefined): string {
   if (value === undefined) return "not set";
   if (value instanceof Unknown) return "not known until it is deployed";
-  return isOpaque(value) || value === "(hidden)" ? "(hidden)" : code(showValue(value));
+  return isOpaque(value) || value === "(hidden)" ? "(hidden)" : markdownCode(showValue(value));
 }
 
 /** Somebody's plain text, with its paragraphs and lists kept and nothing in it taken for markup. */

@@ -7,11 +7,11 @@ import { count, enumerate } from "../../model/wording.ts";
 import type { Chart } from "../../values/chart.ts";
 import type { Setter } from "../../values/setters.ts";
 import { commentOn } from "../comments.ts";
-import { markdownText } from "../escape.ts";
+import { markdownCode, markdownText } from "../escape.ts";
 import { chartsOf, readersOf, type ValueUse } from "../navigation/value-spot.ts";
 import type { Vicinity } from "../navigation/vicinity.ts";
 import { resolutionOf, type Sight } from "../sight.ts";
-import { byEnvironment, code, prose, valueText } from "./prose.ts";
+import { byEnvironment, prose, valueText } from "./prose.ts";
 
 const MOST_OUTCOMES = 6;
 const MOST_TEMPLATES = 6;
@@ -36,7 +36,7 @@ export function describeValue(
     prose(commentFor(first, vicinity, showsSecrets)),
     ...outcomes.slice(0, MOST_OUTCOMES).map(([where, text]) => `${title}${where}: ${text}`),
     outcomes.length > MOST_OUTCOMES ? `… and ${count(outcomes.length - MOST_OUTCOMES, "more outcome")}` : "",
-    templates.size > 0 ? `Read by ${enumerate([...templates].map(code), "and", MOST_TEMPLATES)}` : "",
+    templates.size > 0 ? `Read by ${enumerate([...templates].map(markdownCode), "and", MOST_TEMPLATES)}` : "",
   ]
     .filter(Boolean)
     .join("\n\n");
@@ -50,7 +50,7 @@ function outcomeOf({ target, path }: ValueUse, vicinity: Vicinity, showsSecrets:
     return value !== undefined && isSecret && !showsSecrets ? "(hidden)" : valueText(value);
   };
   const source = ({ location }: Setter) =>
-    code(`${placeName(location, target.chart, vicinity, true)}:${location.range.start.line + 1}`);
+    markdownCode(`${placeName(location, target.chart, vicinity, true)}:${location.range.start.line + 1}`);
   const outcome = valueAt(values, path);
   const setters = settersOf(path);
   const winner = setters.find(({ won }) => won);

@@ -1,3 +1,4 @@
+import { schemaOf } from "../../analysis/deployed.ts";
 import type { Resource, Target } from "../../analysis/target.ts";
 import { pathsInto } from "../../diff/manifest-path.ts";
 import { identityOf } from "../../model/identity.ts";
@@ -5,7 +6,6 @@ import { forEachObject } from "../../model/lists.ts";
 import type { Location } from "../../model/location.ts";
 import { type Path, startsWith } from "../../model/path.ts";
 import { isMap, type ValueMap, valueAt } from "../../model/value.ts";
-import { schemaOf } from "../../analysis/deployed.ts";
 import type { KindSchema } from "../../schema/schema.ts";
 import type { Document, ParsedFile, Span } from "../../syntax/document.ts";
 import { documentAt, type Spot, spotAt } from "../../syntax/spot.ts";
@@ -66,7 +66,9 @@ export function outcomesOf({ parsed, report }: Sight, { document, object, path, 
   const { name, kind } = identityOf(object);
   return (report.sources?.targets ?? []).flatMap((target) => {
     if ("chart" in target) return [];
-    const candidates = target.resources
+    // A file that is applied as it stands has the very object, and its other documents need not be placed.
+    const same = target.resources.filter((resource) => resource.object === object);
+    const candidates = (same.length > 0 ? same : target.resources)
       .filter((resource) => resource.object.kind === kind && (resource.files?.includes(parsed.file) ?? true))
       .map((resource) => ({ target, resource, path: pathsInto(resource.object, object, schema?.root)(path) }));
     const written = candidates.filter(({ resource, path: there }) =>

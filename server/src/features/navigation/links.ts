@@ -1,7 +1,8 @@
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { stepsOf } from "../../model/children.ts";
 import { groupOf } from "../../model/identity.ts";
 import type { Path } from "../../model/path.ts";
-import { isMap, listAt, stringAt, type Value, valueAt } from "../../model/value.ts";
+import { listAt, stringAt, type Value, valueAt } from "../../model/value.ts";
 import type { Span } from "../../syntax/document.ts";
 import { modelinesIn } from "../../syntax/modeline.ts";
 import type { Sight } from "../sight.ts";
@@ -111,9 +112,7 @@ function mentionsIn(file: string, root: Value | undefined, vicinity: Vicinity): 
 function pathsMatching(root: Value | undefined, pattern: string, from: Path): Path[] {
   const below = (path: Path, step: string): Path[] => {
     if (step !== "*") return [[...path, step]];
-    const value = valueAt(root, path);
-    const steps = Array.isArray(value) ? [...value.keys()] : isMap(value) ? Object.keys(value) : [];
-    return steps.map((each) => [...path, each]);
+    return stepsOf(valueAt(root, path)).map((each) => [...path, each]);
   };
   return pattern.split(".").reduce((paths, step) => paths.flatMap((path) => below(path, step)), [from]);
 }

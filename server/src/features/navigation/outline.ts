@@ -1,3 +1,4 @@
+import { entriesOf } from "../../model/children.ts";
 import { identityOf } from "../../model/identity.ts";
 import type { Range } from "../../model/location.ts";
 import type { Path, Step } from "../../model/path.ts";
@@ -57,7 +58,7 @@ export function outlineOf(sight: Sight, vicinity: Vicinity): Heading[] {
   }
   // The loop goes on into the branches that it adds, level by level.
   for (const branch of branches) {
-    for (const [step, value] of entriesOf(valueAt(branch.document.value, branch.path))) {
+    for (const [step, value] of headedIn(valueAt(branch.document.value, branch.path))) {
       if (branches.length >= MOST_HEADINGS) return top;
       const path = [...branch.path, step];
       const entry = branch.document.entryAt(path);
@@ -73,7 +74,7 @@ export function outlineOf(sight: Sight, vicinity: Vicinity): Heading[] {
   return top;
 }
 
-function entriesOf(value: Value | undefined): [Step, Value][] {
-  if (Array.isArray(value)) return [...value.entries()].filter(([, item]) => isMap(item));
-  return isMap(value) ? Object.entries(value) : [];
+/** A list's scalars are values, which may be secret. */
+function headedIn(value: Value | undefined): [Step, Value][] {
+  return entriesOf(value).filter(([step, child]) => typeof step === "string" || isMap(child));
 }

@@ -8,7 +8,7 @@ import type { Chart } from "../../values/chart.ts";
 import type { Layer } from "../../values/layer.ts";
 import { readsOf, type Reads } from "../../values/reads/index.ts";
 import type { ResolvedChart } from "../../values/resolve.ts";
-import { resolutionOf, type Sight, valuesSitesIn } from "../sight.ts";
+import { chartsIn, resolutionOf, type Sight, valuesSitesIn } from "../sight.ts";
 import { type Word, wordAt } from "./field-spot.ts";
 import { valuesPathAt } from "./template-path.ts";
 
@@ -47,11 +47,9 @@ function patchedUses({ parsed, report }: Sight, { document, path }: Word): Value
       );
       return file === parsed.file && documentAt(parsed, parsed.offsetAt(range.start)) === document;
     });
-  return (report.sources?.targets ?? []).flatMap((target) =>
-    "chart" in target && target.inputs.files.some((layer) => !layer.spelling && isFromHere(layer))
-      ? [{ target, path: path.slice(start) }]
-      : [],
-  );
+  return chartsIn(report)
+    .filter(({ inputs }) => inputs.files.some((layer) => !layer.spelling && isFromHere(layer)))
+    .map((target) => ({ target, path: path.slice(start) }));
 }
 
 function firstLeaf(root: Value | undefined, path: Path): Path {
@@ -66,12 +64,10 @@ export function chartsOf(root: ResolvedChart): ResolvedChart[] {
 const aloneTargets = new WeakMap<Chart, ChartTarget>();
 
 function usesInTemplate({ report }: Sight, chart: Chart, path: Path): ValueUse[] {
-  const uses = (report.sources?.targets ?? []).flatMap((target) =>
-    "chart" in target
-      ? chartsOf(resolutionOf(target).root)
-          .filter((each) => each.chart.folder === chart.folder)
-          .map((each) => ({ target, path: [...each.path, ...path] }))
-      : [],
+  const uses = chartsIn(report).flatMap((target) =>
+    chartsOf(resolutionOf(target).root)
+      .filter((each) => each.chart.folder === chart.folder)
+      .map((each) => ({ target, path: [...each.path, ...path] })),
   );
   if (uses.length > 0) return uses;
   const start = startOf(chart.defaults.name);
