@@ -1,4 +1,5 @@
 import type { Location } from "../model/location.ts";
+import { countLeading } from "../model/sorted.ts";
 import type { ResourceReport } from "./report.ts";
 
 /** Finds the resource that starts last at or above a place. What a chart renders is in no file. */
@@ -15,13 +16,6 @@ export function resourceFinder(resources: readonly ResourceReport[]): (place: Lo
 
   return ({ file, range }) => {
     const inFile = byFile.get(file) ?? [];
-    let [low, high] = [0, inFile.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      const candidate = inFile[middle];
-      if (candidate && lineOf(candidate) <= range.start.line) low = middle + 1;
-      else high = middle;
-    }
-    return inFile[low - 1];
+    return inFile[countLeading(inFile, (resource) => lineOf(resource) <= range.start.line) - 1];
   };
 }

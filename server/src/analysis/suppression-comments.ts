@@ -29,18 +29,19 @@ export function suppressionsIn(parsed: ParsedFile): readonly Suppression[] {
   const { text, documents } = parsed;
   // A comment above a separator is in no document's span.
   const ends = [...documents.slice(0, -1).map(({ span }) => span.end), text.length];
+  const blocks = new Blocks(parsed);
   const suppressions =
     known.get(parsed) ??
     ends
       .map((end, i) => ({ start: ends[i - 1] ?? 0, end }))
       .filter(({ start, end }) => text.slice(start, end).includes(MARK))
       .flatMap((span) => commentsIn(text, span))
-      .flatMap((comment) => read(parsed, comment) ?? []);
+      .flatMap((comment) => read(parsed, blocks, comment) ?? []);
   known.set(parsed, suppressions);
   return suppressions;
 }
 
-function read(parsed: ParsedFile, comment: Span): Suppression | undefined {
+function read(parsed: ParsedFile, blocks: Blocks, comment: Span): Suppression | undefined {
   const match = DIRECTIVE.exec(parsed.text.slice(comment.start, comment.end));
   if (!match) return undefined;
   const span = { start: comment.start + match.index, end: comment.end };
@@ -52,25 +53,43 @@ function read(parsed: ParsedFile, comment: Span): Suppression | undefined {
   if (match[1] === "-file") return { span, codes, lines: { first: 0, last: Infinity }, isWide: true };
 
   const own = parsed.positionAt(span.start).line;
-  const line = contentFrom(parsed, own);
+  const line = blocks.contentFrom(own);
   const documentOf = (at: number) => documentAt(parsed, parsed.offsetAt({ line: at, character: 0 }));
   const around = documentOf(own);
   const isInside = around && around.value !== null && span.start < around.span.end;
   const document = match[1] && isInside ? around : documentOf(line);
   const first = parsed.positionAt(document?.span.start ?? 0).line;
-  if (match[1] || (line > own && contentFrom(parsed, first) === line)) {
+  if (match[1] || (line > own && blocks.contentFrom(first) === line)) {
     const last = parsed.positionAt((document?.span.end ?? 0) - 1).line;
     return { span, codes, lines: { first: Math.min(first, own), last }, isWide: true };
   }
-  return { span, codes, lines: { first: line, last: endOfBlock(parsed, line, line > own) }, isWide: false };
+  return { span, codes, lines: { first: line, last: blocks.endOf(line, line > own) }, isWide: false };
 }
 
-/** The first line from `start` on that is more than a comment or a separator. */
-function contentFrom(parsed: ParsedFile, start: number): number {
-  const last = parsed.positionAt(parsed.text.length).line;
-  let line = start;
-  while (line <= last && NO_CONTENT.test(lineAt(parsed, line).replace(/^\ufeff/, ""))) line++;
-  return line;
+/** Where one file's blocks start and end. A run of comments asks about the same lines, which are read once. */
+class Blocks {
+  private readonly starts = new Map<number, number>();
+  private readonly ends = new Map<string, number>();
+
+  constructor(private readonly parsed: ParsedFile) {}
+
+  /** The first line from `start` on that is more than a comment or a separator. */
+  contentFrom(start: number): number {
+    const { parsed, starts } = this;
+    const last = parsed.positionAt(parsed.text.length).line;
+    let line = start;
+    while (line <= last && !starts.has(line) && NO_CONTENT.test(lineAt(parsed, line).replace(/^\ufeff/, ""))) line++;
+    const content = starts.get(line) ?? line;
+    for (let passed = start; passed < line; passed++) starts.set(passed, content);
+    return content;
+  }
+
+  endOf(first: number, isAbove: boolean): number {
+    const key = `${first} ${isAbove}`;
+    const end = this.ends.get(key) ?? endOfBlock(this.parsed, first, isAbove);
+    this.ends.set(key, end);
+    return end;
+  }
 }
 
 /**

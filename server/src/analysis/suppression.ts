@@ -51,14 +51,22 @@ export function withSuppressions(
 /** One sweep down the file: `diagnostics` are in reading order. Adds the codes that silence something to `used`. */
 function unsilenced(diagnostics: readonly Diagnostic[], suppressions: readonly Suppression[], used: Set<Span>) {
   const ahead = suppressions.toSorted((a, b) => b.lines.first - a.lines.first);
-  let open: Suppression[] = [];
+  /** For each code, the last line that is silenced so far, and the mentions that no finding has met yet. */
+  const open = new Map<string, { last: number; waiting: { span: Span; last: number }[] }>();
+  const begin = ({ codes, lines: { last } }: Suppression) => {
+    for (const span of codes) {
+      const reach = open.get(span.code) ?? { last, waiting: [] };
+      reach.last = Math.max(reach.last, last);
+      reach.waiting.push({ span, last });
+      open.set(span.code, reach);
+    }
+  };
   return diagnostics.filter(({ code, location }) => {
     const { line } = location.range.start;
-    while ((ahead.at(-1)?.lines.first ?? Infinity) <= line) open.push(...ahead.splice(-1));
-    open = open.filter(({ lines }) => line <= lines.last);
-    const silencing = open.flatMap(({ codes }) => codes.filter((each) => each.code === code));
-    for (const each of silencing) used.add(each);
-    return silencing.length === 0;
+    while ((ahead.at(-1)?.lines.first ?? Infinity) <= line) ahead.splice(-1).forEach(begin);
+    const reach = open.get(code);
+    for (const { span, last } of reach?.waiting.splice(0) ?? []) if (line <= last) used.add(span);
+    return !reach || line > reach.last;
   });
 }
 

@@ -1,9 +1,15 @@
+/** Among more, a search for each of thousands of findings takes long, and something is always near. */
+const MOST_CANDIDATES = 1000;
+const LONGEST_NAME = 256;
+
 /** The candidate that `word` is most likely a misspelling of, if any is near enough to be worth saying. */
 export function nearestName(word: string, candidates: Iterable<string>): string | undefined {
+  const names: readonly string[] = Array.isArray(candidates) ? candidates : firstOf(candidates, MOST_CANDIDATES + 1);
+  if (names.length > MOST_CANDIDATES || word.length > LONGEST_NAME) return undefined;
   const typed = fold(word);
   let allowed = Math.min(3, Math.floor(typed.length / 3));
   let best: string | undefined;
-  for (const candidate of candidates) {
+  for (const candidate of names) {
     if (candidate === word) continue;
     const distance = editDistance(typed, fold(candidate), allowed);
     if (distance > allowed) continue;
@@ -14,31 +20,27 @@ export function nearestName(word: string, candidates: Iterable<string>): string 
   return best;
 }
 
+function firstOf(items: Iterable<string>, most: number): string[] {
+  const first: string[] = [];
+  for (const item of items) if (first.push(item) === most) break;
+  return first;
+}
+
 /** Case and word separators are the commonest slips, so they cost nothing. */
 function fold(word: string): string {
   return word.toLowerCase().replace(/[-_]/g, "");
 }
 
-const LONGEST_NAME = 256;
-
 /** Edits from `a` to `b`, a swap of neighbours counting as one; anything above `limit` may come back as Infinity. */
 function editDistance(a: string, b: string, limit: number): number {
-  if (Math.abs(a.length - b.length) > limit || a.length > LONGEST_NAME) return Infinity;
-  let twoBack: number[] = [];
-  let previous = Array.from({ length: b.length + 1 }, (_, j) => j);
-  for (let i = 1; i <= a.length; i++) {
-    const row = [i];
-    for (let j = 1; j <= b.length; j++) {
-      const isSwap = i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1];
-      row[j] = Math.min(
-        (previous[j] ?? 0) + 1,
-        (row[j - 1] ?? 0) + 1,
-        (previous[j - 1] ?? 0) + (a[i - 1] === b[j - 1] ? 0 : 1),
-        isSwap ? (twoBack[j - 2] ?? 0) + 1 : Infinity,
-      );
-    }
-    if (Math.min(...row) > limit) return Infinity;
-    [twoBack, previous] = [previous, row];
-  }
-  return previous[b.length] ?? 0;
+  const gap = Math.abs(a.length - b.length);
+  if (gap > limit) return Infinity;
+  let same = 0;
+  while (same < a.length && a[same] === b[same]) same++;
+  if (same === a.length || same === b.length) return gap;
+  if (limit === 0) return Infinity;
+  // The limit is at most 3, so trying each edit at the first difference is quicker than filling a table.
+  const after = (inA: number, inB: number) => 1 + editDistance(a.slice(same + inA), b.slice(same + inB), limit - 1);
+  const isSwap = a[same] === b[same + 1] && a[same + 1] === b[same];
+  return Math.min(after(1, 1), after(1, 0), after(0, 1), isSwap ? after(2, 2) : Infinity);
 }

@@ -43,6 +43,7 @@ export class Pack {
   private readonly types = new Map<string, Schema>();
 
   private groups: ReadonlySet<string> | undefined;
+  private names: { apiVersion: string; kind: string }[] | undefined;
 
   /** `minor` is the version in use, which may be later than the data's. */
   constructor(
@@ -54,11 +55,11 @@ export class Pack {
     return this.data.version;
   }
 
-  kindNames(): { apiVersion: string; kind: string }[] {
-    return Object.keys(this.data.kinds).map((key) => {
+  kindNames(): readonly { apiVersion: string; kind: string }[] {
+    return (this.names ??= Object.keys(this.data.kinds).map((key) => {
       const [apiVersion = "", kind = ""] = key.split(" ");
       return { apiVersion, kind };
-    });
+    }));
   }
 
   hasGroup(group: string): boolean {

@@ -1,5 +1,6 @@
 import type { Side } from "../model/location.ts";
 import type { Path, Step } from "../model/path.ts";
+import { countLeading } from "../model/sorted.ts";
 import { isMap, type Value, valueAt } from "../model/value.ts";
 import type { Document, Entry, ParsedFile, Span } from "./document.ts";
 
@@ -15,7 +16,7 @@ export interface Spot {
 const holds = (span: Span | undefined, offset: number) => !!span && span.start <= offset && offset <= span.end;
 
 export function documentAt({ documents }: ParsedFile, offset: number): Document | undefined {
-  return documents.findLast(({ span }) => span.start <= offset) ?? documents[0];
+  return documents[countLeading(documents, ({ span }) => span.start <= offset) - 1] ?? documents[0];
 }
 
 export function spotAt(parsed: ParsedFile, offset: number): Spot | undefined {
