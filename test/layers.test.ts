@@ -7,7 +7,7 @@ const PURE = ["model", "syntax", "schema", "values", "diff", "rules", "analysis"
 const LAYERS = [...PURE, "sources", "workspace", "lsp", "cli"];
 const SOURCE = join(ROOT, "server/src");
 /** Node's modules that compute and do no I/O. */
-const PURE_MODULES = ["node:path", "node:crypto", "node:util"];
+const PURE_MODULES = ["node:path", "node:crypto", "node:util", "node:v8", "node:vm"];
 
 const layerOf = (file) => relative(SOURCE, file).split(sep)[0];
 const imports = readdirSync(SOURCE, { recursive: true, encoding: "utf8" })

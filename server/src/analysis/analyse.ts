@@ -1,5 +1,6 @@
 import type { Download } from "../model/download.ts";
 import type { PlacedFinding } from "../model/finding.ts";
+import { mindMemory } from "../model/memory.ts";
 import { count } from "../model/wording.ts";
 import { bugAt, findingAt, hasError, inOrder, rate } from "./diagnostics.ts";
 import { healthFindings } from "./health.ts";
@@ -42,6 +43,7 @@ function analyseResources(target: Target, knowledge: Knowledge): Analysis {
   const faulty = new Set<Resource>();
   for (const resource of target.resources) {
     if (target.focus?.(resource) === false) continue;
+    mindMemory();
     try {
       const analysis = analyseResource(resource, target, knowledge);
       for (const finding of analysis.findings) findings.push(finding);

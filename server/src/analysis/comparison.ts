@@ -1,5 +1,6 @@
 import { type IgnoreRule, withoutIgnored } from "../diff/ignore.ts";
 import type { Change } from "../model/change.ts";
+import { mindMemory } from "../model/memory.ts";
 import { formatPath, type Path, type Step } from "../model/path.ts";
 import type { SecretTest } from "../model/secrecy.ts";
 import { isMap, Unknown, type Value, type ValueMap } from "../model/value.ts";
@@ -31,6 +32,7 @@ export function comparisonOf(compared: Compared, showSecrets: boolean): Comparis
   const { deployed, predicted, placeOf, ignore, schema, isSecretAt } = compared;
   const kept = deployed ? withoutIgnored(compared.changes, ignore, { deployed, predicted, schema }) : [];
   const changes = kept.map((change) => {
+    mindMemory();
     const placed = { ...change, ...placeOf(change) };
     return showSecrets ? placed : maskChange(placed, deployed, predicted, isSecretAt);
   });

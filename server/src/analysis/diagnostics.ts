@@ -1,11 +1,14 @@
 import type { Finding, PlacedFinding } from "../model/finding.ts";
+import { PastLimit } from "../model/limits.ts";
 import type { Location } from "../model/location.ts";
+import { mindMemory } from "../model/memory.ts";
 import { RULES } from "../rules/index.ts";
 import type { Diagnostic } from "./report.ts";
 
 const SEVERITIES = new Map(RULES.map(({ code, severity }) => [code, severity]));
 
 export function rate(finding: PlacedFinding): Diagnostic {
+  mindMemory();
   return { ...finding, severity: finding.severity ?? SEVERITIES.get(finding.code) ?? "error" };
 }
 
@@ -20,6 +23,7 @@ export function findingAt(location: Location, code: Finding["code"], message: st
 
 /** A bug of ours costs one visible finding, and what it hid does not pass for clean. */
 export function bugAt(location: Location, error: unknown): PlacedFinding {
+  if (error instanceof PastLimit) return findingAt(location, "limit-exceeded", `${error.message} It was not checked.`);
   const cause = error instanceof Error ? `${error.name} ${error.stack?.split("\n").find(isFrame)?.trim() ?? ""}` : "";
   return findingAt(
     location,
@@ -37,6 +41,7 @@ function isFrame(line: string): boolean {
 export function inOrder(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const distinct = new Map<string, Diagnostic>();
   for (const diagnostic of diagnostics) {
+    mindMemory();
     const { file, range } = diagnostic.location;
     const key = `${file}\0${range.start.line}:${range.start.character}\0${diagnostic.code}\0${diagnostic.message}`;
     if (!distinct.has(key)) distinct.set(key, diagnostic);

@@ -3,6 +3,7 @@ import type { Download } from "../model/download.ts";
 import { formatPath } from "../model/path.ts";
 import { isMap, type Value, type ValueMap, valueAt } from "../model/value.ts";
 import type { CompiledSchema } from "../values/schema-compile.ts";
+import { TooManyReferences } from "../values/schema-effort.ts";
 import { type Failure, findingsOf } from "../values/schema-errors.ts";
 import { certainFailures } from "../values/values-schema.ts";
 
@@ -69,8 +70,8 @@ export function judgeByJsonSchema(
   try {
     return findingsFor(unexcused(certainFailures(compiled, value, [])));
   } catch (error) {
-    // A `$ref` that leads back to itself.
-    if (error instanceof RangeError) return undefined;
+    // A `$ref` that leads back to itself, or so many that they never end.
+    if (error instanceof RangeError || error instanceof TooManyReferences) return undefined;
     throw error;
   }
 }

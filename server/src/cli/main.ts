@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../../package.json";
+import { PastLimit } from "../model/limits.ts";
 import { JobError } from "../workspace/job-error.ts";
 import { runCheck } from "./check.ts";
 import { addExamples } from "./examples.ts";
@@ -53,15 +54,20 @@ function program(): Command {
   });
 }
 
+const TOO_LONG = "The output is longer than Node's limit of 512 MiB for one text. Check fewer files at a time.";
+const isTooLong = (error: unknown) => error instanceof RangeError && error.message === "Invalid string length";
+
 function fail(error: unknown): void {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
     return;
   }
   const lines =
-    error instanceof JobError
+    error instanceof JobError || error instanceof PastLimit
       ? [error.message]
-      : ["internal error; please report it.", ...String(error instanceof Error ? error.stack : error).split("\n")];
+      : isTooLong(error)
+        ? [TOO_LONG]
+        : ["internal error; please report it.", ...String(error instanceof Error ? error.stack : error).split("\n")];
   process.stderr.write(`driftlens: ${lines.map(inert).join("\n")}\n`);
   process.exitCode = 2;
 }

@@ -1,5 +1,6 @@
 import type { Download } from "./download.ts";
 import type { Location, Origin, Side } from "./location.ts";
+import { mindMemory } from "./memory.ts";
 import type { Path } from "./path.ts";
 import type { Value } from "./value.ts";
 
@@ -37,5 +38,6 @@ export interface PlacedFinding extends Finding {
 }
 
 export function place(finding: Finding, origin: Origin): PlacedFinding {
+  mindMemory();
   return { ...finding, location: origin(finding.path, finding.side) };
 }

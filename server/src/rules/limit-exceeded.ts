@@ -13,9 +13,12 @@ export const limitExceeded: Rule = {
 | one state file | ${showBytes(LIMITS.stateBytes)} |
 | nesting, with aliases expanded | ${LIMITS.nesting} levels |
 | nodes that aliases add to one document | ${LIMITS.aliasNodes} |
+| text that aliases add to one document | ${showBytes(LIMITS.aliasBytes)} |
+| nodes that a CRD's defaults add to one map | ${LIMITS.aliasNodes} |
+| subcharts of one chart, with each alias counted | ${LIMITS.subcharts} |
 | an unpacked chart or release record | ${showBytes(LIMITS.unpackedBytes)} |
 
-Split the file, or flatten the value.`,
+Split the file, or flatten the value. Below these limits, work that would fill Node's heap stops with this finding too.`,
   example: {
     files: {
       "app.yaml": `apiVersion: v1\nkind: ConfigMap\ndata: ${"[".repeat(LIMITS.nesting)}${"]".repeat(LIMITS.nesting)}\n`,

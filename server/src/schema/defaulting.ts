@@ -1,5 +1,7 @@
+import { LIMITS, PastLimit } from "../model/limits.ts";
 import { perObject } from "../model/remembered.ts";
 import { copyOf, isMap, setKey, type Value, type ValueMap } from "../model/value.ts";
+import { count } from "../model/wording.ts";
 import { childSchema, type KindSchema, type Schema } from "./schema.ts";
 
 /**
@@ -59,8 +61,17 @@ function defaultMap(map: ValueMap, schema: Schema): ValueMap {
 }
 
 /** The fields that have a default, each with the defaults inside it applied. */
-const defaultsOf = perObject((schema: Schema): readonly { key: string; value: Value }[] =>
-  [...(schema.properties ?? [])].flatMap(([key, field]) =>
+const defaultsOf = perObject((schema: Schema): readonly { key: string; value: Value }[] => {
+  const defaults = [...(schema.properties ?? [])].flatMap(([key, field]) =>
     field.default === undefined ? [] : [{ key, value: withDefaults(field.default, field) }],
-  ),
-);
+  );
+  // A default that holds a list of maps with defaults multiplies as an alias does.
+  if (nodesLeft(defaults, LIMITS.aliasNodes) >= 0) return defaults;
+  throw new PastLimit(`The CRD's defaults add more than ${count(LIMITS.aliasNodes, "node")}, which is the limit.`);
+});
+
+/** `allowed`, less the nodes of `value`. It stops counting below zero. */
+function nodesLeft(value: Value, allowed: number): number {
+  const items = Array.isArray(value) ? value : isMap(value) ? Object.values(value) : [];
+  return items.reduce<number>((left, item) => (left < 0 ? left : nodesLeft(item, left)), allowed - 1);
+}

@@ -1,4 +1,5 @@
 import type { Finding } from "../model/finding.ts";
+import { mindMemory } from "../model/memory.ts";
 import { formatPath, type Path } from "../model/path.ts";
 import type { ValueMap } from "../model/value.ts";
 import type { KindSchema, Schema } from "./schema.ts";
@@ -49,6 +50,7 @@ const CODES: Partial<Record<Keyword, string>> = {
 };
 
 function toFinding(violation: Violation, subject: Subject): SchemaFinding {
+  mindMemory();
   const { keyword, path, value } = violation;
   if (violation.finding) return { ...violation.finding, keyword, path };
   if (keyword === "properties") {

@@ -6,7 +6,7 @@ import { LIMITS, showBytes } from "../model/limits.ts";
 import { startOf } from "../model/location.ts";
 import { count } from "../model/wording.ts";
 import { decodeText } from "../syntax/encoding.ts";
-import { type ChartFile, invalidChart } from "../values/chart.ts";
+import { type ChartFile, invalidChart, pastChartLimit } from "../values/chart.ts";
 import { readIgnoreRules } from "./chart-ignore.ts";
 import type { FileRead, FileTree } from "./file-tree.ts";
 
@@ -30,17 +30,14 @@ function contentOf<Content>(read: FileRead<Content>): Content | undefined {
   return read.kind === "read" ? read.content : undefined;
 }
 
-function pastLimit(what: string, file: string): PlacedFinding {
-  return { ...invalidChart(`${what}, which is the limit. It was not checked.`, startOf(file)), code: "limit-exceeded" };
-}
-
 export function tooLargeForHelm(file: string): PlacedFinding {
   const message = `Helm refuses a chart with a file above ${showBytes(LARGEST_FILE)}. Remove it or list it in .helmignore.`;
   return invalidChart(message, startOf(file));
 }
 
 export function unreadable(file: string, read: FileRead<unknown>): PlacedFinding {
-  if (read.kind === "tooLarge") return pastLimit(`The file is larger than ${showBytes(LIMITS.fileBytes)}`, file);
+  if (read.kind === "tooLarge")
+    return pastChartLimit(`The file is larger than ${showBytes(LIMITS.fileBytes)}`, startOf(file));
   const reason = read.kind === "unreadable" ? read.reason : "it is gone, or a link that leads nowhere";
   return invalidChart(`This part of the chart cannot be read: ${reason}.`, startOf(file));
 }
@@ -53,7 +50,9 @@ export function listFolder(folder: string, tree: FileTree, problems: PlacedFindi
   const folders = [""];
   for (const prefix of folders) {
     if (files.length + folders.length > MOST_ENTRIES) {
-      problems.push(pastLimit(`The chart has more than ${count(MOST_ENTRIES, "file")}`, join(folder, "Chart.yaml")));
+      problems.push(
+        pastChartLimit(`The chart has more than ${count(MOST_ENTRIES, "file")}`, startOf(join(folder, "Chart.yaml"))),
+      );
       break;
     }
     const listing = tree.list(join(folder, prefix));
@@ -133,7 +132,9 @@ export function unpack(
     const { code, message } = error as NodeJS.ErrnoException;
     if (code === "ERR_BUFFER_TOO_LARGE") {
       allowance.bytes = 0;
-      problems.push(pastLimit(`The chart unpacks to more than ${showBytes(LIMITS.unpackedBytes)}`, archive));
+      problems.push(
+        pastChartLimit(`The chart unpacks to more than ${showBytes(LIMITS.unpackedBytes)}`, startOf(archive)),
+      );
     } else {
       problems.push(
         invalidChart(`This is not a chart archive: ${message}. Package or download it again.`, startOf(archive)),

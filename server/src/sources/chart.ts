@@ -5,7 +5,14 @@ import { LIMITS } from "../model/limits.ts";
 import { startOf } from "../model/location.ts";
 import type { ParsedFile } from "../syntax/document.ts";
 import { parseFile } from "../syntax/parse.ts";
-import { type Chart, type HelmMajor, invalidChart } from "../values/chart.ts";
+import {
+  type Chart,
+  type HelmMajor,
+  invalidChart,
+  pastChartLimit,
+  subchartCount,
+  tooManySubcharts,
+} from "../values/chart.ts";
 import { readMetadata } from "../values/chart-metadata.ts";
 import { fileLayer } from "../values/file-layer.ts";
 import {
@@ -42,6 +49,7 @@ const NOT_A_SUBCHART =
 
 class ChartLoader {
   private readonly allowance: Allowance = { bytes: LIMITS.unpackedBytes };
+  private subchartsMet = 0;
 
   constructor(
     private readonly tree: FileTree,
@@ -64,10 +72,13 @@ class ChartLoader {
   fromFiles(folder: string, files: readonly StoredFile[], problems: PlacedFinding[], depth: number): ChartLoad {
     const named = (name: string) => files.findLast((file) => file.name === name);
     const chartFile = named("Chart.yaml");
-    if (!chartFile || depth > LIMITS.nesting) {
-      const missing = depth === 0 ? "Chart.yaml is missing, or .helmignore hides it." : NOT_A_SUBCHART;
-      const message = chartFile ? `Subcharts are nested more than ${LIMITS.nesting} deep.` : missing;
+    if (!chartFile) {
+      const message = depth === 0 ? "Chart.yaml is missing, or .helmignore hides it." : NOT_A_SUBCHART;
       return { kind: "refused", problems: [...problems, invalidChart(message, startOf(folder))] };
+    }
+    if (depth > LIMITS.nesting) {
+      const problem = pastChartLimit(`Subcharts are nested more than ${LIMITS.nesting} deep`, startOf(folder));
+      return { kind: "refused", problems: [...problems, problem] };
     }
     const chartYaml = this.parse(chartFile, problems);
     const metadata = chartYaml && readMetadata(chartYaml, this.parse(named("requirements.yaml"), problems), problems);
@@ -109,7 +120,9 @@ class ChartLoader {
         ...loads.flatMap((load) => (load.kind === "loaded" ? load.chart : load).problems),
       ],
     };
-    return { kind: "loaded", chart };
+    if (depth > 0 || Math.max(this.subchartsMet, subchartCount(chart)) <= LIMITS.subcharts)
+      return { kind: "loaded", chart };
+    return { kind: "refused", problems: [tooManySubcharts(startOf(chartFile.file))] };
   }
 
   private subcharts(folder: string, files: readonly StoredFile[], depth: number): ChartLoad[] {
@@ -121,6 +134,8 @@ class ChartLoader {
       group.push({ ...file, name });
       groups.set(entry, group);
     }
+    this.subchartsMet += groups.size;
+    if (this.subchartsMet > LIMITS.subcharts) return [];
     return [...groups]
       .sort(([a], [b]) => (a < b ? -1 : 1))
       .map(([entry, group]) => {

@@ -1,6 +1,7 @@
 import { CARRIAGE_RETURN, END, LINE_FEED, SPACE, TAB } from "./characters.ts";
 import type { Cursor } from "./cursor.ts";
 import { tabInIndentation } from "./mistakes.ts";
+import { Pieces } from "./pieces.ts";
 import { syntaxError } from "./problem.ts";
 
 const HEADER = /([|>])(?:([-+])([1-9])?|([1-9])([-+])?)?(?=[ \t]*(?:#|\r?\n|$))/y;
@@ -21,7 +22,7 @@ export function readBlockScalar(cursor: Cursor, parent: number): string {
   cursor.at = cursor.lineStart = Math.min(cursor.endOfLine(start) + 1, text.length);
   const indent = stated ? Math.max(parent, 0) + Number(stated) : Math.max(leadingIndent(cursor), parent + 1, 1);
 
-  let value = "";
+  const lines = new Pieces();
   let lineBreak = "";
   let mayFold = false;
   let emptyLines = skipEmptyLines(cursor, indent);
@@ -30,7 +31,7 @@ export function readBlockScalar(cursor: Cursor, parent: number): string {
     if (mayFold && isFlush) lineBreak = emptyLines === 0 ? " " : "";
     const lineEnd = cursor.endOfLine(cursor.at);
     end = cursor.codeAt(lineEnd - 1) === CARRIAGE_RETURN ? lineEnd - 1 : lineEnd;
-    value += lineBreak + "\n".repeat(emptyLines) + text.slice(cursor.at, end);
+    lines.add(lineBreak + "\n".repeat(emptyLines) + text.slice(cursor.at, end));
     mayFold = isFolded && isFlush;
     lineBreak = lineEnd < text.length ? "\n" : "";
     cursor.at = cursor.lineStart = lineEnd + lineBreak.length;
@@ -39,6 +40,7 @@ export function readBlockScalar(cursor: Cursor, parent: number): string {
   while (cursor.codeAt(end - 1) <= SPACE) end--;
   cursor.firstToken = cursor.at;
   cursor.setSpan(start, end);
+  const value = lines.text();
   if (chomping === "-") return value;
   return value + lineBreak + (chomping === "+" ? "\n".repeat(emptyLines) : "");
 }

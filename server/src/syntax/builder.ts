@@ -1,11 +1,12 @@
 import { LIMITS } from "../model/limits.ts";
+import { mindMemory } from "../model/memory.ts";
 import type { Path, Step } from "../model/path.ts";
 import { nearestName } from "../model/suggest.ts";
 import { isMap, type Scalar, setKey, type Value, type ValueMap } from "../model/value.ts";
 import { FALSE_SPACE } from "./characters.ts";
 import type { Layout } from "./layout.ts";
 import { falseSpaceMessage } from "./mistakes.ts";
-import { type Problem, syntaxError, tooDeep, tooManyAliased } from "./problem.ts";
+import { type Problem, syntaxError, tooDeep, tooManyAliased, tooMuchAliased } from "./problem.ts";
 import { keyName, resolvePlain, resolveTagged } from "./scalars.ts";
 
 /** A false space where a real one would have made a key, a list item or indentation. */
@@ -16,8 +17,10 @@ export interface Anchor {
   /** Undefined while the node is still being read. */
   value: Value | undefined;
   size: number;
+  characters: number;
   height: number;
   readonly nodesBefore: number;
+  readonly charactersBefore: number;
   readonly deepestBefore: number;
 }
 
@@ -32,6 +35,8 @@ export class Builder {
   private deepest = 0;
   private nodes = 0;
   private aliasNodes = 0;
+  private characters = 0;
+  private aliasCharacters = 0;
   private anchors: Map<string, Anchor> | undefined;
   /** Keys that only a merge has set, which may be written again. */
   private inherited: Map<ValueMap, Set<string>> | undefined;
@@ -72,6 +77,7 @@ export class Builder {
   }
 
   resolve(text: string, isPlain: boolean, tag: string | undefined, start: number, end: number): Scalar {
+    this.characters += text.length;
     if (this.seeksStraySpace && isPlain) this.noteStraySpace(text, start);
     if (tag === undefined) return isPlain ? this.plainValue(text) : text;
     const value = resolveTagged(tag, text);
@@ -95,6 +101,7 @@ export class Builder {
     if (Object.hasOwn(map, key) && !this.inherited?.get(map)?.delete(key)) this.duplicate(key, keyStart, keyEnd);
     setKey(map, key, value);
     this.nodes++;
+    mindMemory();
     this.layout?.set(map, key, { key: { start: keyStart, end: keyEnd }, value: { start, end } });
   }
 
@@ -102,6 +109,7 @@ export class Builder {
     this.layout?.set(list, list.length, { value: { start, end } });
     list.push(value);
     this.nodes++;
+    mindMemory();
   }
 
   /** `<<`. It overrides what was written before it; of several maps in a list, the first wins. */
@@ -125,7 +133,15 @@ export class Builder {
   }
 
   openAnchor(name: string): Anchor {
-    const anchor = { value: undefined, size: 0, height: 0, nodesBefore: this.nodes, deepestBefore: this.deepest };
+    const anchor = {
+      value: undefined,
+      size: 0,
+      characters: 0,
+      height: 0,
+      nodesBefore: this.nodes,
+      charactersBefore: this.characters,
+      deepestBefore: this.deepest,
+    };
     this.anchors ??= new Map();
     this.anchors.set(name, anchor);
     this.deepest = this.depth;
@@ -135,6 +151,7 @@ export class Builder {
   closeAnchor(anchor: Anchor, value: Value): Value {
     anchor.value = value;
     anchor.size = this.nodes - anchor.nodesBefore;
+    anchor.characters = this.characters - anchor.charactersBefore;
     anchor.height = this.deepest - this.depth;
     this.deepest = Math.max(this.deepest, anchor.deepestBefore);
     return value;
@@ -154,6 +171,9 @@ export class Builder {
     this.nodes += anchor.size;
     this.aliasNodes += anchor.size;
     if (this.aliasNodes > LIMITS.aliasNodes) throw tooManyAliased(start, end);
+    this.characters += anchor.characters;
+    this.aliasCharacters += anchor.characters;
+    if (this.aliasCharacters > LIMITS.aliasBytes) throw tooMuchAliased(start, end);
     this.reach(this.depth + anchor.height, start, end);
     return anchor.value;
   }

@@ -1,4 +1,5 @@
 import { LIMITS } from "../model/limits.ts";
+import { hasRoomFor, mindMemory } from "../model/memory.ts";
 import type { Value } from "../model/value.ts";
 import type { Span } from "./document.ts";
 import { quotedEnd } from "./quoted-scalar.ts";
@@ -33,6 +34,9 @@ export function splitJson(text: string, findsDuplicates: boolean): JsonValue[] |
 
 function parseSpan(text: string, span: Span, findsDuplicates: boolean): JsonValue | undefined {
   const source = text.slice(span.start, span.end);
+  // `JSON.parse` cannot be stopped when the heap fills up. Our own reader can.
+  if (!hasRoomFor(heapBytesOf(source))) return { span, value: undefined };
+  mindMemory();
   let value: Value;
   try {
     value = JSON.parse(source) as Value;
@@ -42,6 +46,23 @@ function parseSpan(text: string, span: Span, findsDuplicates: boolean): JsonValu
   const keys = countKeys(value, 1);
   const isExact = findsDuplicates ? keys === countWrittenKeys(source) : !Number.isNaN(keys);
   return { span, value: isExact ? value : undefined };
+}
+
+const SAMPLES = 64;
+const SAMPLE_LENGTH = 1024;
+/** Roughly what V8 keeps for each of these in a text. Any other character counts half, since keys are shared. */
+const HEAP_BYTES: Readonly<Record<string, number>> = { "{": 24, "{}": 64, "[": 40, ",": 8, " ": 0, "\n": 0 };
+
+/** An estimate, from samples, of what the parsed text takes. Zero for a short one. */
+function heapBytesOf(json: string): number {
+  const step = json.length / SAMPLES;
+  if (step < 4 * SAMPLE_LENGTH) return 0;
+  let bytes = 0;
+  for (let i = 0; i < SAMPLES; i++) {
+    const sample = json.slice(i * step, i * step + SAMPLE_LENGTH);
+    for (const token of sample.match(/\{\}|./gs) ?? []) bytes += HEAP_BYTES[token] ?? 0.5;
+  }
+  return (bytes * step) / SAMPLE_LENGTH;
 }
 
 /** NaN where the value holds a number that may have been rounded, or is nested past the limit. */

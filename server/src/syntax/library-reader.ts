@@ -1,4 +1,5 @@
 import type * as Yaml from "yaml";
+import { hasRoomFor, outOfMemory } from "../model/memory.ts";
 import type { Value, ValueMap } from "../model/value.ts";
 import type { Builder } from "./builder.ts";
 import { syntaxError, tooDeep } from "./problem.ts";
@@ -11,6 +12,7 @@ const TOLERATED = new Set<Yaml.ErrorCode>(["MULTIPLE_DOCS", "TAG_RESOLVE_FAILED"
 /** Reads one document with the `yaml` package, which knows all of YAML's syntax and is slow. */
 export function readWithLibrary(text: string, builder: Builder): Value {
   const yaml = require("yaml") as typeof Yaml;
+  requireRoom(yaml, text);
   const document = yaml.parseDocument(text, OPTIONS);
   const error = document.errors.find(({ code }) => !TOLERATED.has(code));
   if (error?.code === "RESOURCE_EXHAUSTION") throw tooDeep(...error.pos);
@@ -18,6 +20,19 @@ export function readWithLibrary(text: string, builder: Builder): Value {
   const walk = new NodeWalk(yaml, text, builder);
   const value = walk.node(document.contents, 0);
   return builder.finish(value, walk.start, walk.end);
+}
+
+/** What the package keeps on the heap, measured. It cannot be stopped halfway, so its need is worked out first. */
+const BYTES = { perToken: 250, perCharacter: 40 };
+
+function requireRoom({ Lexer }: typeof Yaml, text: string): void {
+  let need = text.length * BYTES.perCharacter;
+  if (hasRoomFor(need + 2 * text.length * BYTES.perToken)) return;
+  let tokens = 0;
+  for (const _ of new Lexer().lex(text)) {
+    need += BYTES.perToken;
+    if (tokens++ % 100_000 === 0 && !hasRoomFor(need)) throw outOfMemory();
+  }
 }
 
 /** Some messages go on to quote the file, which may hold a secret. */

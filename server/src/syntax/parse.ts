@@ -1,5 +1,7 @@
 import type { PlacedFinding } from "../model/finding.ts";
-import type { Location, Side } from "../model/location.ts";
+import { PastLimit } from "../model/limits.ts";
+import { type Location, type Side, startOf } from "../model/location.ts";
+import { mindMemory } from "../model/memory.ts";
 import type { Path } from "../model/path.ts";
 import { detached } from "../model/remembered.ts";
 import type { Value } from "../model/value.ts";
@@ -35,17 +37,37 @@ function parse(
   yaml: Format = "yaml",
 ): ParsedFile {
   const lines = new Lines(text);
-  const json = splitJson(text, findsDuplicates);
-  const format = json ? "json" : yaml;
-  const parts = json ?? splitYaml(text).map((span) => ({ span, value: undefined }));
-  const earlier = previous && new EarlierReadings(previous, format, parts.length);
-  const documents = parts.map(({ span, value }, index) => {
-    const source = text.slice(span.start, span.end);
-    // Uncopied, each edited document would hold on to an old version of its file.
-    const reading = earlier?.of(source, index) ?? new Reading(earlier ? detached(source) : source, format, value);
-    return new PlacedDocument(file, lines, span, reading);
-  });
-  return parsedFile(file, text, lines, documents);
+  try {
+    const json = splitJson(text, findsDuplicates);
+    const format = json ? "json" : yaml;
+    const parts = json ?? splitYaml(text).map((span) => ({ span, value: undefined }));
+    const earlier = previous && new EarlierReadings(previous, format, parts.length);
+    const documents = parts.map(({ span, value }, index) => {
+      mindMemory();
+      const source = text.slice(span.start, span.end);
+      // Uncopied, each edited document would hold on to an old version of its file.
+      const reading = earlier?.of(source, index) ?? new Reading(earlier ? detached(source) : source, format, value);
+      return new PlacedDocument(file, lines, span, reading);
+    });
+    return parsedFile(file, text, lines, documents);
+  } catch (error) {
+    if (!(error instanceof PastLimit)) throw error;
+    return parsedFile(file, text, lines, [unread(file, text, error)]);
+  }
+}
+
+/** A file that fills the heap is dropped whole, which frees it for the others. */
+function unread(file: string, text: string, { message }: PastLimit): Document {
+  const location = startOf(file);
+  return {
+    span: { start: 0, end: text.length },
+    value: undefined,
+    problems: [
+      { code: "limit-exceeded", message: `${message} It was not checked.`, path: [], side: "value", location },
+    ],
+    entryAt: () => undefined,
+    locate: () => location,
+  };
 }
 
 /** Apart from `parse`, whose closures see the previous version and would keep every one before it alive. */
@@ -131,6 +153,7 @@ class PlacedDocument implements Document {
   };
 
   private locationOf(span: Span): Location {
+    mindMemory();
     return { file: this.file, range: this.lines.firstLineOf(this.inFile(span)) };
   }
 

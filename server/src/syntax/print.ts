@@ -1,5 +1,7 @@
+import { mindMemory } from "../model/memory.ts";
 import { isMap, isOpaque, type Value, type ValueMap } from "../model/value.ts";
 import { FALSE_SPACE } from "./characters.ts";
+import { replaceEach } from "./pieces.ts";
 import { resolvePlain } from "./scalars.ts";
 
 export interface PrintOptions {
@@ -21,6 +23,7 @@ export function toYaml(value: Value, { sortKeys = false }: PrintOptions = {}): s
 
   /** `lead` is what stands before the node on its first line, and `indent` starts its other lines. */
   const write = (node: Value, lead: string, indent: string, isUnderKey: boolean): void => {
+    mindMemory();
     const entries = Array.isArray(node) ? node : isMap(node) ? entriesOf(node, sortKeys) : [];
     if (entries.length === 0) {
       lines.push(`${lead}${isUnderKey ? " " : ""}${leafText(node, indent)}`);
@@ -75,7 +78,7 @@ function literalBlock(text: string, indent: string): string | undefined {
   const body = text.endsWith("\n") ? text.slice(0, -1) : text;
   const chomping = body === text ? "-" : body.endsWith("\n") ? "+" : "";
   const header = `|${/^\s/.test(text) ? INDENT.length : ""}${chomping}`;
-  return [header, ...body.split("\n").map((line) => line && indent + line)].join("\n");
+  return header + replaceEach(`\n${body}`, /\n(?=[^\n])/g, () => `\n${indent}`);
 }
 
 function isPrintable(text: string): boolean {

@@ -1,5 +1,5 @@
 import type { Severity } from "../model/finding.ts";
-import { LIMITS } from "../model/limits.ts";
+import { LIMITS, showBytes } from "../model/limits.ts";
 import type { Path } from "../model/path.ts";
 import { count } from "../model/wording.ts";
 import type { Span } from "./document.ts";
@@ -28,6 +28,10 @@ export function tooDeep(start: number, end: number): Refusal {
 
 export function tooManyAliased(start: number, end: number): Refusal {
   return pastLimit(`Aliases add more than ${count(LIMITS.aliasNodes, "node")} to this document`, start, end);
+}
+
+export function tooMuchAliased(start: number, end: number): Refusal {
+  return pastLimit(`Aliases add more than ${showBytes(LIMITS.aliasBytes)} of text to this document`, start, end);
 }
 
 function pastLimit(what: string, start: number, end: number): Refusal {

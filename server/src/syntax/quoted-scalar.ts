@@ -1,5 +1,6 @@
 import type { Cursor } from "./cursor.ts";
 import { unclosed } from "./mistakes.ts";
+import { replaceEach } from "./pieces.ts";
 import { syntaxError } from "./problem.ts";
 
 /** go-yaml has `\'`, and lacks JSON's `\/`. */
@@ -57,10 +58,11 @@ export function readQuoted(cursor: Cursor, isJson: boolean): string {
   if (!NEEDS_DECODING.test(written)) return written;
   const lastBreak = written.lastIndexOf("\n");
   if (lastBreak >= 0) cursor.lineStart = cursor.firstToken = start + lastBreak + 2;
-  if (text[start] === "'") return written.replace(IN_SINGLE_QUOTES, (match) => (match === "''" ? "'" : fold(match)));
+  if (text[start] === "'")
+    return replaceEach(written, IN_SINGLE_QUOTES, (match) => (match === "''" ? "'" : fold(match)));
   const decode = (match: string, offset: number): string =>
     match.startsWith("\\") ? decodeEscape(match, start + 1 + offset, isJson) : fold(match);
-  return written.replace(IN_DOUBLE_QUOTES, decode);
+  return replaceEach(written, IN_DOUBLE_QUOTES, decode);
 }
 
 function fold(space: string): string {

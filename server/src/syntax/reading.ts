@@ -1,3 +1,4 @@
+import { PastLimit } from "../model/limits.ts";
 import type { Value } from "../model/value.ts";
 import { readDocument } from "./block-reader.ts";
 import { Builder } from "./builder.ts";
@@ -35,8 +36,9 @@ export class Reading {
   /** Positions cost a second reading, which most documents never need. */
   layout(): Layout {
     if (!this.places) {
-      this.places = new Layout();
-      read(this.text, this.format, this.places);
+      const places = new Layout();
+      read(this.text, this.format, places);
+      this.places = places;
     }
     return this.places;
   }
@@ -57,6 +59,7 @@ function read(text: string, format: Format, layout?: Layout): Outcome {
     return { value, problems: builder.problems };
   } catch (thrown) {
     if (thrown instanceof Refusal) return { value: undefined, problems: [thrown.problem] };
+    if (thrown instanceof PastLimit) throw thrown;
     // The engine has limits of its own, such as its stack and the length of a string.
     const message = `This document could not be read (${String(thrown)}), and was not checked.`;
     return { value: undefined, problems: [{ code: "limit-exceeded", message, span: { start: 0, end: 1 }, path: [] }] };

@@ -1,6 +1,8 @@
 import type { RemoteChart } from "../model/download.ts";
 import type { PlacedFinding } from "../model/finding.ts";
+import { LIMITS } from "../model/limits.ts";
 import type { Location, Origin } from "../model/location.ts";
+import { count } from "../model/wording.ts";
 import type { Layer } from "./layer.ts";
 
 /** Whose rules apply: 3 is Helm 3.19, 4 is Helm 4.2. */
@@ -72,6 +74,21 @@ export interface Chart extends ChartMetadata {
 
 export function invalidChart(message: string, location: Location): PlacedFinding {
   return { code: "invalid-chart", message, path: [], side: "value", location };
+}
+
+export function pastChartLimit(what: string, location: Location): PlacedFinding {
+  return { ...invalidChart(`${what}, which is the limit. It was not checked.`, location), code: "limit-exceeded" };
+}
+
+export function tooManySubcharts(location: Location): PlacedFinding {
+  return pastChartLimit(`The chart has more than ${count(LIMITS.subcharts, "subchart")} in all`, location);
+}
+
+/** The subcharts at every depth. One that several dependencies name counts for each, with all below it. */
+export function subchartCount({ subcharts, dependencies = [] }: Chart): number {
+  const uses = new Map<string, number>();
+  for (const { name } of dependencies) uses.set(name, (uses.get(name) ?? 0) + 1);
+  return subcharts.reduce((sum, each) => sum + (uses.get(each.name) ?? 1) * (1 + subchartCount(each)), 0);
 }
 
 /** The dependencies that `helm dependency build` has yet to put into `charts/`. */

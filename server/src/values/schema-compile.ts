@@ -6,6 +6,7 @@ import type { Path } from "../model/path.ts";
 import type { Value } from "../model/value.ts";
 import { goRegExp } from "../schema/go-regexp.ts";
 import { adaptSchema, type Draft, draftOf, type Mention, SCHEMA_URL } from "./schema-dialect.ts";
+import { boundEffort, withoutErrorCopies } from "./schema-effort.ts";
 import { helmFormats } from "./schema-formats.ts";
 
 /** Something about the schema itself, at a path in it. */
@@ -93,9 +94,14 @@ export function compileDocuments(
     multipleOfPrecision: 9,
     // From 2019-09 on, a format is a remark and no rule.
     ...(draft < 2019 ? { formats: helmFormats() } : { validateFormats: false }),
-    code: { optimize: false, regExp: Object.assign((source: string) => goPattern(source), { code: "re2js" }) },
+    code: {
+      optimize: false,
+      process: withoutErrorCopies,
+      regExp: Object.assign((source: string) => goPattern(source), { code: "re2js" }),
+    },
   });
   countBranchErrors(ajv);
+  boundEffort(ajv);
   try {
     for (const [key, schema] of documents) ajv.addSchema(schema as object, key);
     const validate = ajv.getSchema(url) as ValidateFunction | undefined;

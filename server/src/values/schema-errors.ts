@@ -1,8 +1,10 @@
 import type { ErrorObject } from "ajv";
 import type { Finding } from "../model/finding.ts";
+import { mindMemory } from "../model/memory.ts";
 import { formatPath, type Path } from "../model/path.ts";
+import { perObject } from "../model/remembered.ts";
 import { nearestName } from "../model/suggest.ts";
-import { listAt, mapAt, type Value, valueAt } from "../model/value.ts";
+import { listAt, mapAt, type Value, type ValueMap, valueAt } from "../model/value.ts";
 import { count, describeType, enumerate, showValue } from "../model/wording.ts";
 import { pathOfPointer } from "./schema-compile.ts";
 
@@ -23,6 +25,7 @@ export function failuresOf(errors: readonly ErrorObject[], values: Value, prefix
   const read = (start: number, end: number): Failure[] => {
     const failures: Failure[] = [];
     for (let next = end; next > start; ) {
+      mindMemory();
       const error = errors[--next];
       if (!error) break;
       const { keyword, params, instancePath, parentSchema, propertyName } = error;
@@ -48,6 +51,7 @@ const COMPARISONS: Readonly<Record<string, string>> = { ">=": "at least", "<=": 
 const COUNTED: Readonly<Record<string, string>> = { Length: "character", Items: "item", Properties: "key" };
 
 function finding(path: Path, message: string, more: Partial<Finding> = {}): Finding {
+  mindMemory();
   return { code: "values-schema", message, path, side: "value", ...more };
 }
 
@@ -87,9 +91,12 @@ function notAllowed(failures: readonly Failure[], { path, value }: Failure): Fin
   return finding(path, message);
 }
 
+/** Listed once, however many unknown keys stand beside them. */
+const keysOf = perObject((properties: ValueMap) => Object.keys(properties));
+
 function unknownKey({ path, schema, params }: Failure): Finding {
   const key = (params.additionalProperty ?? params.unevaluatedProperty) as string;
-  const near = nearestName(key, Object.keys(mapAt(schema, "properties") ?? {}));
+  const near = nearestName(key, keysOf(mapAt(schema, "properties") ?? {}));
   const message = `The chart's schema allows no key ${JSON.stringify(key)}${path.length > 0 ? ` in ${formatPath(path)}` : ""}.`;
   if (near === undefined) return finding([...path, key], message, { side: "key" });
   return finding([...path, key], `${message} Did you mean "${near}"?`, {

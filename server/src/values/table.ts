@@ -1,3 +1,4 @@
+import { mindMemory } from "../model/memory.ts";
 import type { Path } from "../model/path.ts";
 import { isMap, setKey, type Value, type ValueMap } from "../model/value.ts";
 import type { Layer } from "./layer.ts";
@@ -29,6 +30,7 @@ export class Source {
     }
     const entries = new Map<string, Item>();
     this.keys.forEach((key, i) => {
+      mindMemory();
       const item = this.items[i] ?? null;
       entries.set(key, item instanceof Source ? new Table(item) : item);
     });

@@ -1,5 +1,5 @@
 import type { Finding, PlacedFinding } from "../model/finding.ts";
-import { LIMITS } from "../model/limits.ts";
+import { LIMITS, showBytes } from "../model/limits.ts";
 import { type Location, startOf } from "../model/location.ts";
 import { formatPath, type Path, type Step } from "../model/path.ts";
 import { isMap, isOpaque, setKey, type Value, type ValueMap, valueAt } from "../model/value.ts";
@@ -9,6 +9,7 @@ import { parseFile } from "../syntax/parse.ts";
 import { type ChartFile, type HelmMajor, invalidChart } from "./chart.ts";
 import type { Resolution, ResolvedChart } from "./resolve.ts";
 import { type CompiledSchema, compileSchema, type SchemaNote } from "./schema-compile.ts";
+import { TooManyReferences, withinEffort } from "./schema-effort.ts";
 import { type Failure, failuresOf, findingsOf } from "./schema-errors.ts";
 
 const MOST_KEPT = 200;
@@ -84,7 +85,7 @@ function mayComeFromGap({ keyword, params }: Failure): boolean {
 /** The failures that hold whatever the unknown leaves, and the parts of the schema that are elsewhere, may be. */
 export function certainFailures(schema: CompiledSchema & { kind: "compiled" }, values: Value, prefix: Path): Failure[] {
   const { plain, unknowns, holders } = toPlain(values, prefix);
-  if (schema.validate(plain)) return [];
+  if (withinEffort(plain, () => schema.validate(plain))) return [];
   const hasGaps = schema.outsideReferences.length > 0;
   return failuresOf(schema.validate.errors ?? [], plain, prefix).filter((failure) => {
     const place = formatPath(failure.path);
@@ -154,7 +155,12 @@ function checkChart(chart: ResolvedChart, resolution: Resolution, helm: HelmMajo
   const file = chart.chart.schema;
   const values = valueAt(resolution.values, chart.path);
   if (!file || !isMap(values)) return [];
-  const schema = compiled(file.text() ?? "");
+  const text = file.text();
+  if (text === undefined) {
+    const message = `it cannot be read, or is larger than the limit of ${showBytes(LIMITS.fileBytes)}`;
+    return [refused(file, { message, path: [] })];
+  }
+  const schema = compiled(text);
   const notChecked = ({ message, path }: SchemaNote) => [
     unchecked(file, { message: `Values were not checked against this schema: ${message}.`, path }),
   ];
@@ -166,6 +172,10 @@ function checkChart(chart: ResolvedChart, resolution: Resolution, helm: HelmMajo
       ...gapsIn(schema, file, helm),
     ];
   } catch (error) {
+    if (error instanceof TooManyReferences) {
+      const message = `its $refs branch so often that they pass the limit of ${count(LIMITS.schemaReferences, "step")}`;
+      return notChecked({ message, path: [] });
+    }
     if (!(error instanceof RangeError)) throw error;
     return [refused(file, { message: "a $ref in it leads back to itself", path: [] })];
   }

@@ -1,4 +1,5 @@
 import type { Diagnostic } from "../../analysis/report.ts";
+import { mindMemory } from "../../model/memory.ts";
 import { ruleLink } from "../../sources/rule-links.ts";
 import { inert, type Style } from "../terminal.ts";
 import type { View } from "./view.ts";
@@ -7,6 +8,8 @@ const STYLES: Record<Diagnostic["severity"], Style> = { error: "red", warning: "
 
 /** A long line, such as minified JSON, is shown only around the marker. */
 const CONTEXT = 60;
+/** An archive has no lines to show. */
+const GZIP_MARK = "\x1f";
 
 export function placeOf({ location }: Diagnostic, view: View): string {
   const { line, character } = location.range.start;
@@ -14,6 +17,7 @@ export function placeOf({ location }: Diagnostic, view: View): string {
 }
 
 export function messageOf({ message, location }: Diagnostic, view: View): string {
+  mindMemory();
   const template = view.templateAt(location);
   return template ? `${message} (from ${template})` : message;
 }
@@ -33,7 +37,7 @@ export function diagnosticText(diagnostic: Diagnostic, view: View): string[] {
   const heading = `${paint(place, "bold")} ${paint(`${severity}:`, STYLES[severity])} ${paint(message)} ${paint(`[${code}]`, "dim", ruleLink(code))}`;
 
   const line = diagnostic.isOnSecret || severity === "info" ? undefined : view.lineOf(location.file, start.line);
-  if (!line?.trim()) return [heading];
+  if (!line?.trim() || line.startsWith(GZIP_MARK)) return [heading];
   const markEnd = Math.min(end.line === start.line ? end.character : line.length, start.character + 2 * CONTEXT);
   const before =
     (start.character > CONTEXT ? "…" : "") + line.slice(Math.max(0, start.character - CONTEXT), start.character);

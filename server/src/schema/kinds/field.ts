@@ -1,5 +1,6 @@
 import type { Finding, Fix } from "../../model/finding.ts";
 import type { Side } from "../../model/location.ts";
+import { mindMemory } from "../../model/memory.ts";
 import { formatPath, type Path, type Step } from "../../model/path.ts";
 import { nearestName } from "../../model/suggest.ts";
 import { childOf, isMap, isOpaque, type Value } from "../../model/value.ts";
@@ -31,7 +32,9 @@ export class Field {
     readonly old?: Value,
     readonly parent?: Field,
     readonly step?: Step,
-  ) {}
+  ) {
+    mindMemory();
+  }
 
   at(key: string): Field {
     const { value, old } = this;

@@ -1,4 +1,5 @@
 import type { Finding } from "../../model/finding.ts";
+import { mindMemory } from "../../model/memory.ts";
 import type { Path, Step } from "../../model/path.ts";
 import type { Value } from "../../model/value.ts";
 import type { Schema } from "../schema.ts";
@@ -69,6 +70,7 @@ export class Trail {
   }
 
   addAt(below: Path, keyword: Keyword, value: Value, schema: Schema, details?: Details): void {
+    mindMemory();
     this.failures++;
     if (!this.isCountOnly) this.violations.push({ keyword, path: [...this.path, ...below], value, schema, ...details });
   }

@@ -1,0 +1,28 @@
+const BATCH = 4096;
+
+/** A text that is put together from up to millions of pieces. `+=` would keep a node on the heap for each. */
+export class Pieces {
+  private joined = "";
+  private batch: string[] = [];
+
+  add(piece: string): void {
+    if (this.batch.push(piece) < BATCH) return;
+    this.joined += this.batch.join("");
+    this.batch = [];
+  }
+
+  text(): string {
+    return this.joined + this.batch.join("");
+  }
+}
+
+/** `text.replace`, which would hold all matches at once. `pattern` is global, and matches no empty text. */
+export function replaceEach(text: string, pattern: RegExp, replace: (match: string, offset: number) => string): string {
+  const pieces = new Pieces();
+  let end = (pattern.lastIndex = 0);
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    pieces.add(text.slice(end, match.index) + replace(match[0], match.index));
+    end = pattern.lastIndex;
+  }
+  return pieces.text() + text.slice(end);
+}
