@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { findProgram } from "../../scripts/lab/programs.mjs";
+import { CODE_OF_STANDING } from "../../server/src/cli/output/status-codes.ts";
 import { RULES } from "../../server/src/rules/index.ts";
 import { driftlens, folderWith, ROOT } from "../support/cli.ts";
 
@@ -20,6 +21,10 @@ test("explain prints one rule, and suggests the near code", async () => {
   expect((await driftlens(["explain", "wrong-type"], ROOT)).stdout).toMatch(/^# wrong-type\n/);
   const { status, stderr } = await driftlens(["explain", "wrong-typo"], ROOT);
   expect([status, stderr]).toEqual([2, expect.stringContaining('Did you mean "wrong-type"?')]);
+});
+
+test.for(Object.values(CODE_OF_STANDING))("explain knows %s, which status gives", async (code) => {
+  expect((await driftlens(["explain", code], ROOT)).stdout).toContain(`# ${code}\n`);
 });
 
 test("only a bug of ours has no example", () => {

@@ -52,6 +52,18 @@ test("a snapshot gives its source's answers, and holds no secret", async () => {
   }
 });
 
+test("the flags of a report are accepted, and said to have no effect", async () => {
+  const folder = plainFolder();
+  const { status, stderr } = await take(folder, ["app.json", "--format", "sarif", "--show-secrets"]);
+  expect([status, stderr]).toEqual([
+    0,
+    expect.stringMatching(/--format sarif has no effect.*\n.*--show-secrets has no/),
+  ]);
+  expectHidden(read(folder), ["hunter2-hunter2"]);
+  expect((await take(folder, ["app.json", "--format", "json"])).stderr).not.toContain("no effect");
+  expect((await driftlens(["snapshot", "--help"], folder)).stdout).not.toMatch(/--format|--show-secrets/);
+});
+
 test("what was never asked is unknown, unless other state holds it", async () => {
   const folder = plainFolder();
   await take(folder);

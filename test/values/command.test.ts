@@ -51,3 +51,14 @@ test.each([
 ])("exits with 2 for %s %s", async (flag, text) => {
   expect(await values([flag, text])).toMatchObject({ status: 2, stderr: expect.stringContaining(text.slice(2)) });
 });
+
+test.for([
+  [["chart/values.yaml"], "chart/values.yaml is not a chart"],
+  [["chart", "chart/values.yaml"], "write -f chart/values.yaml"],
+])("a values file in the wrong place is pointed to -f: %j", async ([args, advice]) => {
+  const folder = folderWith({ "chart/Chart.yaml": "name: web\nversion: 1.0.0\n", "chart/values.yaml": "a: 1\n" });
+  expect(await driftlens(["values", ...args], folder)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(advice),
+  });
+});

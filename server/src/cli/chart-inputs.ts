@@ -37,8 +37,10 @@ export function chartInputs(
 ): ChartInputs {
   const { root, files } = scope;
   const absolute = (path: string) => (path === STDIN ? path : resolve(root, path));
-  if (!files.kindOf(resolve(root, chart)))
-    throw new JobError(`Cannot read the chart ${chart}: no such file or folder.`);
+  const kind = files.kindOf(resolve(root, chart));
+  if (!kind) throw new JobError(`Cannot read the chart ${chart}: no such file or folder.`);
+  if (kind === "file" && /\.(?:ya?ml|json)$/i.test(chart))
+    throw new JobError(`${chart} is not a chart. Name the chart's folder or .tgz, and values files with -f.`);
   const readFile = (name: string) => {
     const read = files.readText(absolute(name));
     if (read.kind === "read") return read.content;

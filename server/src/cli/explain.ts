@@ -3,9 +3,10 @@ import { rulePages, ruleReference } from "../features/rule-pages.ts";
 import { nearestName } from "../model/suggest.ts";
 import { showValue } from "../model/wording.ts";
 import { JobError } from "../workspace/job-error.ts";
+import { statusPages } from "./output/status-codes.ts";
 
 function entryOf(code: string): string {
-  const pages = rulePages();
+  const pages = new Map([...rulePages(), ...statusPages()]);
   const page = pages.get(code);
   if (page) return page;
   const near = nearestName(code, pages.keys());

@@ -23,7 +23,21 @@ export function addSnapshotCommand(root: Command): void {
     .description("save the deployed state that these files need, without its secrets, for use with --state")
     .argument("[paths...]", "files, folders, or - for standard input (default: .)")
     .requiredOption("-o, --output <file>", "the file to write, or - for standard output");
-  addCheckOptions(command).action(runSnapshot);
+  addCheckOptions(command).action((paths: string[], options: SnapshotOptions) => {
+    for (const note of idleFlags(command, options)) process.stderr.write(`driftlens: ${note}\n`);
+    return runSnapshot(paths, { ...options, showSecrets: false });
+  });
+  // Accepted, so that one list of flags serves `check` and `snapshot`, but not offered.
+  for (const option of command.options)
+    if (["--format", "--show-secrets"].includes(option.long ?? "")) option.hideHelp();
+}
+
+function idleFlags(command: Command, { format, showSecrets }: SnapshotOptions): string[] {
+  const asksOtherFormat = command.getOptionValueSource("format") === "cli" && format !== "json";
+  return [
+    ...(asksOtherFormat ? [`--format ${format} has no effect: a snapshot is always JSON.`] : []),
+    ...(showSecrets ? ["--show-secrets has no effect: a snapshot keeps only digests of secrets."] : []),
+  ];
 }
 
 async function runSnapshot(paths: string[], options: SnapshotOptions): Promise<void> {

@@ -9,6 +9,7 @@ import { invalidChart } from "../values/chart.ts";
 import { type Resolution, resolveValues } from "../values/resolve.ts";
 import type { Setter } from "../values/setters.ts";
 import { chartTarget } from "../workspace/chart-target.ts";
+import { JobError } from "../workspace/job-error.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { chartInputs, valuesFiles } from "./chart-inputs.ts";
 import { addValuesOptions, type ValuesOptions } from "./options.ts";
@@ -98,9 +99,13 @@ export function addValuesCommand(root: Command): void {
     .command("values")
     .description("print the values that a chart's templates would see")
     .argument("<chart>", "a chart's folder or .tgz")
+    .allowExcessArguments()
     .option("--explain <path>", "list the layers that set this path, and which won", pathArgument)
     .addOption(new Option("--format <format>", "what to print").choices(["yaml", "text", "json"]).default("yaml"));
   addValuesOptions(command).action(async (chart: string, options: Options) => {
+    // Beside `--chart`, `check` takes values files as paths, so users try that here too.
+    const [, another] = command.args;
+    if (another !== undefined) throw new JobError(`"values" takes one chart. For a values file, write -f ${another}.`);
     process.exitCode = await runValues(chart, options);
   });
 }

@@ -1,13 +1,12 @@
 import { baselineTitle } from "../../analysis/baseline-title.ts";
 import { findingAt } from "../../analysis/diagnostics.ts";
 import type { Diagnostic, Report, ResourceReport } from "../../analysis/report.ts";
-import { type HealthState, isStuck } from "../../diff/health/health.ts";
+import { isStuck } from "../../diff/health/health.ts";
 import { count } from "../../model/wording.ts";
 import type { Paint, Style } from "../terminal.ts";
 import { titleOf } from "./change-text.ts";
+import { CODE_OF_STANDING, type Standing } from "./status-codes.ts";
 import type { Format, Job } from "./view.ts";
-
-export type Standing = HealthState | "not deployed" | "unknown";
 
 /** The worst comes last, where the eye lands. */
 const STYLES = new Map<Standing, Style>([
@@ -57,13 +56,8 @@ export function healthCounts(report: Report): string {
 export function withHealthFindings(report: Report, { hasTimedOut }: Job): Report {
   const diagnostics = report.resources.flatMap((resource): Diagnostic[] => {
     const [row] = statusRows({ ...report, resources: [resource] });
-    if (!row || row.standing === "healthy" || row.standing === "suspended") return [];
-    const code =
-      row.standing === "failed"
-        ? "deployed-failed"
-        : row.standing === "stalled"
-          ? "deployed-stalled"
-          : row.standing.replace(" ", "-");
+    const code = row && CODE_OF_STANDING[row.standing];
+    if (!row || !code) return [];
     const finding = findingAt(resource.location, code, `${row.title}: ${row.standing}. ${row.reason}`.trimEnd());
     return [{ ...finding, severity: hasTimedOut || isStuck(resource.health) ? "error" : "info" }];
   });
