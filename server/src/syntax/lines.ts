@@ -5,17 +5,18 @@ import type { Span } from "./document.ts";
 export class Lines {
   private table: number[] | undefined;
 
-  constructor(private readonly text: string) {}
+  /** `previous` is of the text before an edit. Where it has a table, only the edited lines are looked at. */
+  constructor(
+    private readonly text: string,
+    previous?: Lines,
+  ) {
+    this.table = previous?.table && startsAfterEdit(previous.table, previous.text, text);
+  }
 
   positionAt(wanted: number): Position {
     const starts = this.starts();
     const offset = Math.max(0, Math.min(wanted, this.text.length));
-    let line = 0;
-    for (let above = starts.length; above - line > 1; ) {
-      const middle = (line + above) >>> 1;
-      if ((starts[middle] ?? 0) > offset) above = middle;
-      else line = middle;
-    }
+    const line = lineHolding(starts, offset);
     return { line, character: offset - (starts[line] ?? 0) };
   }
 
@@ -55,4 +56,38 @@ function lineStarts(written: string): number[] {
   const starts = [0];
   for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) starts.push(at + 1);
   return starts;
+}
+
+/** Whole stretches are compared, which the engine does many times as fast as a loop over characters. */
+const STRETCH = 2048;
+
+function startsAfterEdit(starts: readonly number[], before: string, text: string): number[] {
+  const shortest = Math.min(before.length, text.length);
+  let head = 0;
+  while (head + STRETCH <= shortest && before.slice(head, head + STRETCH) === text.slice(head, head + STRETCH)) {
+    head += STRETCH;
+  }
+  const nextOfTail = (whole: string) => whole.slice(whole.length - tail - STRETCH, whole.length - tail);
+  let tail = 0;
+  while (head + tail + STRETCH <= shortest && nextOfTail(before) === nextOfTail(text)) tail += STRETCH;
+
+  // Whether a line starts at an offset depends on the characters on both sides of it.
+  const from = Math.max(head - 1, 0);
+  const end = text.length - tail;
+  const edited = lineStarts(text.slice(from, end + 1))
+    .map((start) => start + from)
+    .filter((start) => head <= start && start <= end);
+  const shift = text.length - before.length;
+  const below = starts.slice(lineHolding(starts, end - shift) + 1).map((start) => start + shift);
+  return starts.slice(0, head === 0 ? 0 : lineHolding(starts, head - 1) + 1).concat(edited, below);
+}
+
+function lineHolding(starts: readonly number[], offset: number): number {
+  let line = 0;
+  for (let above = starts.length; above - line > 1; ) {
+    const middle = (line + above) >>> 1;
+    if ((starts[middle] ?? 0) > offset) above = middle;
+    else line = middle;
+  }
+  return line;
 }

@@ -36,7 +36,8 @@ function parse(
   previous?: ParsedFile,
   yaml: Format = "yaml",
 ): ParsedFile {
-  const lines = new Lines(text);
+  const first = previous?.documents[0];
+  const lines = new Lines(text, first instanceof PlacedDocument ? first.lines : undefined);
   try {
     const json = splitJson(text, findsDuplicates);
     const format = json ? "json" : yaml;
@@ -121,7 +122,7 @@ class PlacedDocument implements Document {
 
   constructor(
     private readonly file: string,
-    private readonly lines: Lines,
+    readonly lines: Lines,
     readonly span: Span,
     readonly reading: Reading,
   ) {

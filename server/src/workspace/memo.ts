@@ -1,7 +1,9 @@
 /** One remembered answer, with the answers that it was worked out from and those worked out from it. */
 export class Answer {
-  /** In the order in which they were asked, each with the value that it had then. */
-  readonly sources = new Map<Answer, unknown>();
+  /** Each with the value that it had when it was asked. */
+  private readonly sources = new Map<Answer, unknown>();
+  /** The sources that are no longer current. An answer may rest on every file, and an edit touches one. */
+  private suspects: Set<Answer> | undefined;
   readonly dependents = new Set<Answer>();
   value: unknown;
   /** `doubtful`: something further down has changed, which may or may not have changed a source. */
@@ -26,14 +28,16 @@ export class Answer {
     this.remove();
     for (const source of this.sources.keys()) source.dependents.delete(this);
     this.sources.clear();
+    this.suspects = undefined;
     this.value = undefined;
-    for (const dependent of this.dependents) dependent.doubt();
+    for (const dependent of this.dependents) dependent.doubt(this);
   }
 
-  doubt(): void {
+  doubt(source: Answer): void {
+    (this.suspects ??= new Set()).add(source);
     if (this.state !== "current") return;
     this.state = "doubtful";
-    for (const dependent of this.dependents) dependent.doubt();
+    for (const dependent of this.dependents) dependent.doubt(this);
   }
 
   /**
@@ -42,18 +46,14 @@ export class Answer {
    */
   holds(): boolean {
     if (this.state !== "doubtful") return this.state === "current";
-    const renewed: [Answer, Answer][] = [];
-    for (const [source, value] of this.sources) {
+    for (const source of this.suspects ?? []) {
       const now = source.state === "current" ? source : attempt(source.renew);
-      if (!now || now.value !== value) return false;
-      if (now !== source) renewed.push([source, now]);
+      if (!now || now.value !== this.sources.get(source)) return false;
+      if (now === source) continue;
+      this.sources.delete(source);
+      this.restsOn(now);
     }
-    if (renewed.length > 0) {
-      const replacements = new Map(renewed);
-      const sources = [...this.sources.keys()].map((source) => replacements.get(source) ?? source);
-      this.sources.clear();
-      for (const source of sources) this.restsOn(source);
-    }
+    this.suspects = undefined;
     this.state = "current";
     return true;
   }
@@ -99,8 +99,8 @@ export class Memo {
   }
 
   private answer(question: object, key: string, work: (self: Answer) => unknown): Answer {
-    const byKey = this.answers.get(question) ?? new Map<string, Answer>();
-    this.answers.set(question, byKey);
+    let byKey = this.answers.get(question);
+    if (!byKey) this.answers.set(question, (byKey = new Map<string, Answer>()));
     const known = byKey.get(key);
     if (known?.holds()) return known;
     known?.forget();

@@ -1,0 +1,27 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Lines } from "../../server/src/syntax/lines.ts";
+
+const piece = fc.string({ unit: fc.constantFrom("a", "\r", "\n"), maxLength: 5 });
+// Texts are compared in stretches of 2,048, and a line break may lie across the end of one.
+const padding = fc.integer({ min: 2040, max: 2050 }).map((length) => "a".repeat(length));
+const text = fc.array(fc.oneof(piece, piece, padding), { maxLength: 6 }).map((parts) => parts.join(""));
+
+const startsOf = (lines, amount) => Array.from({ length: amount }, (_, line) => lines.offsetAt({ line, character: 0 }));
+
+test("the lines of an edited text are those of the same text read afresh", () => {
+  const law = fc.property(text, text, text, text, (head, removed, typed, tail) => {
+    const before = new Lines(head + removed + tail);
+    before.positionAt(0);
+    const after = head + typed + tail;
+    const expected = [
+      0,
+      ...Array.from(after.matchAll(/\r\n?|\n/g), (each) => each.index + each[0].length),
+      after.length,
+    ];
+    const edited = new Lines(after, before);
+    expect(startsOf(edited, expected.length)).toEqual(expected);
+    expect(edited.positionAt(after.length).line).toBe(expected.length - 2);
+  });
+  fc.assert(law, { seed: 1, numRuns: 3000 });
+});
