@@ -64,7 +64,7 @@ test("gives the specification's answers", () => {
   );
 });
 
-test("skips no more than docs/cel.md says", () => {
+test("skips no more than these", () => {
   const counts = {};
   for (const reason of CASES.map((each) => reasonToSkip(each) ?? "held")) counts[reason] = (counts[reason] ?? 0) + 1;
   expect(counts).toEqual({

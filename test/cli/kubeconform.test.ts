@@ -88,15 +88,16 @@ test("piped input is never passed over in silence", () => {
 });
 
 const PAGE = readFileSync(join(ROOT, "docs/migrating.md"), "utf8");
-const LINES = Array.from(PAGE.matchAll(/```sh\n(.*)\n```/g), ([, line]) => line);
+const PAGE_FILE = "examples/pipeline/pipeline.yaml";
+const LINES = Array.from(PAGE.matchAll(/```sh.*\n(.*)\n```/g), ([, line]) => line);
 
 test.each(LINES.filter((line) => line.includes("driftlens check")))("the page's gate holds: %s", (line) => {
-  const statusOf = (manifest) => shell(line, folderWith({ "manifests/a.yaml": manifest })).status;
+  const statusOf = (manifest) => shell(line, folderWith({ [PAGE_FILE]: manifest })).status;
   expect([configMap(), configMap("dta: 1\n"), widget(1)].map(statusOf)).toEqual([0, 1, 1]);
 });
 
 test("the page's catalogue is used, and --ignore-missing-schemas cancels --require-schemas", () => {
-  const folder = folderWith({ "manifests/a.yaml": widget(1), "schemas/shop.example.com/widget_v1.json": SCHEMA });
+  const folder = folderWith({ [PAGE_FILE]: widget(1), "schemas/shop.example.com/widget_v1.json": SCHEMA });
   const withCatalogue = LINES.find((line) => line.includes("--schema-location"));
   expect(shell(withCatalogue, folder).status).toBe(0);
   expect(shell(`${LINES[0]} --ignore-missing-schemas`, folder).status).toBe(0);

@@ -7,7 +7,7 @@ import { ruleLink } from "../../sources/rule-links.ts";
 import { inertJson } from "../terminal.ts";
 import type { Format, View } from "./view.ts";
 
-/** The shape that docs/cli.md promises: fields may be added, never changed or taken away. */
+/** The shape that docs/formats.md promises: fields may be added, never changed or taken away. */
 export const jsonFormat: Format = (report, view) => {
   const diagnostics = report.diagnostics.map(({ location, severity, code, path, message }) => ({
     file: view.nameOf(location.file),
