@@ -1,11 +1,11 @@
-const LONGEST_TEXT = 64;
+export const LONGEST_REMEMBERED = 64;
 const MOST_TEXTS = 2000;
 
 /** A pure function that keeps its answers for short texts, of which manifests have few distinct ones: `100m`, `30s`. */
 export function remembered<Result>(read: (text: string) => Result): (text: string) => Result {
   const answers = new Map<string, Result>();
   return (text) => {
-    if (text.length > LONGEST_TEXT) return read(text);
+    if (text.length > LONGEST_REMEMBERED) return read(text);
     const known = answers.get(text);
     if (known !== undefined) return known;
     if (answers.size >= MOST_TEXTS) answers.clear();

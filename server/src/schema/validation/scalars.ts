@@ -1,7 +1,7 @@
 import { isEqual, type Value } from "../../model/value.ts";
 import { formatNamed } from "../formats/index.ts";
-import { goRegExp } from "../go-regexp.ts";
 import type { Schema } from "../schema.ts";
+import { breaksPattern } from "../tame-pattern.ts";
 import { fitsBits, isWhole } from "./types.ts";
 import type { Keyword } from "./violation.ts";
 
@@ -26,7 +26,7 @@ export function brokenByString(text: string, schema: Schema): Keyword | undefine
   if (maxLength !== undefined && text.length > maxLength && lengthOf(text) > maxLength) return "maxLength";
   if (formatNamed(schema.format)?.test(text) === false) return "format";
   if (minLength !== undefined && text.length < 2 * minLength && lengthOf(text) < minLength) return "minLength";
-  return pattern && goRegExp(pattern)?.test(text) === false ? "pattern" : undefined;
+  return pattern && breaksPattern(text, pattern) ? "pattern" : undefined;
 }
 
 /** Against a whole number the server drops the fraction of the schema's figure, so 0 passes `minimum: 0.5`. */
