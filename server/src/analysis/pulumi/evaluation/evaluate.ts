@@ -113,7 +113,7 @@ class Evaluation implements Scope {
     const declaration = this.named(name);
     const resource = declaration && this.resources.get(declaration);
     if (resource) return outputAt(resource, path);
-    const root = declaration ? (this.values.get(declaration) ?? unknown("a cycle")) : this.undeclared(name, place);
+    const root = declaration ? (this.values.get(declaration) ?? unknown("a cycle")) : this.undeclared({ name, path }, place);
     return partAt(root, path) ?? unknown(`not found in ${name}`, hasSecret(root));
   }
 
@@ -121,7 +121,7 @@ class Evaluation implements Scope {
     return this.declared.get(this.configuration.withoutProject(name));
   }
 
-  private undeclared(name: string, place: Place): Evaluated {
+  private undeclared({ name, path }: Reference, place: Place): Evaluated {
     if (name === "pulumi") return this.builtIn;
     const { configuration, configured, declared, problems } = this;
     // A provider's setting, such as `aws:region`, is seldom declared, and its stack's file may not be here.
@@ -132,7 +132,11 @@ class Evaluation implements Scope {
     const near =
       problems.length < MOST_SUGGESTIONS ? nearestName(name, [...declared.keys(), ...configured, "pulumi"]) : undefined;
     const advice = near ? `Did you mean "${near}"?` : 'Declare it, or write "$${" if this is meant as text.';
-    problems.push(problemAt(place, `No resource, variable or configuration value is named "${name}". ${advice}`));
+    const problem = problemAt(place, `No resource, variable or configuration value is named "${name}". ${advice}`);
+    // Pulumi takes any key that the deploy sets. A slip, a resource's property or a shell's variable is hardly one.
+    const mayBeSetLater = !near && path.length === 0 && /^[a-z]/.test(name);
+    const message = `${problem.message} Unless the deploy sets it as configuration, Pulumi will refuse.`;
+    problems.push(mayBeSetLater ? { ...problem, severity: "warning", message } : problem);
     return unknown("an undefined name");
   }
 
