@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { driftlens, folderWith, ROOT, writeFiles } from "../support/cli.ts";
 import { configMap } from "../support/manifests.ts";
+import { findingsIn, workspaceWith } from "../support/workspace.ts";
 import { chartYaml } from "../values/release.ts";
 
 const EXAMPLE = join(ROOT, "examples/pulumi");
@@ -69,6 +70,27 @@ test("Kubernetes properties, a release's values and a ConfigFile's manifests are
     "Pulumi.yaml:36 unread-value",
     "cache.yaml:1 unread-value",
     "settings.yaml:5 wrong-type",
+  ]);
+});
+
+test("manifests that cannot be read do not pass for clean", async () => {
+  const named = ["file: gone.yaml", "file: 'https://example.com/a.yaml'", "files: [a.yaml, b/*]", "yaml: '${pulumi.stack}'"];
+  const resources = named.map((each, i) => `  r${i}: { type: "kubernetes:yaml/v2:ConfigGroup", properties: { ${each} } }\n`);
+  const program = `name: shop\nruntime: yaml\nresources:\n${resources.join("")}`;
+  expect(await findingsIn(workspaceWith({ "Pulumi.yaml": program, "a.yaml": configMap("a", {}) }))).toEqual(
+    [4, 5, 6, 7].map((line) => `Pulumi.yaml:${line} info unchecked-source`),
+  );
+});
+
+test.for([
+  ["tier", "warning"],
+  ["regoin", "error"],
+  ["bucket.arn", "error"],
+  ["HOME", "error"],
+])("the undeclared name %s, which the deploy may or may not set, is a %s", async ([name, severity]) => {
+  const program = `name: shop\nruntime: yaml\nvariables:\n  region: north\n  a: \${${name}}\n`;
+  expect(await findingsIn(workspaceWith({ "Pulumi.yaml": program }))).toEqual([
+    `Pulumi.yaml:5 ${severity} invalid-program variables.a`,
   ]);
 });
 

@@ -23,6 +23,15 @@ export interface FileTree {
   readText(path: string, limit?: number): FileRead<string>;
 }
 
+export function contentOf<Content>(read: FileRead<Content>): Content | undefined {
+  return read.kind === "read" ? read.content : undefined;
+}
+
+/** None where the folder cannot be read. */
+export function entriesIn(tree: FileTree, folder: string): readonly FolderEntry[] {
+  return contentOf(tree.list(folder)) ?? [];
+}
+
 /** Why a read failed, to follow "Cannot read FILE: ". */
 export function describeFailure(read: Exclude<FileRead<unknown>, { kind: "read" }>, limit: number): string {
   if (read.kind === "missing") return "no such file or folder";

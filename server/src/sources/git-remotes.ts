@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import type { FileTree } from "./file-tree.ts";
+import { contentOf, type FileTree } from "./file-tree.ts";
 import { foldersAbove } from "./walk.ts";
 
 export interface WorkTree {
@@ -21,10 +21,7 @@ export function repositoryId(url: string): string {
 export function workTreeOf(tree: FileTree, folder: string): WorkTree | undefined {
   const top = [folder, ...foldersAbove(folder)].find((each) => tree.kindOf(join(each, ".git")));
   if (top === undefined) return undefined;
-  const textOf = (path: string) => {
-    const read = tree.readText(path);
-    return read.kind === "read" ? read.content : "";
-  };
+  const textOf = (path: string) => contentOf(tree.readText(path)) ?? "";
   // In a linked work tree or a submodule, `.git` is a file that says where the rest is.
   const own = resolve(top, /^gitdir: (.*)/.exec(textOf(join(top, ".git")))?.[1] ?? ".git");
   const config = textOf(resolve(own, textOf(join(own, "commondir")).trim(), "config"));

@@ -2,7 +2,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { LIMITS } from "../model/limits.ts";
 import { decodeText } from "../syntax/encoding.ts";
 import { disk } from "./disk.ts";
-import type { FileRead, FileTree, FolderEntry } from "./file-tree.ts";
+import { entriesIn, type FileRead, type FileTree, type FolderEntry } from "./file-tree.ts";
 import { type Commit, filesOf, GitError, type GitFile, readBlobs } from "./git.ts";
 import { isWithin } from "./walk.ts";
 
@@ -80,10 +80,10 @@ export class GitTree implements FileTree {
   /** Dependencies are seldom committed. One that is downloaded counts if the commit asks for its very version. */
   private downloadsIn(folder: string): string[] {
     if (basename(folder) !== "charts" || !this.indexes.has(join(folder, "../Chart.yaml"))) return [];
-    const onDisk = disk.list(folder);
+    
     const reads = ["Chart.lock", "Chart.yaml"].map((name) => this.readText(join(folder, "..", name)));
     const words = new Set(reads.flatMap((read) => (read.kind === "read" ? read.content.split(/[\s"']+/) : [])));
-    const names = onDisk.kind === "read" ? onDisk.content.map(({ name }) => name) : [];
+    const names = entriesIn(disk, folder).map(({ name }) => name);
     return names.filter((name) => words.has(/-(v?\d+\.\d+\.\d+.*)\.tgz$/.exec(name)?.[1] ?? " "));
   }
 

@@ -1,6 +1,7 @@
 import { basename, dirname, join, resolve } from "node:path";
 import type { ChartTarget, Target } from "../analysis/target.ts";
 import { listAt, stringAt } from "../model/value.ts";
+import { contentOf } from "../sources/file-tree.ts";
 import { GitError } from "../sources/git.ts";
 import { mergeBaseWith, pathsChangedSince } from "../sources/git-changes.ts";
 import { GitTree } from "../sources/git-tree.ts";
@@ -102,8 +103,8 @@ function withDependents({ files, root }: Scope, changed: readonly string[]): Set
   if (charts.size === 0) return charts;
   const definitions = files.ask(dataFilesIn, root).filter((file) => basename(file) === "Chart.yaml");
   const links = definitions.flatMap((file) => {
-    const read = files.parse(file);
-    return listAt(read.kind === "read" ? read.content.documents[0]?.value : undefined, "dependencies").flatMap(
+    const chart = contentOf(files.parse(file))?.documents[0]?.value;
+return listAt(chart, "dependencies").flatMap(
       (each) => {
         const [, path] = /^file:\/\/(.+)/.exec(stringAt(each, "repository") ?? "") ?? [];
         return path ? [{ user: dirname(file), used: resolve(dirname(file), path) }] : [];

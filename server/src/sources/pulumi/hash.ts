@@ -3,7 +3,7 @@ import { basename, dirname, join, posix } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { LIMITS } from "../../model/limits.ts";
 import { untar } from "../chart-files.ts";
-import type { FileRead, FileTree } from "../file-tree.ts";
+import { entriesIn, type FileRead, type FileTree } from "../file-tree.ts";
 import { END_OF_TAR, tarEntry } from "./tar-entry.ts";
 import { unzip } from "./unzip.ts";
 
@@ -103,8 +103,7 @@ class ContentReader {
   }
 
   private isLink(path: string): boolean {
-    const siblings = this.tree.list(dirname(path));
-    return siblings.kind === "read" && siblings.content.some(({ name, isLink }) => isLink && name === basename(path));
+    return entriesIn(this.tree, dirname(path)).some(({ name, isLink }) => isLink && name === basename(path));
   }
 
   private read(path: string): Uint8Array {

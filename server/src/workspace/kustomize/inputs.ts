@@ -8,7 +8,7 @@ import { nearestName } from "../../model/suggest.ts";
 import { stringAt } from "../../model/value.ts";
 import { showValue } from "../../model/wording.ts";
 import { isReachable } from "../../sources/confined.ts";
-import { describeFailure } from "../../sources/file-tree.ts";
+import { describeFailure, entriesIn } from "../../sources/file-tree.ts";
 import { isIgnoredByGit, realPath } from "../../sources/walk.ts";
 import type { ParsedFile } from "../../syntax/document.ts";
 import type { Files } from "../files.ts";
@@ -98,8 +98,8 @@ export class Inputs {
     if (name.includes("${")) return this.skip(entry, "This path holds a variable");
     if (isIgnoredByGit(this.files, path))
       return this.skip(entry, "This file is not here, and git ignores it as it would a generated one");
-    const listing = this.files.list(dirname(path));
-    const near = nearestName(basename(path), listing.kind === "read" ? listing.content.map((each) => each.name) : []);
+    const siblings = entriesIn(this.files, dirname(path)).map((each) => each.name);
+const near = nearestName(basename(path), siblings);
     // A plugin or a post-renderer writes the chart's rendering there before it builds.
     if (!near && this.files.kindOf(join(dirname(entry.file), "Chart.yaml")))
       return this.skip(entry, "This file may be rendered from the chart beside it");

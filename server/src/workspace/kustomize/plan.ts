@@ -6,6 +6,7 @@ import type { Tracing } from "../../analysis/kustomized/trace.ts";
 import { toJson, toYamlSafeJson } from "../../model/json.ts";
 import { type Origin, startOf } from "../../model/location.ts";
 import { getKey, listAt, setKey, stringAt, type ValueMap } from "../../model/value.ts";
+import { entriesIn } from "../../sources/file-tree.ts";
 import { isDataFile } from "../../sources/walk.ts";
 import type { Files } from "../files.ts";
 import { manifestsIn } from "../manifests.ts";
@@ -81,8 +82,7 @@ function withAdditions(own: Written<ValueMap>, added: Written<ValueMap>): Writte
 /** The manifests below a folder. A folder that has a kustomization stands for itself. */
 function listing(inputs: Inputs, base: string, folder: string): string[] {
   const { files } = inputs;
-  const entries = files.list(folder);
-  return (entries.kind === "read" ? entries.content : []).flatMap(({ name, kind, isLink }) => {
+  return entriesIn(files, folder).flatMap(({ name, kind, isLink }) => {
     const path = join(folder, name);
     const entry = [`./${relative(base, path)}`];
     if (kind === "folder") {

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { listAt, mapAt, stringAt, type Value } from "../../model/value.ts";
+import { contentOf } from "../../sources/file-tree.ts";
 import { foldersAbove, isWithin } from "../../sources/walk.ts";
 import type { Files } from "../files.ts";
 import { kustomizationIn } from "./layers.ts";
@@ -26,8 +27,7 @@ export function kustomizeRoleOf(files: Files, file: string, root: string): Kusto
 function rolesIn(files: Files, folder: string): ReadonlyMap<string, KustomizeRole> {
   const roles = new Map<string, KustomizeRole>();
   const file = kustomizationIn(files, folder);
-  const read = file === undefined ? undefined : files.parse(file);
-  const kustomization = read?.kind === "read" ? mapAt(read.content.documents[0]?.value) : undefined;
+  const kustomization = file && mapAt(contentOf(files.parse(file))?.documents[0]?.value);
   if (!kustomization) return roles;
 
   const entries = (...keys: string[]) => keys.flatMap((key) => listAt(kustomization, key));

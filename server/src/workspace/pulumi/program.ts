@@ -4,6 +4,7 @@ import type { Program } from "../../analysis/pulumi/program.ts";
 import type { Stack } from "../../analysis/pulumi/stack.ts";
 import { mapAt, stringAt } from "../../model/value.ts";
 import { confined, isReachable } from "../../sources/confined.ts";
+import { entriesIn } from "../../sources/file-tree.ts";
 import { hashOf } from "../../sources/pulumi/hash.ts";
 import { foldersAbove } from "../../sources/walk.ts";
 import type { Document } from "../../syntax/document.ts";
@@ -50,8 +51,7 @@ function projectOf(files: Files, file: string, mayRead: (path: string) => boolea
 /** Each `Pulumi.STACK.yaml` with its stack's name. */
 function stackFilesOf(files: Files, { file, document }: Project): { name: string; path: string }[] {
   const folder = resolve(dirname(file), stringAt(document.value, "stackConfigDir") ?? ".");
-  const listing = files.list(folder);
-  return (listing.kind === "read" ? listing.content : []).flatMap((entry) => {
+  return entriesIn(files, folder).flatMap((entry) => {
     const name = entry.kind === "file" ? STACK_FILE.exec(entry.name)?.[1] : undefined;
     return name === undefined ? [] : [{ name, path: join(folder, entry.name) }];
   });

@@ -1,5 +1,6 @@
 import type compare from "semver/functions/compare-loose";
 import type { RemoteChart } from "../../model/download.ts";
+import { entriesIn } from "../../sources/file-tree.ts";
 import { archivePath, chartFolder, versionOfArchive } from "../../sources/remote/cache.ts";
 import { isInRange } from "../../values/version-range.ts";
 import type { Files } from "../files.ts";
@@ -12,10 +13,10 @@ function inFull(version: string): string {
 /** The chart's archive in the user's cache, if it was fetched: for a range, the newest that is there. */
 export function fetchedChart(files: Files, chart: RemoteChart): string | undefined {
   if (chart.version && files.kindOf(archivePath(chart, chart.version))) return archivePath(chart, chart.version);
-  const listing = files.list(chartFolder(chart));
-  if (listing.kind !== "read") return undefined;
+  const entries = entriesIn(files, chartFolder(chart));
+if (entries.length === 0) return undefined;
   const order = require("semver/functions/compare-loose") as typeof compare;
-  const newest = listing.content
+  const newest = entries
     .flatMap(({ name }) => versionOfArchive(name) ?? [])
     .filter((version) => isInRange(version, chart.version || "*"))
     .sort((a, b) => order(inFull(a), inFull(b)))

@@ -1,7 +1,10 @@
 import { join, relative, sep } from "node:path";
 import { matchesGlob } from "../../model/glob.ts";
 import { isReachable } from "../../sources/confined.ts";
+import { entriesIn } from "../../sources/file-tree.ts";
 import { isWithin } from "../../sources/walk.ts";
+import type { Files } from "../files.ts";
+import { type Manifests, manifestsIn } from "../manifests.ts";
 import type { Repository } from "./root.ts";
 
 /** What exists at an absolute path, in the order of its names. A `*` stays within one name. */
@@ -12,10 +15,17 @@ export function pathsMatching(repository: Repository, pattern: string): string[]
   for (const part of relative(top, pattern).split(sep)) {
     paths = paths.flatMap((folder) => {
       if (!part.includes("*")) return join(folder, part);
-      const listing = files.list(folder);
-      const names = listing.kind === "read" ? listing.content.map(({ name }) => name) : [];
+      const names = entriesIn(files, folder).map(({ name }) => name);
       return names.filter((name) => name !== ".git" && matchesGlob(part, name)).map((name) => join(folder, name));
     });
   }
   return paths.filter((path) => files.kindOf(path) && isReachable(top, path)).sort();
+}
+
+/** The objects in a file that a root names. Undefined where it cannot be read. */
+export function manifestsInFile(files: Files, file: string): Manifests | undefined {
+  const read = files.parse(file);
+  if (read.kind !== "read") return undefined;
+  const { resources, problems } = manifestsIn(read.content);
+  return { resources: resources.map((resource) => ({ ...resource, files: [file] })), problems };
 }

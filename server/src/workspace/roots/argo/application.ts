@@ -4,9 +4,9 @@ import { stringAt, type ValueMap, valueAt } from "../../../model/value.ts";
 import { walkFolder } from "../../../sources/walk.ts";
 import { build, inputsOfBuild } from "../../kustomize/index.ts";
 import { withUnknownLeaves } from "../../manifest-target.ts";
-import { manifestsIn } from "../../manifests.ts";
 import { displayPath } from "../../paths.ts";
 import type { Scope } from "../../scope.ts";
+import { manifestsInFile } from "../named-files.ts";
 import { releaseTarget, uncheckedTarget } from "../release.ts";
 import type { Inputs, Repository } from "../root.ts";
 import { filesOfDirectory } from "./directory.ts";
@@ -131,12 +131,10 @@ function readDirectory(
   folder: string,
 ): Pick<Target, "resources" | "problems"> {
   const parts = filesOfDirectory(files, folder, source.object).map((file) => {
-    const read = file.endsWith(".jsonnet") ? undefined : files.parse(file);
-    if (read?.kind === "read") {
-      const { resources, problems } = manifestsIn(read.content);
-      return { resources: resources.map((resource) => ({ ...resource, files: [file] })), problems };
-    }
-    const message = `${displayPath(root, file)} went unchecked, because ${read ? "it cannot be read" : "Jsonnet is never run"}.`;
+    const isJsonnet = file.endsWith(".jsonnet");
+    const found = isJsonnet ? undefined : manifestsInFile(files, file);
+    if (found) return found;
+    const message = `${displayPath(root, file)} went unchecked, because ${isJsonnet ? "Jsonnet is never run" : "it cannot be read"}.`;
     return { resources: [], problems: [findingAt(source.start(), "unchecked-source", message)] };
   });
   return { resources: parts.flatMap((part) => part.resources), problems: parts.flatMap((part) => part.problems) };

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { matchesGlob } from "../../../model/glob.ts";
 import { stringAt, type ValueMap, valueAt } from "../../../model/value.ts";
+import { entriesIn } from "../../../sources/file-tree.ts";
 import type { Files } from "../../files.ts";
 
 const SKIP_MARK = "+argocd:skip-file-rendering";
@@ -10,8 +11,7 @@ export function filesOfDirectory(files: Files, folder: string, source: ValueMap)
   const [include, exclude] = ["include", "exclude"].map((key) => stringAt(source, "directory", key));
   const recurses = valueAt(source, ["directory", "recurse"]) === true;
   const below = (prefix: string): string[] => {
-    const listing = files.list(join(folder, prefix));
-    return (listing.kind === "read" ? listing.content : []).flatMap(({ name, kind, isLink }) => {
+    return entriesIn(files, join(folder, prefix)).flatMap(({ name, kind, isLink }) => {
       if (kind !== "file") return recurses && !isLink && name !== ".git" ? below(`${prefix}${name}/`) : [];
       return /\.(?:ya?ml|json|jsonnet)$/.test(name) ? prefix + name : [];
     });

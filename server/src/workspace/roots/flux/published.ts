@@ -1,4 +1,5 @@
 import { join, posix } from "node:path";
+import { entriesIn } from "../../../sources/file-tree.ts";
 import type { Files } from "../../files.ts";
 
 const PUSH = /\bflux push artifact\b(?:[^\n]|(?<=\\\r?)\n){0,1000}?\s--path[= ]["']?([\w./-]+)["']?(?=\s|$)/g;
@@ -6,8 +7,7 @@ const PUSH = /\bflux push artifact\b(?:[^\n]|(?<=\\\r?)\n){0,1000}?\s--path[= ][
 /** The folders of the repository at `top` that its GitHub workflows publish with `flux push artifact`. */
 export function publishedFolders(files: Files, top: string): readonly string[] {
   const folder = join(top, ".github", "workflows");
-  const listing = files.list(folder);
-  return (listing.kind === "read" ? listing.content : []).flatMap(({ name }) => {
+  return entriesIn(files, folder).flatMap(({ name }) => {
     const read = files.readText(join(folder, name));
     const paths = read.kind === "read" ? Array.from(read.content.matchAll(PUSH), ([, path = ""]) => path) : [];
     return paths.filter((path) => !posix.isAbsolute(path));

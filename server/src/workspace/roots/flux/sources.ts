@@ -2,6 +2,7 @@ import { dirname, join, posix } from "node:path";
 import type { Resource } from "../../../analysis/target.ts";
 import { listAt, stringAt, type Value, valueAt } from "../../../model/value.ts";
 import { showValue } from "../../../model/wording.ts";
+import { entriesIn } from "../../../sources/file-tree.ts";
 import { objectsIn } from "../../repository.ts";
 import { agreed, fileOf, referredTo, type Site } from "./objects.ts";
 import { publishedFolders } from "./published.ts";
@@ -50,8 +51,7 @@ function placeInArtifact(site: Site, reference: Value | undefined, path: string)
 /** The objects in the files of the root's own folder. */
 function writtenBeside({ repository: { files }, resource }: Site): Resource[] {
   const folder = dirname(fileOf(resource));
-  const listing = files.list(folder);
-  const names = listing.kind === "read" ? listing.content.map(({ name }) => name) : [];
+  const names = entriesIn(files, folder).map(({ name }) => name);
   return names.filter((name) => /\.ya?ml$/.test(name)).flatMap((name) => files.ask(objectsIn, join(folder, name)));
 }
 

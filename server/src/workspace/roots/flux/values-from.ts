@@ -5,6 +5,7 @@ import type { Location } from "../../../model/location.ts";
 import type { Path } from "../../../model/path.ts";
 import { isMap, listAt, stringAt, Unknown, valueAt } from "../../../model/value.ts";
 import { showValue } from "../../../model/wording.ts";
+import { contentOf } from "../../../sources/file-tree.ts";
 import { parseFile } from "../../../syntax/parse.ts";
 import { hasPlaceholder, withUnknowns } from "../../../syntax/unknowns.ts";
 import type { HelmMajor } from "../../../values/chart.ts";
@@ -73,10 +74,7 @@ function assignment(path: string, text: string | undefined, helm: HelmMajor, pla
 /** The YAML in one entry of a ConfigMap. Findings land in the file that it was generated from, else in the entry. */
 function entryLayer(files: Files, source: Resource, key: string, text: string, helm: HelmMajor): Layer {
   const layer = fileLayer(parseFile(key, text), helm);
-  const inputs = (source.files ?? []).flatMap((file) => {
-    const read = files.parse(file);
-    return read.kind === "read" ? [read.content] : [];
-  });
+  const inputs = (source.files ?? []).flatMap((file) => contentOf(files.parse(file)) ?? []);
   const path: Path = [valueAt(source.object, ["stringData", key]) === undefined ? "data" : "stringData", key];
   const generatedFrom =
     inputs.find((input) => input.text === text) ??

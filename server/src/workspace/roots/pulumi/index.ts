@@ -5,6 +5,7 @@ import type { StackResource } from "../../../analysis/pulumi/stack.ts";
 import type { PlacedFinding } from "../../../model/finding.ts";
 import { startOf } from "../../../model/location.ts";
 import { mapAt } from "../../../model/value.ts";
+import { contentOf } from "../../../sources/file-tree.ts";
 import { parseYaml12File } from "../../../syntax/parse.ts";
 import type { Files } from "../../files.ts";
 import { displayPath } from "../../paths.ts";
@@ -61,8 +62,7 @@ function syntaxProblems(files: Files, file: string, isProgram: boolean): PlacedF
 
 /** What components and providers made by themselves is not the program's to drop. */
 function droppedBy({ stack, resources, problems }: Program, files: Files, file: string): StackResource[] {
-  const read = files.parse(file);
-  const written = read.kind === "read" ? mapAt(read.content.documents[0]?.value, "resources") : undefined;
+  const written = mapAt(contentOf(files.parse(file))?.documents[0]?.value, "resources");
   if (!stack || !written || hasError(problems)) return [];
   const kept = new Set(resources.map(({ stored }) => stored));
   const root = stack.resources.find(({ type }) => type === "pulumi:pulumi:Stack")?.urn;

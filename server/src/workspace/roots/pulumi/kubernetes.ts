@@ -1,4 +1,5 @@
 import { basename, dirname, join, resolve } from "node:path";
+import { findingAt } from "../../../analysis/diagnostics.ts";
 import type { Program, ProgramResource } from "../../../analysis/pulumi/program.ts";
 import type { Resource, Target } from "../../../analysis/target.ts";
 import type { PlacedFinding } from "../../../model/finding.ts";
@@ -6,8 +7,10 @@ import { matchesGlob } from "../../../model/glob.ts";
 import type { Path } from "../../../model/path.ts";
 import { isMap, isOpaque, listAt, mapAt, stringAt, Unknown, type ValueMap } from "../../../model/value.ts";
 import { isReachable } from "../../../sources/confined.ts";
+import { entriesIn } from "../../../sources/file-tree.ts";
 import { parseFile } from "../../../syntax/parse.ts";
 import { manifestsIn } from "../../manifests.ts";
+import { manifestsInFile } from "../named-files.ts";
 import type { Repository } from "../root.ts";
 
 /** A path that a program names, unless it leads out of the repository. */
@@ -40,17 +43,21 @@ export function objectOf(resource: ProgramResource): Resource | undefined {
 
 const holdsManifests = ({ type }: ProgramResource) => /^kubernetes:yaml(?:\/v2)?:Config(?:File|Group)$/.test(type);
 
-export function manifestFilesOf(resource: ProgramResource, program: Program, repository: Repository): string[] {
-  if (!holdsManifests(resource)) return [];
-  const { properties } = resource;
-  return [properties.file, ...listAt(properties, "files")].flatMap((written) => {
-    const path = typeof written === "string" ? pathIn(program, written, repository) : undefined;
+/** The entries of `file` and `files`, each with the files of the repository that it matches. */
+function namedFiles({ properties }: ProgramResource, program: Program, repository: Repository) {
+  const filesAt = (written: string | undefined): string[] => {
+    const path = written === undefined ? undefined : pathIn(program, written, repository);
     if (path === undefined) return [];
-    const listing = repository.files.list(dirname(path));
-    const names = listing.kind === "read" ? listing.content.filter(({ kind }) => kind === "file") : [];
-    const matches = names.filter(({ name }) => matchesGlob(basename(path), name));
-    return matches.flatMap(({ name }) => pathIn(program, join(dirname(path), name), repository) ?? []);
-  });
+    return entriesIn(repository.files, dirname(path))
+      .filter(({ name, kind }) => kind === "file" && matchesGlob(basename(path), name))
+      .flatMap(({ name }) => pathIn(program, join(dirname(path), name), repository) ?? []);
+  };
+  const list: Path[] = isOpaque(properties.files) ? [["files"]] : listAt(properties, "files").map((_, i) => ["files", i]);
+  return [...(properties.file ? [["file"]] : []), ...list].map((at) => ({ at, files: filesAt(stringAt(properties, ...at)) }));
+}
+
+export function manifestFilesOf(resource: ProgramResource, program: Program, repository: Repository): string[] {
+  return holdsManifests(resource) ? namedFiles(resource, program, repository).flatMap(({ files }) => files) : [];
 }
 
 /** The manifests of a ConfigFile or a ConfigGroup. Each becomes a child in the state, where it is looked up. */
@@ -58,12 +65,16 @@ export function manifestsOf(owner: ProgramResource, program: Program, repository
   if (!holdsManifests(owner)) return [];
   const resources: Resource[] = [];
   const problems: PlacedFinding[] = [];
-  for (const file of manifestFilesOf(owner, program, repository)) {
-    const read = repository.files.parse(file);
-    if (read.kind !== "read") continue;
-    const found = manifestsIn(read.content);
-    for (const resource of found.resources) resources.push({ ...resource, files: [file] });
-    for (const problem of found.problems) problems.push(problem);
+  const skip = (at: Path, why: string) =>
+    problems.push(findingAt(owner.origin(at, "value"), "unchecked-source", `These manifests went unchecked, because ${why}.`));
+  for (const { at, files } of namedFiles(owner, program, repository)) {
+    if (files.length === 0) skip(at, "this names no file of the repository");
+    for (const file of files) {
+      const found = manifestsInFile(repository.files, file);
+      if (!found) skip(at, `${basename(file)} cannot be read`);
+      for (const resource of found?.resources ?? []) resources.push(resource);
+      for (const problem of found?.problems ?? []) problems.push(problem);
+    }
   }
   const { properties } = owner;
   listAt(properties, "objs").forEach((_, i) => {
@@ -71,6 +82,7 @@ export function manifestsOf(owner: ProgramResource, program: Program, repository
     if (object && !isOpaque(object.apiVersion) && !isOpaque(object.kind))
       resources.push(resourceAt(owner, ["objs", i], object));
   });
+  for (const key of ["objs", "yaml"]) if (isOpaque(properties[key])) skip([key], "they are not known until the deploy");
   const text = stringAt(properties, "yaml");
   if (text !== undefined) {
     const place = () => owner.origin(["yaml"], "key");
