@@ -74,8 +74,15 @@ test("Kubernetes properties, a release's values and a ConfigFile's manifests are
 });
 
 test("manifests that cannot be read do not pass for clean", async () => {
-  const named = ["file: gone.yaml", "file: 'https://example.com/a.yaml'", "files: [a.yaml, b/*]", "yaml: '${pulumi.stack}'"];
-  const resources = named.map((each, i) => `  r${i}: { type: "kubernetes:yaml/v2:ConfigGroup", properties: { ${each} } }\n`);
+  const named = [
+    "file: gone.yaml",
+    "file: 'https://example.com/a.yaml'",
+    "files: [a.yaml, b/*]",
+    "yaml: '${pulumi.stack}'",
+  ];
+  const resources = named.map(
+    (each, i) => `  r${i}: { type: "kubernetes:yaml/v2:ConfigGroup", properties: { ${each} } }\n`,
+  );
   const program = `name: shop\nruntime: yaml\nresources:\n${resources.join("")}`;
   expect(await findingsIn(workspaceWith({ "Pulumi.yaml": program, "a.yaml": configMap("a", {}) }))).toEqual(
     [4, 5, 6, 7].map((line) => `Pulumi.yaml:${line} info unchecked-source`),

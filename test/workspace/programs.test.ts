@@ -5,7 +5,11 @@ import { driftlens, folderWith } from "../support/cli.ts";
 import { chartYaml } from "../values/release.ts";
 
 test("a repository cannot supply helm through a relative entry of PATH", async () => {
-  const folder = folderWith({ "chart/Chart.yaml": chartYaml("app"), "chart/values.yaml": "", helm: "#!/bin/sh\n: > ran\n" });
+  const folder = folderWith({
+    "chart/Chart.yaml": chartYaml("app"),
+    "chart/values.yaml": "",
+    helm: "#!/bin/sh\n: > ran\n",
+  });
   chmodSync(join(folder, "helm"), 0o755);
   const { stdout } = await driftlens(["check", "."], folder, { env: { PATH: "." } });
   expect(stdout).toContain('"helm" is not on PATH');

@@ -1,11 +1,10 @@
-import type { Download } from "../model/download.ts";
 import type { PlacedFinding } from "../model/finding.ts";
 import { mindMemory } from "../model/memory.ts";
-import { count } from "../model/wording.ts";
-import { bugAt, findingAt, hasError, inOrder, rate } from "./diagnostics.ts";
+import { bugAt, hasError, inOrder, rate } from "./diagnostics.ts";
 import { healthFindings } from "./health.ts";
 import { isSkipped } from "./kind-selection.ts";
 import type { Knowledge } from "./knowledge.ts";
+import { missingSchemas, withBrokenCrd } from "./missing-schemas.ts";
 import { programReports } from "./pulumi/changes.ts";
 import { brokenReferences } from "./references/index.ts";
 import { analyseRelease } from "./release.ts";
@@ -19,7 +18,12 @@ export interface Analysis {
   readonly resources: readonly ResourceReport[];
 }
 
-export function analyseTarget(target: Target | ChartTarget, shared: Knowledge): Analysis {
+export function analyseTarget(target: Target | ChartTarget, knowledge: Knowledge): Analysis {
+  const { findings, resources } = analyseByKind(target, knowledge);
+  return { findings, resources: resources.map((resource) => withBrokenCrd(resource, knowledge)) };
+}
+
+function analyseByKind(target: Target | ChartTarget, shared: Knowledge): Analysis {
   const baseline = shared.baseline?.forTarget?.(target.name);
   let knowledge = baseline ? { ...shared, baseline } : shared;
   if (target.ignore) knowledge = { ...knowledge, ignore: [...shared.ignore, ...target.ignore] };
@@ -96,25 +100,4 @@ export function reportOf(
 function onceEachRule(findings: readonly PlacedFinding[]): PlacedFinding[] {
   const said = new Set<string>();
   return findings.filter(({ code, message }) => code !== "unchecked-rule" || said.size < said.add(message).size);
-}
-
-/** One notice a kind, however many resources of it there are. */
-function missingSchemas(resources: readonly ResourceReport[]): PlacedFinding[] {
-  const byKind = new Map<string, { first: ResourceReport; amount: number; needs: Download[] }>();
-  for (const resource of resources) {
-    if (!resource.isUnchecked) continue;
-    const kind = `${resource.kind} (${resource.apiVersion})`;
-    const entry = byKind.get(kind) ?? { first: resource, amount: 0, needs: [] };
-    entry.amount++;
-    entry.needs.push(...(resource.needs ?? []));
-    byKind.set(kind, entry);
-  }
-  return [...byKind].map(([kind, { first, amount, needs }]) => {
-    const remedy =
-      needs.length > 0
-        ? 'Run "driftlens fetch" for the one that its modeline names'
-        : "Add its CRD to the workspace, or name it as a schema";
-    const message = `No schema for ${kind}, so ${count(amount, "resource")} went unchecked. ${remedy}.`;
-    return { ...findingAt(first.location, "no-schema", message), needs };
-  });
 }

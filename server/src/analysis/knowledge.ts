@@ -8,9 +8,14 @@ import type { KindSelection } from "./kind-selection.ts";
 import type { Rendering, RenderRequest } from "./rendering.ts";
 import type { Resource } from "./target.ts";
 
+export interface Schemas extends SchemaSource {
+  /** For a kind that `find` lacks: where and why its CRD cannot be read, as a sentence. */
+  brokenCrdOf?(group: string, kind: string): string | undefined;
+}
+
 /** What is known of the world that a target would be deployed into. */
 export interface Knowledge {
-  readonly schemas: SchemaSource;
+  readonly schemas: Schemas;
   /** Asked where `schemas` know nothing of its kind. */
   jsonSchemaOf?(resource: Resource): JsonSchema | undefined;
   /** Nothing is analysed twice, so nothing is kept for a next time. */

@@ -56,6 +56,8 @@ export interface ResourceReport {
   readonly manifest?: () => Value;
   /** There was no schema to check it against. */
   readonly isUnchecked: boolean;
+  /** Where and why the CRD that would have been its schema cannot be read, as a sentence. */
+  readonly brokenCrd?: string;
   /** The user said not to check its kind. */
   readonly isSkipped?: boolean;
   /** The schema that it names and `fetch` can bring. */

@@ -2,6 +2,7 @@ import type { Severity } from "../model/finding.ts";
 import { matchesGlob } from "../model/glob.ts";
 import { showValue } from "../model/wording.ts";
 import { findingAt, inOrder, rate } from "./diagnostics.ts";
+import { crdRemedy } from "./missing-schemas.ts";
 import type { Diagnostic, Report } from "./report.ts";
 
 export type Level = Severity | "off";
@@ -24,9 +25,10 @@ const NO_SCHEMA = "no-schema";
 export function withSchemaFindings(report: Report, { rules, requiresSchemas }: SeverityPolicy): Report {
   if (!requiresSchemas && !rules.some(({ paths, levels }) => paths.length > 0 && levels.has(NO_SCHEMA))) return report;
   const unchecked = report.resources.filter(({ isUnchecked }) => isUnchecked);
-  const findings = unchecked.map(({ location, kind, apiVersion, name, needs }) => {
-    const remedy = needs?.length ? 'Run "driftlens fetch"' : "Add its CRD to the workspace, or name it as a schema";
-    const message = `No schema for ${kind} (${apiVersion}), so ${showValue(name)} went unchecked. ${remedy}.`;
+  const findings = unchecked.map((resource) => {
+    const { location, kind, apiVersion, name, needs } = resource;
+    const remedy = needs?.length ? 'Run "driftlens fetch".' : crdRemedy(resource);
+    const message = `No schema for ${kind} (${apiVersion}), so ${showValue(name)} went unchecked. ${remedy}`;
     return rate({ ...findingAt(location, NO_SCHEMA, message), needs });
   });
   const others = report.diagnostics.filter(({ code }) => code !== NO_SCHEMA);

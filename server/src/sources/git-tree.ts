@@ -80,7 +80,7 @@ export class GitTree implements FileTree {
   /** Dependencies are seldom committed. One that is downloaded counts if the commit asks for its very version. */
   private downloadsIn(folder: string): string[] {
     if (basename(folder) !== "charts" || !this.indexes.has(join(folder, "../Chart.yaml"))) return [];
-    
+
     const reads = ["Chart.lock", "Chart.yaml"].map((name) => this.readText(join(folder, "..", name)));
     const words = new Set(reads.flatMap((read) => (read.kind === "read" ? read.content.split(/[\s"']+/) : [])));
     const names = entriesIn(disk, folder).map(({ name }) => name);

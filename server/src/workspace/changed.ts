@@ -13,7 +13,7 @@ import { namesOf, readersOf } from "./graph.ts";
 import { JobError } from "./job-error.ts";
 import { kustomizationIn } from "./kustomize/index.ts";
 import { dataFilesIn } from "./repository.ts";
-import { crdsInFile } from "./schemas.ts";
+import { definitionsIn } from "./schemas.ts";
 import type { Scope } from "./scope.ts";
 import { pathsOfTarget } from "./target-paths.ts";
 
@@ -80,7 +80,7 @@ function leadsFrom({ files, root }: Scope, past: Files, path: string): string[] 
 
 /** The files, templates too, that name a kind which these paths define or did define. */
 function usersOfCrds({ files, root }: Scope, past: Files, paths: readonly string[]): string[] {
-  const crds = paths.flatMap((path) => [...crdsInFile(files, path), ...crdsInFile(past, path)]);
+  const crds = paths.flatMap((path) => [files, past].flatMap((each) => definitionsIn(each, path).crds));
   const kinds = new Set(crds.map((crd) => stringAt(crd, "spec", "names", "kind")));
   if (kinds.size === 0) return [];
   return files.ask(dataFilesIn, root).filter((file) => {
@@ -104,12 +104,10 @@ function withDependents({ files, root }: Scope, changed: readonly string[]): Set
   const definitions = files.ask(dataFilesIn, root).filter((file) => basename(file) === "Chart.yaml");
   const links = definitions.flatMap((file) => {
     const chart = contentOf(files.parse(file))?.documents[0]?.value;
-return listAt(chart, "dependencies").flatMap(
-      (each) => {
-        const [, path] = /^file:\/\/(.+)/.exec(stringAt(each, "repository") ?? "") ?? [];
-        return path ? [{ user: dirname(file), used: resolve(dirname(file), path) }] : [];
-      },
-    );
+    return listAt(chart, "dependencies").flatMap((each) => {
+      const [, path] = /^file:\/\/(.+)/.exec(stringAt(each, "repository") ?? "") ?? [];
+      return path ? [{ user: dirname(file), used: resolve(dirname(file), path) }] : [];
+    });
   });
   for (const chart of charts) for (const { user, used } of links) if (used === chart) charts.add(user);
   return charts;

@@ -1,13 +1,18 @@
 import type { Baseline } from "../analysis/baseline.ts";
-import type { Knowledge } from "../analysis/knowledge.ts";
+import type { Schemas } from "../analysis/knowledge.ts";
+import type { PlacedFinding } from "../model/finding.ts";
 import { groupOf } from "../model/identity.ts";
 import { LIMITS } from "../model/limits.ts";
 import { forEachObject } from "../model/lists.ts";
+import { perObject } from "../model/remembered.ts";
 import type { Value, ValueMap } from "../model/value.ts";
-import { type Catalog, catalogOf, type KindLookup, type SchemaSource } from "../schema/catalog.ts";
+import { type Catalog, catalogOf, type KindLookup } from "../schema/catalog.ts";
+import { contentOf } from "../sources/file-tree.ts";
+import { misreadingOf } from "../syntax/misreading.ts";
 import { parseGeneratedFile } from "../syntax/parse.ts";
+import { isGoTemplate } from "../syntax/template.ts";
 import { readContextFile } from "./context-file.ts";
-import { type Files, NOTHING } from "./files.ts";
+import type { Files } from "./files.ts";
 import { JobError } from "./job-error.ts";
 import { displayPath, filesAt } from "./paths.ts";
 import { dataFilesIn } from "./repository.ts";
@@ -15,10 +20,12 @@ import { dataFilesIn } from "./repository.ts";
 const CRD = "CustomResourceDefinition";
 
 /** Asks each catalog in turn, and makes one only when those before it had no schema. */
-export function firstKnowing(makers: readonly (() => SchemaSource)[], minor?: number): Knowledge["schemas"] {
-  const catalogs: SchemaSource[] = [];
+export function firstKnowing(makers: readonly (() => Schemas)[], minor?: number): Schemas {
+  const catalogs: Schemas[] = [];
   return {
     customSchemas: () => makers.flatMap((make, i) => (catalogs[i] ??= make()).customSchemas?.() ?? []),
+    brokenCrdOf: (group, kind) =>
+      makers.map((make, i) => (catalogs[i] ??= make()).brokenCrdOf?.(group, kind)).find(Boolean),
     find(apiVersion, kind) {
       let answer: KindLookup = { kind: "none" };
       for (const [i, make] of makers.entries()) {
@@ -31,7 +38,7 @@ export function firstKnowing(makers: readonly (() => SchemaSource)[], minor?: nu
   };
 }
 
-const deployedCatalogs = new WeakMap<ValueMap, Catalog>();
+const catalogOfOne = perObject((crd: ValueMap) => catalogOf([crd]));
 
 /** The CRDs that are deployed. Only those of the kinds that are met are asked for. */
 export function deployedCatalog(baseline: Baseline | undefined): Pick<Catalog, "find"> {
@@ -41,10 +48,8 @@ export function deployedCatalog(baseline: Baseline | undefined): Pick<Catalog, "
       const key = `${groupOf(apiVersion)}/${kind}`;
       const crd = crds.get(key) ?? baseline?.crdOf(groupOf(apiVersion), kind);
       if (!crd) return { kind: "none" };
-      const catalog = deployedCatalogs.get(crd) ?? catalogOf([crd]);
       crds.set(key, crd);
-      deployedCatalogs.set(crd, catalog);
-      return catalog.find(apiVersion, kind, minor);
+      return catalogOfOne(crd).find(apiVersion, kind, minor);
     },
   };
 }
@@ -62,14 +67,42 @@ export function namedCatalog(files: Files, root: string, sources: readonly strin
   return catalogOf(sources.flatMap(crdsOf));
 }
 
-export function workspaceCatalog(files: Files, root: string): Catalog {
-  return catalogOf(files.ask(dataFilesIn, root).flatMap((file) => files.ask(crdsInFile, file)));
+export function workspaceCatalog(files: Files, root: string): Schemas {
+  const definitions = files.ask(dataFilesIn, root).map((file) => files.ask(definitionsIn, file));
+  const catalog = catalogOf(definitions.flatMap(({ crds }) => crds));
+  const broken = definitions.flatMap((each) => each.broken);
+  return {
+    find: (apiVersion, kind, minor) => catalog.find(apiVersion, kind, minor),
+    customSchemas: () => catalog.customSchemas(),
+    brokenCrdOf(group, kind) {
+      const { problem } = broken.find(({ names }) => names.has(group) && names.has(kind)) ?? {};
+      if (!problem) return undefined;
+      const { file, range } = problem.location;
+      return `Its CRD cannot be read at ${displayPath(root, file)}:${range.start.line + 1}. ${problem.message}`;
+    },
+  };
 }
 
-export function crdsInFile(files: Files, file: string): readonly ValueMap[] {
-  const text = files.readText(file);
-  const parsed = text.kind === "read" && text.content.includes(CRD) ? files.parse(file) : undefined;
-  return parsed?.kind === "read" ? crdsAmong(parsed.content.documents.map(({ value }) => value)) : NOTHING;
+interface Definitions {
+  readonly crds: readonly ValueMap[];
+  /** The documents that would be CRDs but for a slip, each with the groups and kinds that its text names. */
+  readonly broken: readonly { readonly problem: PlacedFinding; readonly names: ReadonlySet<string> }[];
+}
+
+/** One object for all the files without any, so that editing those leaves the catalog standing. */
+const NO_DEFINITIONS: Definitions = { crds: [], broken: [] };
+const GROUP_OR_KIND = /\b(?:group|kind)[\s"':]+([\w.-]+)/g;
+
+export function definitionsIn(files: Files, file: string): Definitions {
+  const parsed = contentOf(files.readText(file))?.includes(CRD) ? contentOf(files.parse(file)) : undefined;
+  if (!parsed) return NO_DEFINITIONS;
+  const broken = (isGoTemplate(parsed) ? [] : parsed.documents).flatMap((document) => {
+    const problem = misreadingOf(parsed, document);
+    const text = problem ? parsed.text.slice(document.span.start, document.span.end) : "";
+    if (!problem || !text.includes(CRD)) return [];
+    return { problem, names: new Set(Array.from(text.matchAll(GROUP_OR_KIND), ([, name = ""]) => name)) };
+  });
+  return { crds: crdsAmong(parsed.documents.map(({ value }) => value)), broken };
 }
 
 function crdsAmong(documents: readonly (Value | undefined)[]): ValueMap[] {

@@ -99,7 +99,7 @@ export class Inputs {
     if (isIgnoredByGit(this.files, path))
       return this.skip(entry, "This file is not here, and git ignores it as it would a generated one");
     const siblings = entriesIn(this.files, dirname(path)).map((each) => each.name);
-const near = nearestName(basename(path), siblings);
+    const near = nearestName(basename(path), siblings);
     // A plugin or a post-renderer writes the chart's rendering there before it builds.
     if (!near && this.files.kindOf(join(dirname(entry.file), "Chart.yaml")))
       return this.skip(entry, "This file may be rendered from the chart beside it");

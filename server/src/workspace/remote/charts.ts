@@ -14,7 +14,7 @@ function inFull(version: string): string {
 export function fetchedChart(files: Files, chart: RemoteChart): string | undefined {
   if (chart.version && files.kindOf(archivePath(chart, chart.version))) return archivePath(chart, chart.version);
   const entries = entriesIn(files, chartFolder(chart));
-if (entries.length === 0) return undefined;
+  if (entries.length === 0) return undefined;
   const order = require("semver/functions/compare-loose") as typeof compare;
   const newest = entries
     .flatMap(({ name }) => versionOfArchive(name) ?? [])

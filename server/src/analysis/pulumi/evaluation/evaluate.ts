@@ -113,7 +113,9 @@ class Evaluation implements Scope {
     const declaration = this.named(name);
     const resource = declaration && this.resources.get(declaration);
     if (resource) return outputAt(resource, path);
-    const root = declaration ? (this.values.get(declaration) ?? unknown("a cycle")) : this.undeclared({ name, path }, place);
+    const root = declaration
+      ? (this.values.get(declaration) ?? unknown("a cycle"))
+      : this.undeclared({ name, path }, place);
     return partAt(root, path) ?? unknown(`not found in ${name}`, hasSecret(root));
   }
 

@@ -52,8 +52,13 @@ function namedFiles({ properties }: ProgramResource, program: Program, repositor
       .filter(({ name, kind }) => kind === "file" && matchesGlob(basename(path), name))
       .flatMap(({ name }) => pathIn(program, join(dirname(path), name), repository) ?? []);
   };
-  const list: Path[] = isOpaque(properties.files) ? [["files"]] : listAt(properties, "files").map((_, i) => ["files", i]);
-  return [...(properties.file ? [["file"]] : []), ...list].map((at) => ({ at, files: filesAt(stringAt(properties, ...at)) }));
+  const list: Path[] = isOpaque(properties.files)
+    ? [["files"]]
+    : listAt(properties, "files").map((_, i) => ["files", i]);
+  return [...(properties.file ? [["file"]] : []), ...list].map((at) => ({
+    at,
+    files: filesAt(stringAt(properties, ...at)),
+  }));
 }
 
 export function manifestFilesOf(resource: ProgramResource, program: Program, repository: Repository): string[] {
@@ -66,7 +71,9 @@ export function manifestsOf(owner: ProgramResource, program: Program, repository
   const resources: Resource[] = [];
   const problems: PlacedFinding[] = [];
   const skip = (at: Path, why: string) =>
-    problems.push(findingAt(owner.origin(at, "value"), "unchecked-source", `These manifests went unchecked, because ${why}.`));
+    problems.push(
+      findingAt(owner.origin(at, "value"), "unchecked-source", `These manifests went unchecked, because ${why}.`),
+    );
   for (const { at, files } of namedFiles(owner, program, repository)) {
     if (files.length === 0) skip(at, "this names no file of the repository");
     for (const file of files) {

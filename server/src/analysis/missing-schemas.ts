@@ -1,0 +1,35 @@
+import type { Download } from "../model/download.ts";
+import type { PlacedFinding } from "../model/finding.ts";
+import { groupOf } from "../model/identity.ts";
+import { count } from "../model/wording.ts";
+import { findingAt } from "./diagnostics.ts";
+import type { Knowledge } from "./knowledge.ts";
+import type { ResourceReport } from "./report.ts";
+
+export function withBrokenCrd(resource: ResourceReport, { schemas }: Knowledge): ResourceReport {
+  const brokenCrd = resource.isUnchecked && schemas.brokenCrdOf?.(groupOf(resource.apiVersion), resource.kind);
+  return brokenCrd ? { ...resource, brokenCrd } : resource;
+}
+
+/** How to get the CRD of an unchecked resource used, as a sentence. */
+export function crdRemedy({ brokenCrd }: ResourceReport): string {
+  return brokenCrd ?? "Add its CRD to the workspace, or name it as a schema.";
+}
+
+/** One notice a kind, however many resources of it there are. */
+export function missingSchemas(resources: readonly ResourceReport[]): PlacedFinding[] {
+  const byKind = new Map<string, { first: ResourceReport; amount: number; needs: Download[] }>();
+  for (const resource of resources) {
+    if (!resource.isUnchecked) continue;
+    const kind = `${resource.kind} (${resource.apiVersion})`;
+    const entry = byKind.get(kind) ?? { first: resource, amount: 0, needs: [] };
+    entry.amount++;
+    entry.needs.push(...(resource.needs ?? []));
+    byKind.set(kind, entry);
+  }
+  return [...byKind].map(([kind, { first, amount, needs }]) => {
+    const remedy = needs.length > 0 ? 'Run "driftlens fetch" for the one that its modeline names.' : crdRemedy(first);
+    const message = `No schema for ${kind}, so ${count(amount, "resource")} went unchecked. ${remedy}`;
+    return { ...findingAt(first.location, "no-schema", message), needs };
+  });
+}
