@@ -77,6 +77,11 @@ export interface Query {
   readonly labels?: Readonly<Record<string, string>>;
 }
 
+export interface ReleaseQuery {
+  readonly name?: string;
+  readonly namespace?: string;
+}
+
 /** What is deployed. No method waits: a cluster answers `unavailable` until it has been asked (see `Jobs`). */
 export interface Baseline {
   readonly name: string;
@@ -111,5 +116,5 @@ export interface Baseline {
   everything?(): Iterable<ValueMap>;
   crdOf(group: string, kind: string): ValueMap | undefined;
   /** `wanted` narrows what a cluster is asked for. The answer may hold other releases too. */
-  releases(wanted: { readonly name?: string; readonly namespace?: string }): Lookup<readonly Release[]>;
+  releases(wanted: ReleaseQuery): Lookup<readonly Release[]>;
 }

@@ -6,7 +6,7 @@ import { hasError } from "./diagnostics.ts";
 import type { Knowledge } from "./knowledge.ts";
 import { removedResource } from "./removed.ts";
 import type { ResourceReport } from "./report.ts";
-import type { ChartTarget, Target } from "./target.ts";
+import type { AnyTarget } from "./target.ts";
 
 interface Declarations {
   readonly byTarget: ReadonlyMap<string, Declaration>;
@@ -71,11 +71,7 @@ export class DeclaredBaseline implements Baseline {
   }
 
   /** What the files had then and have no more, beyond what `reports` already says. */
-  removals(
-    targets: readonly (Target | ChartTarget)[],
-    reports: readonly ResourceReport[],
-    knowledge: Knowledge,
-  ): ResourceReport[] {
+  removals(targets: readonly AnyTarget[], reports: readonly ResourceReport[], knowledge: Knowledge): ResourceReport[] {
     const { byTarget } = this.all;
     const current = new Map(targets.map((target) => [target.name, target]));
     const [kept, moved] = [new Set<string>(), new Set<string>()];

@@ -1,5 +1,5 @@
-import type { Download } from "../model/download.ts";
 import type { PlacedFinding } from "../model/finding.ts";
+import { groupBy } from "../model/groups.ts";
 import { groupOf } from "../model/identity.ts";
 import { count } from "../model/wording.ts";
 import { findingAt } from "./diagnostics.ts";
@@ -18,18 +18,14 @@ export function crdRemedy({ brokenCrd }: ResourceReport): string {
 
 /** One notice a kind, however many resources of it there are. */
 export function missingSchemas(resources: readonly ResourceReport[]): PlacedFinding[] {
-  const byKind = new Map<string, { first: ResourceReport; amount: number; needs: Download[] }>();
-  for (const resource of resources) {
-    if (!resource.isUnchecked) continue;
-    const kind = `${resource.kind} (${resource.apiVersion})`;
-    const entry = byKind.get(kind) ?? { first: resource, amount: 0, needs: [] };
-    entry.amount++;
-    entry.needs.push(...(resource.needs ?? []));
-    byKind.set(kind, entry);
-  }
-  return [...byKind].map(([kind, { first, amount, needs }]) => {
+  const unchecked = resources.filter(({ isUnchecked }) => isUnchecked);
+  const byKind = groupBy(unchecked, ({ kind, apiVersion }) => `${kind} (${apiVersion})`);
+  return [...byKind].flatMap(([kind, group]) => {
+    const [first] = group;
+    if (!first) return [];
+    const needs = group.flatMap((each) => each.needs ?? []);
     const remedy = needs.length > 0 ? 'Run "driftlens fetch" for the one that its modeline names.' : crdRemedy(first);
-    const message = `No schema for ${kind}, so ${count(amount, "resource")} went unchecked. ${remedy}`;
+    const message = `No schema for ${kind}, so ${count(group.length, "resource")} went unchecked. ${remedy}`;
     return { ...findingAt(first.location, "no-schema", message), needs };
   });
 }

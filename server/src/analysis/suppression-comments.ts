@@ -1,3 +1,4 @@
+import { perObject } from "../model/remembered.ts";
 import { commentsIn } from "../syntax/comments.ts";
 import type { ParsedFile, Span } from "../syntax/document.ts";
 import { documentAt } from "../syntax/spot.ts";
@@ -19,27 +20,21 @@ export interface Suppression {
 const DIRECTIVE = /(?<=^|\s)#[ \t]*driftlens-ignore(-document|-file)?(?=[\s:]|$):?/;
 const NO_CONTENT = /^(?:\s*|(?:---|\.\.\.)(?:\s+|$))(?:#|$)|^%/;
 
-const known = new WeakMap<ParsedFile, readonly Suppression[]>();
-
 export function covers({ codes, lines }: Suppression, code: string, line: number): boolean {
   return lines.first <= line && line <= lines.last && codes.some((each) => each.code === code);
 }
 
-export function suppressionsIn(parsed: ParsedFile): readonly Suppression[] {
+export const suppressionsIn = perObject((parsed: ParsedFile): readonly Suppression[] => {
   const { text, documents } = parsed;
   // A comment above a separator is in no document's span.
   const ends = [...documents.slice(0, -1).map(({ span }) => span.end), text.length];
   const blocks = new Blocks(parsed);
-  const suppressions =
-    known.get(parsed) ??
-    ends
-      .map((end, i) => ({ start: ends[i - 1] ?? 0, end }))
-      .filter(({ start, end }) => text.slice(start, end).includes(MARK))
-      .flatMap((span) => commentsIn(text, span))
-      .flatMap((comment) => read(parsed, blocks, comment) ?? []);
-  known.set(parsed, suppressions);
-  return suppressions;
-}
+  return ends
+    .map((end, i) => ({ start: ends[i - 1] ?? 0, end }))
+    .filter(({ start, end }) => text.slice(start, end).includes(MARK))
+    .flatMap((span) => commentsIn(text, span))
+    .flatMap((comment) => read(parsed, blocks, comment) ?? []);
+});
 
 function read(parsed: ParsedFile, blocks: Blocks, comment: Span): Suppression | undefined {
   const match = DIRECTIVE.exec(parsed.text.slice(comment.start, comment.end));

@@ -1,11 +1,11 @@
 import type { Analysis } from "./analyse.ts";
 import { hasError } from "./diagnostics.ts";
 import type { Report } from "./report.ts";
-import type { ChartTarget, Target } from "./target.ts";
+import type { AnyTarget } from "./target.ts";
 
 /** What a report was made from. */
 export interface Run {
-  readonly targets: readonly (Target | ChartTarget)[];
+  readonly targets: readonly AnyTarget[];
   /** One for each target. */
   readonly analyses: readonly Analysis[];
   /** No job is still running, and no environment was left out. */
@@ -65,7 +65,7 @@ export function wasLookedFor(report: Report, { targets, analyses, isComplete }: 
   };
 }
 
-function filesOf(target: Target | ChartTarget): readonly string[] {
+function filesOf(target: AnyTarget): readonly string[] {
   if ("chart" in target) return [target.chart.defaults, ...target.inputs.files].map(({ name }) => name);
   const faulty = target.problems.map(({ location }) => location.file);
   return [...faulty, ...target.resources.flatMap((resource) => resource.files ?? resource.start().file)];

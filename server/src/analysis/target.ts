@@ -118,3 +118,5 @@ export interface ChartTarget extends Pick<Target, "handlingOf" | "ignore" | "hol
   readonly uncertainty?: string;
   readonly prunes?: Pruner;
 }
+
+export type AnyTarget = Target | ChartTarget;

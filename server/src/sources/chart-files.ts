@@ -8,7 +8,7 @@ import { count } from "../model/wording.ts";
 import { decodeText } from "../syntax/encoding.ts";
 import { type ChartFile, invalidChart, pastChartLimit } from "../values/chart.ts";
 import { readIgnoreRules } from "./chart-ignore.ts";
-import type { FileRead, FileTree } from "./file-tree.ts";
+import { contentOf, type FileRead, type FileTree } from "./file-tree.ts";
 
 /** Helm's own limit on any one file of a chart. */
 export const LARGEST_FILE = 5 * 2 ** 20;
@@ -24,10 +24,6 @@ export interface StoredFile extends ChartFile {
 /** What is left to unpack, for a chart and all the archives inside it. */
 export interface Allowance {
   bytes: number;
-}
-
-function contentOf<Content>(read: FileRead<Content>): Content | undefined {
-  return read.kind === "read" ? read.content : undefined;
 }
 
 export function tooLargeForHelm(file: string): PlacedFinding {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { RemoteChart } from "../model/download.ts";
 import type { PlacedFinding } from "../model/finding.ts";
+import { addToGroup } from "../model/groups.ts";
 import { LIMITS } from "../model/limits.ts";
 import { startOf } from "../model/location.ts";
 import type { ParsedFile } from "../syntax/document.ts";
@@ -130,9 +131,7 @@ class ChartLoader {
     for (const file of files) {
       const [, entry, name = ""] = /^charts\/([^_./][^/]*)\/?(.*)/s.exec(file.name) ?? [];
       if (entry === undefined || file.name.endsWith(".prov")) continue;
-      const group = groups.get(entry) ?? [];
-      group.push({ ...file, name });
-      groups.set(entry, group);
+      addToGroup(groups, entry, { ...file, name });
     }
     this.subchartsMet += groups.size;
     if (this.subchartsMet > LIMITS.subcharts) return [];

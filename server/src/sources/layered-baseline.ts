@@ -1,4 +1,4 @@
-import type { Baseline, Lookup, Provenance, Query, Release } from "../analysis/baseline.ts";
+import type { Baseline, Lookup, Provenance, Query, Release, ReleaseQuery } from "../analysis/baseline.ts";
 import type { Stack } from "../analysis/pulumi/stack.ts";
 import { type Identity, identityKey, identityOf } from "../model/identity.ts";
 import type { ValueMap } from "../model/value.ts";
@@ -49,7 +49,7 @@ export class LayeredBaseline implements Baseline {
     return this.joined((layer) => layer.list(query), objectKey);
   }
 
-  releases(wanted: Parameters<Baseline["releases"]>[0]): Lookup<readonly Release[]> {
+  releases(wanted: ReleaseQuery): Lookup<readonly Release[]> {
     return this.joined(
       (layer) => layer.releases(wanted),
       ({ namespace, name }) => `${namespace}/${name}`,

@@ -1,4 +1,4 @@
-import type { Baseline, Lookup, Query, Release } from "../analysis/baseline.ts";
+import type { Baseline, Lookup, Query, Release, ReleaseQuery } from "../analysis/baseline.ts";
 import type { Identity } from "../model/identity.ts";
 import { stringAt, type ValueMap } from "../model/value.ts";
 import type { ObjectStore } from "./object-store.ts";
@@ -41,7 +41,7 @@ export class StoredBaseline implements Baseline {
     return this.store.objectsOf(group, kind);
   }
 
-  releases(_wanted: Parameters<Baseline["releases"]>[0]): Lookup<readonly Release[]> {
+  releases(_wanted: ReleaseQuery): Lookup<readonly Release[]> {
     this.known ??= releasesIn([...this.objectsOf("", "Secret"), ...this.objectsOf("", "ConfigMap")]);
     return { kind: "found", found: this.known };
   }

@@ -7,14 +7,13 @@ import { count } from "../model/wording.ts";
 import { codePointName, FALSE_SPACE } from "../syntax/characters.ts";
 import { parseFile } from "../syntax/parse.ts";
 import { type ChartFile, type HelmMajor, invalidChart } from "./chart.ts";
+import { RecentlyUsed } from "./recently-used.ts";
 import type { Resolution, ResolvedChart } from "./resolve.ts";
 import { type CompiledSchema, compileSchema, type SchemaNote } from "./schema-compile.ts";
 import { TooManyReferences, withinEffort } from "./schema-effort.ts";
 import { type Failure, failuresOf, findingsOf } from "./schema-errors.ts";
 
-const MOST_KEPT = 200;
-/** By text, least recently used first. */
-const compiledSchemas = new Map<string, CompiledSchema>();
+const compiledSchemas = new RecentlyUsed<CompiledSchema>(200);
 
 function compileText(text: string): CompiledSchema {
   let schema: Value;
@@ -31,15 +30,6 @@ function compileText(text: string): CompiledSchema {
     if (!(error instanceof RangeError)) throw error;
     return { kind: "unchecked", message: `it is nested far deeper than ${count(LIMITS.nesting, "level")}`, path: [] };
   }
-}
-
-function compiled(text: string): CompiledSchema {
-  const schema = compiledSchemas.get(text) ?? compileText(text);
-  compiledSchemas.delete(text);
-  compiledSchemas.set(text, schema);
-  const [oldest] = compiledSchemas.keys();
-  if (compiledSchemas.size > MOST_KEPT && oldest !== undefined) compiledSchemas.delete(oldest);
-  return schema;
 }
 
 /** Plain JSON for ajv, with the places of the unknown leaves. What holds nothing unusual is not copied. */

@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from "node:path";
-import type { ChartTarget, Target } from "../analysis/target.ts";
+import type { AnyTarget } from "../analysis/target.ts";
 import { listAt, stringAt } from "../model/value.ts";
 import { contentOf } from "../sources/file-tree.ts";
 import { GitError } from "../sources/git.ts";
@@ -16,8 +16,6 @@ import { dataFilesIn } from "./repository.ts";
 import { definitionsIn } from "./schemas.ts";
 import type { Scope } from "./scope.ts";
 import { pathsOfTarget } from "./target-paths.ts";
-
-type AnyTarget = Target | ChartTarget;
 
 /** What a change bears on. */
 export interface Selection {

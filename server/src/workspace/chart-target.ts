@@ -1,5 +1,5 @@
 import { isAbsolute, join } from "node:path";
-import type { ChartTarget, Target } from "../analysis/target.ts";
+import type { AnyTarget, ChartTarget } from "../analysis/target.ts";
 import { startOf } from "../model/location.ts";
 import { type ChartLoad, loadChart } from "../sources/chart.ts";
 import type { Chart, HelmMajor } from "../values/chart.ts";
@@ -37,7 +37,7 @@ export interface ChartInputs extends Omit<ValuesInputs, "files"> {
 }
 
 /** The chart with these values or, where there is no chart to speak of, a target that says why. */
-export function chartTarget(scope: Scope, inputs: ChartInputs, layers: ChartTarget["layers"]): ChartTarget | Target {
+export function chartTarget(scope: Scope, inputs: ChartInputs, layers: ChartTarget["layers"]): AnyTarget {
   const { files, root, settings } = scope;
   const helm = scope.helm();
   const last = inputs.files.at(-1);

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { ChartTarget, Target } from "../analysis/target.ts";
+import type { AnyTarget } from "../analysis/target.ts";
 import { matchesGlob } from "../model/glob.ts";
 import { enumerate, showValue } from "../model/wording.ts";
 import { foldersAbove } from "../sources/walk.ts";
@@ -9,8 +9,6 @@ import { displayPath } from "./paths.ts";
 import { GIT_PREFIX } from "./revision.ts";
 import type { Scope } from "./scope.ts";
 import { namesCluster } from "./settings.ts";
-
-type AnyTarget = Target | ChartTarget;
 
 /** What says whose a target is, strongest first: where it is declared, its own folder or values, then its files. */
 function placesOf(target: AnyTarget, root: string): (readonly string[])[] {

@@ -1,7 +1,7 @@
 import { declarationOf } from "../analysis/declared.ts";
 import { DeclaredBaseline } from "../analysis/declared-baseline.ts";
 import type { Knowledge } from "../analysis/knowledge.ts";
-import type { ChartTarget, Target } from "../analysis/target.ts";
+import type { AnyTarget } from "../analysis/target.ts";
 import { findCommit, GitError } from "../sources/git.ts";
 import { GitTree } from "../sources/git-tree.ts";
 import { type Files, FileStore } from "./files.ts";
@@ -45,7 +45,7 @@ function checkout(files: Files, key: string): { readonly files: Files; readonly 
 /** What these targets of the revision deployed. */
 export function baselineAt(
   { name, time, scope }: Revision,
-  targets: readonly (Target | ChartTarget)[],
+  targets: readonly AnyTarget[],
   present: Knowledge,
 ): DeclaredBaseline {
   const knowledge: Knowledge = { ...present, render: (request) => render(scope, request, present.minor) };

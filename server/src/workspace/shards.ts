@@ -1,11 +1,10 @@
 import type { Analysis } from "../analysis/analyse.ts";
 import type { Report } from "../analysis/report.ts";
-import type { ChartTarget, Target } from "../analysis/target.ts";
+import type { AnyTarget } from "../analysis/target.ts";
+import { addToGroup } from "../model/groups.ts";
 import { foldersAbove } from "../sources/walk.ts";
 import type { Settings } from "./settings.ts";
 import { pathsOfTarget } from "./target-paths.ts";
-
-type AnyTarget = Target | ChartTarget;
 
 /** A render costs about as much as this many resources. */
 const CHART_WEIGHT = 50;
@@ -67,10 +66,8 @@ export class Share {
 
 /** Targets that share a file stay together, so that one shard says all that there is to say of it, once. */
 function groupsOf(paths: ReadonlyMap<AnyTarget, readonly string[]>): AnyTarget[][] {
-  const readers = new Map<string, Set<AnyTarget>>();
-  for (const [target, own] of paths) {
-    for (const path of own) readers.set(path, (readers.get(path) ?? new Set<AnyTarget>()).add(target));
-  }
+  const readers = new Map<string, AnyTarget[]>();
+  for (const [target, own] of paths) for (const path of own) addToGroup(readers, path, target);
   const left = new Set(paths.keys());
   return Array.from(left.values(), (first) => {
     const group = new Set([first]);

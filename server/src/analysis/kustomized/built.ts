@@ -1,6 +1,7 @@
+import { groupBy } from "../../model/groups.ts";
 import { startOf } from "../../model/location.ts";
+import { forEachNode, mapLeaves } from "../../model/nodes.ts";
 import { mapAt, setKey, stringAt, Unknown, type Value, type ValueMap } from "../../model/value.ts";
-import { forEachNode, mapLeaves } from "../rendered/leaves.ts";
 import type { Resource } from "../target.ts";
 import { originAmong } from "./edits.ts";
 import { stemOf } from "./hashed.ts";
@@ -76,11 +77,7 @@ function link(outputs: readonly Output[], traces: readonly Trace[]): { object: V
   const found = new Map<Output, Trace>();
   const nameOf = ({ object }: Output) => stringAt(object, "metadata", "name") ?? "";
   const pair = (ofTrace: (trace: Trace) => unknown[], ofOutput: (output: Output) => unknown[]) => {
-    const byKey = new Map<string, Trace[]>();
-    for (const trace of free) {
-      const key = ofTrace(trace).join("\0");
-      if (!byKey.get(key)?.push(trace)) byKey.set(key, [trace]);
-    }
+    const byKey = groupBy(free, (trace) => ofTrace(trace).join("\0"));
     for (const output of outputs) {
       const trace = found.has(output) ? undefined : byKey.get(ofOutput(output).join("\0"))?.shift();
       if (trace && free.delete(trace)) found.set(output, trace);

@@ -1,11 +1,11 @@
 import type { PlacedFinding } from "../../model/finding.ts";
 import type { Location } from "../../model/location.ts";
+import { forEachNode } from "../../model/nodes.ts";
 import type { Path } from "../../model/path.ts";
 import { nearestName } from "../../model/suggest.ts";
 import { mapAt, stringAt } from "../../model/value.ts";
 import { showValue } from "../../model/wording.ts";
 import { findingAt } from "../diagnostics.ts";
-import { forEachNode } from "../rendered/leaves.ts";
 import { startIn } from "./built.ts";
 import { itemsOf, type Layer, layersOf, type Written } from "./layer.ts";
 import type { Tracing } from "./trace.ts";
@@ -31,11 +31,13 @@ export function explainFailure(
   const named = layersOf(root).map((layer) => ({ layer, at: error.lastIndexOf(`'${layer.folder}'`) }));
   const { layer } = named.reduce((last, each) => (each.at > last.at ? each : last));
   const failure = { error, layers: layersOf(layer), tracing };
-  const finding = [unknownField, wrongType, missingTarget, duplicate, failedOperation].reduce<
-    PlacedFinding | undefined
-  >((found, explain) => found ?? explain(failure), undefined);
   return (
-    finding ?? failureAt(placeOf(failure) ?? startIn(layer), `Kustomize cannot build this: ${shorten(causeIn(error))}.`)
+    unknownField(failure) ??
+    wrongType(failure) ??
+    missingTarget(failure) ??
+    duplicate(failure) ??
+    failedOperation(failure) ??
+    failureAt(placeOf(failure) ?? startIn(layer), `Kustomize cannot build this: ${shorten(causeIn(error))}.`)
   );
 }
 

@@ -1,7 +1,7 @@
 import { type Identity, identityOf } from "../../model/identity.ts";
+import { forEachNode } from "../../model/nodes.ts";
 import { mapAt, stringAt, type ValueMap } from "../../model/value.ts";
 import type { Baseline, Lookup } from "../baseline.ts";
-import { forEachNode } from "../rendered/leaves.ts";
 
 /** A ConfigMap or Secret whose name ends in a hash of its data. */
 export interface Generated {

@@ -30,6 +30,13 @@ export interface Stack {
   readonly unfinished?: readonly StackResource[];
 }
 
+export const HELM_RELEASE = "kubernetes:helm.sh/v3:Release";
+
+/** The URN of the resource that stands for the stack itself, and is the parent of what names none. */
+export function rootUrnOf({ resources }: Stack): string | undefined {
+  return resources.find(({ type }) => type === "pulumi:pulumi:Stack")?.urn;
+}
+
 /** A provider does not always keep a secret input secret in its outputs. */
 export function isSecretIn(resource: StackResource, path: Path): boolean {
   return resource.isSecretAt("inputs", path) || resource.isSecretAt("outputs", path);

@@ -1,9 +1,11 @@
+import { addToGroup } from "../../model/groups.ts";
 import type { Location, Side } from "../../model/location.ts";
+import { forEachNode } from "../../model/nodes.ts";
 import type { Path } from "../../model/path.ts";
 import { isEqual, isMap, isOpaque, type Value, type ValueMap, valueAt } from "../../model/value.ts";
 import type { RenderRequest } from "../rendering.ts";
 import type { Templates } from "./influences.ts";
-import { forEachNode, holdsWord } from "./leaves.ts";
+import { holdsWord } from "./words.ts";
 
 interface Node {
   readonly path: Path;
@@ -51,10 +53,7 @@ export class Causes {
     private readonly templates: Templates,
   ) {
     forEachNode(request.resolution.values, (value, path) => {
-      const key = path.at(-1) ?? "";
-      const nodes = this.byKey.get(key) ?? [];
-      this.byKey.set(key, nodes);
-      nodes.push({ path, value });
+      addToGroup(this.byKey, path.at(-1) ?? "", { path, value });
       if (textOf(value)) this.scalars.push({ path, value });
     });
   }

@@ -1,6 +1,7 @@
+import { someLeaf } from "../../model/nodes.ts";
 import { replaceSecrets } from "../../model/secrecy.ts";
-import { isMap, isOpaque, type Value } from "../../model/value.ts";
-import { holdsWord } from "./leaves.ts";
+import type { Value } from "../../model/value.ts";
+import { holdsWord } from "./words.ts";
 
 /** A shorter secret, such as "admin", is only recognised as a word of its own. */
 const UNMISTAKABLE_LENGTH = 8;
@@ -37,11 +38,12 @@ export class CopiedSecrets {
   }
 
   areIn(value: Value | undefined): boolean {
-    if (this.texts.length === 0 || value === undefined || value === null || isOpaque(value)) return false;
-    if (Array.isArray(value)) return value.some((item) => this.areIn(item));
-    if (isMap(value)) return Object.values(value).some((item) => this.areIn(item));
-    const text = String(value);
-    return this.shownIn(text).length > 0 || (text.match(BASE64) ?? []).some((run) => this.areEncodedIn(run));
+    if (this.texts.length === 0 || value === undefined) return false;
+    return someLeaf(value, (leaf) => {
+      if (typeof leaf === "object") return false;
+      const text = String(leaf);
+      return this.shownIn(text).length > 0 || (text.match(BASE64) ?? []).some((run) => this.areEncodedIn(run));
+    });
   }
 
   hiddenIn(message: string): string {

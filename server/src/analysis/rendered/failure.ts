@@ -1,11 +1,10 @@
 import type { PlacedFinding } from "../../model/finding.ts";
 import type { Path } from "../../model/path.ts";
-import { isOpaque, valueAt } from "../../model/value.ts";
+import { holdsOpaque, valueAt } from "../../model/value.ts";
 import type { Rendering, RenderRequest } from "../rendering.ts";
 import { blame } from "./blame.ts";
 import type { HelmError } from "./helm-error.ts";
 import type { Templates } from "./influences.ts";
-import { forEachNode } from "./leaves.ts";
 
 const LONGEST_MESSAGE = 500;
 const ABOUT_NOTHING = /nil pointer|untyped nil|of nil|invalid value;|got interface \{\}|zero Value|is nil/;
@@ -44,12 +43,11 @@ export function explainFailure(
   const { place, paths, isRequired } = blame(error, templates);
   const unset = paths.filter((path) => (valueAt(values, path) ?? "") === "");
   const isMissing = isRequired || (error.kind === "execution" && ABOUT_NOTHING.test(error.message));
-  let hasUnknowns = false;
-  forEachNode(userValues, (node) => (hasUnknowns ||= isOpaque(node)));
+
   const isKnown = (path: Path) => typeof valueAt(values, path) !== "object";
   const isCertain =
     error.kind === "syntax" || (isMissing ? unset.length > 0 : paths.length > 0 && paths.every(isKnown));
-  if (hasUnknowns && !isCertain) {
+  if (holdsOpaque(userValues) && !isCertain) {
     return { kind: "unavailable", reason: `${place} fails, perhaps only because some values are not known here.` };
   }
 

@@ -1,3 +1,5 @@
+import { addToGroup } from "../../model/groups.ts";
+import { perObject } from "../../model/remembered.ts";
 import type { Chart, ChartFile } from "../../values/chart.ts";
 import type { ResolvedChart } from "../../values/resolve.ts";
 import { actionsIn, stringsIn, withoutStrings } from "./actions.ts";
@@ -37,12 +39,8 @@ export function apisAmong(strings: readonly string[]): string[] {
   return [...new Set(strings.filter((text) => API.test(text)))];
 }
 
-const partsOfFiles = new WeakMap<ChartFile, ReadonlyMap<string, Mentions>>();
-
 /** By the name of each `define`. The file as a whole has the empty name. */
-function partsOf(file: ChartFile): ReadonlyMap<string, Mentions> {
-  const known = partsOfFiles.get(file);
-  if (known) return known;
+const partsOf = perObject((file: ChartFile): ReadonlyMap<string, Mentions> => {
   const actions = actionsIn(file.text() ?? "").map(({ code }) => code);
   const parts = new Map([["", mentionsOf(actions)]]);
   const starts = actions.flatMap((code, i) => (/^define\s/.test(code) ? [i] : []));
@@ -50,9 +48,8 @@ function partsOf(file: ChartFile): ReadonlyMap<string, Mentions> {
     const [name] = stringsIn(actions[start] ?? "");
     if (name) parts.set(name, mentionsOf(actions.slice(start + 1, starts[i + 1])));
   });
-  partsOfFiles.set(file, parts);
   return parts;
-}
+});
 
 export interface Template {
   readonly file: ChartFile;
@@ -86,8 +83,7 @@ export class Templates {
     for (const file of chart.templates) {
       this.byName.set(prefix + file.name, { file, scope: path });
       for (const [name, part] of partsOf(file)) {
-        const key = name || file.name.slice("templates".length);
-        this.defines.set(key, [...(this.defines.get(key) ?? []), part]);
+        addToGroup(this.defines, name || file.name.slice("templates".length), part);
         if (!name) this.mentions.push(part);
       }
     }

@@ -1,8 +1,9 @@
+import { groupBy } from "../../model/groups.ts";
 import { forEachObject } from "../../model/lists.ts";
+import { mapLeaves } from "../../model/nodes.ts";
 import { getKey, isMap, stringAt, Unknown, type Value, type ValueMap } from "../../model/value.ts";
 import { parseGeneratedFile } from "../../syntax/parse.ts";
 import type { RenderedResource } from "../rendering.ts";
-import { mapLeaves } from "./leaves.ts";
 import { ANY_KEY } from "./suppositions.ts";
 
 export type Printed = Pick<RenderedResource, "object" | "template" | "role">;
@@ -43,14 +44,7 @@ function agreed(one: Value | undefined, other: Value | undefined, unknown: Unkno
 }
 
 function grouped(resources: readonly Printed[]): Map<string, Printed[]> {
-  const groups = new Map<string, Printed[]>();
-  for (const resource of resources) {
-    const key = `${resource.template}\0${stringAt(resource.object, "kind")}`;
-    const group = groups.get(key) ?? [];
-    groups.set(key, group);
-    group.push(resource);
-  }
-  return groups;
+  return groupBy(resources, ({ template, object }) => `${template}\0${stringAt(object, "kind")}`);
 }
 
 /** Where a `lookup` could not be tried out: what it most often keeps is a Secret's or a ConfigMap's data. */

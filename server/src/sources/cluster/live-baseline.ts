@@ -1,4 +1,4 @@
-import type { Baseline, Lookup, Query, Release } from "../../analysis/baseline.ts";
+import type { Baseline, Lookup, Query, Release, ReleaseQuery } from "../../analysis/baseline.ts";
 import type { Identity } from "../../model/identity.ts";
 import type { ValueMap } from "../../model/value.ts";
 import { OLDEST_MINOR } from "../../schema/versions.ts";
@@ -9,7 +9,6 @@ import type { Feeds } from "./feeds.ts";
 import type { Selection } from "./selection.ts";
 
 type Unavailable = Extract<Lookup<never>, { kind: "unavailable" }>;
-type Wanted = Parameters<Baseline["releases"]>[0];
 
 const LABEL_VALUE = /^[\w.-]{0,63}$/;
 
@@ -61,7 +60,7 @@ export class LiveBaseline implements Baseline {
     return crd;
   }
 
-  releases({ name, namespace }: Wanted): Lookup<readonly Release[]> {
+  releases({ name, namespace }: ReleaseQuery): Lookup<readonly Release[]> {
     if (name !== undefined && !LABEL_VALUE.test(name)) return { kind: "found", found: [] };
     const labelSelector = `owner=helm,status!=superseded${name === undefined ? "" : `,name=${name}`}`;
     const recordsIn = (kind: string) => {

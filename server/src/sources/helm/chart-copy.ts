@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { toJson } from "../../model/json.ts";
+import { perObject } from "../../model/remembered.ts";
 import type { Chart } from "../../values/chart.ts";
 
 /** A chart as the editor has it, with its archives unpacked so that their templates can be edited. */
@@ -9,11 +10,7 @@ export interface ChartCopy {
   readonly digest: string;
 }
 
-const copies = new WeakMap<Chart, ChartCopy>();
-
-export function copyOf(root: Chart): ChartCopy {
-  const known = copies.get(root);
-  if (known) return known;
+export const copyOf = perObject((root: Chart): ChartCopy => {
   const files = new Map<string, Uint8Array>();
   const hash = createHash("sha256");
   const add = (chart: Chart, prefix: string) => {
@@ -29,7 +26,5 @@ export function copyOf(root: Chart): ChartCopy {
     for (const [i, subchart] of chart.subcharts.entries()) add(subchart, `${prefix}charts/${i}/`);
   };
   add(root, "");
-  const copy = { files, digest: hash.digest("hex") };
-  copies.set(root, copy);
-  return copy;
-}
+  return { files, digest: hash.digest("hex") };
+});

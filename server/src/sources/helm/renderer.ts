@@ -1,6 +1,5 @@
 import { apisAmong, type Influence, type Mentions, mentionsIn, Templates } from "../../analysis/rendered/influences.ts";
 import { type HelmError, readHelmError } from "../../analysis/rendered/helm-error.ts";
-import { forEachNode, mapLeaves } from "../../analysis/rendered/leaves.ts";
 import { agreement, type Output, type Printed, readOutput, withUnknownData } from "../../analysis/rendered/output.ts";
 import {
   foundPartial,
@@ -11,6 +10,7 @@ import {
   withoutRemovedApis,
 } from "../../analysis/rendered/suppositions.ts";
 import type { RenderRequest } from "../../analysis/rendering.ts";
+import { forEachNode, mapLeaves } from "../../model/nodes.ts";
 import { isOpaque, mapAt, Unknown } from "../../model/value.ts";
 import { enumerate } from "../../model/wording.ts";
 import { NEWEST_MINOR, OLDEST_MINOR } from "../../schema/versions.ts";

@@ -1,18 +1,12 @@
 import { createHash } from "node:crypto";
 import { basename, dirname, join, posix } from "node:path";
 import { gunzipSync } from "node:zlib";
+import type { Packable } from "../../analysis/pulumi/evaluation/evaluated.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { untar } from "../chart-files.ts";
 import { entriesIn, type FileRead, type FileTree } from "../file-tree.ts";
 import { END_OF_TAR, tarEntry } from "./tar-entry.ts";
 import { unzip } from "./unzip.ts";
-
-/** `text` and `file` are assets, the others archives. `archiveFile` is a folder or an archive file. Paths are absolute. */
-export type Content =
-  | { readonly kind: "text"; readonly text: string }
-  | { readonly kind: "file"; readonly path: string }
-  | { readonly kind: "archiveFile"; readonly path: string }
-  | { readonly kind: "assets"; readonly assets: ReadonlyMap<string, Content> };
 
 type Member = [name: string, content: Uint8Array];
 
@@ -22,7 +16,7 @@ const ARCHIVE_NAME = /\.(tar|tgz|tar\.gz|zip|jar)$/;
 const MOST_STEPS = 500_000;
 
 /** The SHA-256 that Pulumi stores for an asset or archive. Undefined where a part is unreadable or too large. */
-export function hashOf(content: Content, tree: FileTree): string | undefined {
+export function hashOf(content: Packable, tree: FileTree): string | undefined {
   const hash = createHash("sha256");
   try {
     for (const bytes of new ContentReader(tree).hashedBytes(content)) hash.update(bytes);
@@ -39,14 +33,14 @@ class ContentReader {
 
   constructor(private readonly tree: FileTree) {}
 
-  *hashedBytes(content: Content): Generator<Uint8Array> {
+  *hashedBytes(content: Packable): Generator<Uint8Array> {
     if (content.kind === "text") yield Buffer.from(content.text);
     else if (content.kind === "assets") yield* this.asTar(content);
     else if (content.kind === "file" || ARCHIVE_NAME.test(content.path)) yield this.read(content.path);
     else yield* this.asTar(content);
   }
 
-  private *asTar(archive: Content): Generator<Uint8Array> {
+  private *asTar(archive: Packable): Generator<Uint8Array> {
     const written = new Set<string>();
     for (const [name, content] of this.members(archive)) {
       if (name.endsWith("/") || name.includes("\0")) throw new Error("no file can have this name");
@@ -57,7 +51,7 @@ class ContentReader {
   }
 
   /** An asset's key is its name as it stands; the names that come out of a nested archive are cleaned. */
-  private *members(content: Content, key?: string): Generator<Member, void> {
+  private *members(content: Packable, key?: string): Generator<Member, void> {
     this.spend(0);
     if (content.kind === "text") {
       this.spend(content.text.length);
@@ -73,7 +67,7 @@ class ContentReader {
     }
   }
 
-  private *mapMembers(assets: ReadonlyMap<string, Content>): Generator<Member, void> {
+  private *mapMembers(assets: ReadonlyMap<string, Packable>): Generator<Member, void> {
     for (const [key, content] of sortedByBytes([...assets], ([name]) => name)) yield* this.members(content, key);
   }
 

@@ -1,12 +1,11 @@
 import type { Lookup, Provenance, Release } from "../../analysis/baseline.ts";
-import { isSecretIn, type Stack, type StackResource } from "../../analysis/pulumi/stack.ts";
+import { HELM_RELEASE, isSecretIn, type Stack, type StackResource } from "../../analysis/pulumi/stack.ts";
 import { type Identity, identityKey, identityOf } from "../../model/identity.ts";
 import { mapAt, stringAt, type ValueMap } from "../../model/value.ts";
 import { ObjectStore } from "../object-store.ts";
 import { StoredBaseline } from "../stored-baseline.ts";
 import { releaseOf } from "./state-release.ts";
 
-const RELEASE = "kubernetes:helm.sh/v3:Release";
 /** The provider's manager for client-side apply. For server-side apply it adds a suffix. */
 const CLIENT_SIDE_MANAGER = "pulumi-kubernetes";
 
@@ -20,7 +19,7 @@ export class StackBaseline extends StoredBaseline {
     const store = new ObjectStore();
     super(name, store, takenAt);
     this.stacks = [stack];
-    this.ownReleases = stack.resources.filter(({ type }) => type === RELEASE).map(releaseOf);
+    this.ownReleases = stack.resources.filter(({ type }) => type === HELM_RELEASE).map(releaseOf);
     for (const resource of stack.unfinished ?? []) this.owners.set(identityKey(identityOf(resource.inputs)), resource);
     for (const resource of stack.resources) {
       const object = liveObject(resource);

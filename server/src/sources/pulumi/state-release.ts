@@ -1,5 +1,7 @@
 import type { Release, RevisionRecord } from "../../analysis/baseline.ts";
 import { isSecretIn, type StackResource } from "../../analysis/pulumi/stack.ts";
+import { entriesOf } from "../../model/children.ts";
+import { someLeaf } from "../../model/nodes.ts";
 import type { Path } from "../../model/path.ts";
 import type { SecretTest } from "../../model/secrecy.ts";
 import { isMap, isOpaque, numberAt, stringAt, type Value } from "../../model/value.ts";
@@ -49,13 +51,9 @@ function copyTest(values: Value | undefined, isSecretAt: (path: Path) => boolean
   const collect = (value: Value | undefined, path: Path): void => {
     if (!isSecretAt(path)) return;
     if (typeof value === "string" && value.length >= SHORTEST_DISTINCT) secrets.push(value);
-    else if (Array.isArray(value)) value.forEach((item, i) => collect(item, [...path, i]));
-    else if (isMap(value)) for (const [key, item] of Object.entries(value)) collect(item, [...path, key]);
+    for (const [step, item] of entriesOf(value)) collect(item, [...path, step]);
   };
   collect(values, []);
-  const holds = (value: Value): boolean => {
-    if (typeof value === "string") return secrets.some((secret) => value.includes(secret));
-    return Array.isArray(value) ? value.some(holds) : isMap(value) && Object.values(value).some(holds);
-  };
-  return (_, value) => secrets.length > 0 && holds(value);
+  const isCopy = (leaf: Value) => typeof leaf === "string" && secrets.some((secret) => leaf.includes(secret));
+  return (_, value) => secrets.length > 0 && someLeaf(value, isCopy);
 }

@@ -1,9 +1,9 @@
-import type { Lookup, Query, Release } from "../../analysis/baseline.ts";
+import type { Lookup, Query, Release, ReleaseQuery } from "../../analysis/baseline.ts";
 import { type Identity, identityKey } from "../../model/identity.ts";
 import type { ValueMap } from "../../model/value.ts";
 import { ObjectStore } from "../object-store.ts";
 import { StoredBaseline } from "../stored-baseline.ts";
-import { type Asked, type Contents, notInSnapshot, type ReleaseQuery } from "./contents.ts";
+import { type Asked, type Contents, notInSnapshot } from "./contents.ts";
 
 /** Answers what was asked when the snapshot was taken as it was answered then. The rest is not known. */
 export class SnapshotBaseline extends StoredBaseline {

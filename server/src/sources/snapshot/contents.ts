@@ -1,4 +1,4 @@
-import type { Lookup, Query, RevisionRecord } from "../../analysis/baseline.ts";
+import type { Lookup, Query, ReleaseQuery, RevisionRecord } from "../../analysis/baseline.ts";
 import type { Identity } from "../../model/identity.ts";
 import type { ValueMap } from "../../model/value.ts";
 
@@ -8,11 +8,6 @@ export const VERSION = 1;
 
 /** A question that was put to the baseline. `unavailable` is why it got no answer. */
 export type Asked<Question> = Question & { readonly unavailable?: string };
-
-export interface ReleaseQuery {
-  readonly name?: string;
-  readonly namespace?: string;
-}
 
 /** All the names that one kind had in one namespace. */
 export interface Names extends Omit<Identity, "name"> {

@@ -1,9 +1,17 @@
-import type { Baseline, Lookup, Query, Release, Revision, RevisionRecord } from "../../analysis/baseline.ts";
+import type {
+  Baseline,
+  Lookup,
+  Query,
+  Release,
+  ReleaseQuery,
+  Revision,
+  RevisionRecord,
+} from "../../analysis/baseline.ts";
 import { frozenTime } from "../../analysis/health.ts";
 import { type Identity, identityKey, identityOf } from "../../model/identity.ts";
 import { toJson } from "../../model/json.ts";
 import type { ValueMap } from "../../model/value.ts";
-import { type Asked, type Contents, type Names, notInSnapshot, type ReleaseQuery } from "./contents.ts";
+import { type Asked, type Contents, type Names, notInSnapshot } from "./contents.ts";
 
 /** Passes questions on to a baseline, and notes them. A cluster's first answers are not its last, so none is kept. */
 export class Recorder {

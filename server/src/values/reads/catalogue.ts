@@ -1,3 +1,4 @@
+import { perObject } from "../../model/remembered.ts";
 import type { ChartFile } from "../chart.ts";
 import { parseTemplate } from "../templates/parse.ts";
 import type { ParsedTemplate, Statement } from "../templates/tree.ts";
@@ -9,13 +10,7 @@ export interface Template {
   readonly home: Home;
 }
 
-const parsedFiles = new WeakMap<ChartFile, ParsedTemplate>();
-
-export function parseChartFile(file: ChartFile): ParsedTemplate {
-  const parsed = parsedFiles.get(file) ?? parseTemplate(file.text() ?? "");
-  parsedFiles.set(file, parsed);
-  return parsed;
-}
+export const parseChartFile = perObject((file: ChartFile) => parseTemplate(file.text() ?? ""));
 
 /** The templates that can be included. All the charts of a release share them. */
 export class Catalogue {

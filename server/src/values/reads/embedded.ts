@@ -1,3 +1,4 @@
+import { entriesOf } from "../../model/children.ts";
 import type { Path } from "../../model/path.ts";
 import { isMap, type Value } from "../../model/value.ts";
 import type { Chart } from "../chart.ts";
@@ -18,7 +19,7 @@ export function embeddedTemplates({ values, root }: Resolution): EmbeddedTemplat
     if (typeof value === "string" && value.includes("{{")) found.push({ path: [...path], text: value });
     if (!(isMap(value) || Array.isArray(value)) || plain.has(value)) return;
     const before = found.length;
-    for (const [key, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    for (const [key, item] of entriesOf(value)) {
       path.push(key);
       walk(key, path);
       walk(item, path);

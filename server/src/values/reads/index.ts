@@ -1,6 +1,8 @@
 import type { Location, Origin } from "../../model/location.ts";
+import { perObject } from "../../model/remembered.ts";
 import { Lines } from "../../syntax/lines.ts";
 import type { Chart, ChartFile } from "../chart.ts";
+import { RecentlyUsed } from "../recently-used.ts";
 import type { Resolution } from "../resolve.ts";
 import { embeddedTemplates } from "./embedded.ts";
 import type { Place, Reader } from "./flow.ts";
@@ -29,28 +31,25 @@ const EVERYTHING: Reads = {
   readers: () => [],
 };
 
-const linesOfFiles = new WeakMap<ChartFile, Lines>();
+const linesOf = perObject((file: ChartFile) => new Lines(file.text() ?? ""));
 
 function locate(reader: Reader, origin: Origin): Location[] {
   if (!("span" in reader)) return [reader];
   const { file, path } = reader.home;
   if (!file) return path ? [origin(path, "value")] : [];
-  const lines = linesOfFiles.get(file) ?? new Lines(file.text() ?? "");
-  linesOfFiles.set(file, lines);
-  return [{ file: file.file, range: lines.rangeOf(reader.span) }];
+  return [{ file: file.file, range: linesOf(file).rangeOf(reader.span) }];
 }
 
 const hasReadChild = (place: Place) => [...place.children.values()].some(({ isRead }) => isRead);
 
-const computedKeys = new WeakMap<Place, Place[]>();
+const computedChildren = perObject((place: Place) => [...place.children.values()].filter(({ key }) => isPattern(key)));
 
 function childrenFor(place: Place, step: string | number): Place[] {
   if (typeof step === "number")
     return [...place.children.values()].filter(({ key }) => key.startsWith(HOLE) || /^\d+$/.test(key));
-  const computed = computedKeys.get(place) ?? [...place.children.values()].filter(({ key }) => isPattern(key));
-  computedKeys.set(place, computed);
+
   const named = place.children.get(step);
-  return [...(named ? [named] : []), ...computed.filter(({ key }) => matches(key, step))];
+  return [...(named ? [named] : []), ...computedChildren(place).filter(({ key }) => matches(key, step))];
 }
 
 /** One key can be several places: by its name, and through each `range` or computed key that may reach it. */
@@ -87,17 +86,11 @@ class PlaceReads implements Reads {
 }
 
 /** Of the values, only the templates inside them bear on the answer. Each environment may have its own. */
-const followed = new WeakMap<Chart, Map<string, Place | undefined>>();
-const MAX_KEPT = 8;
+const followed = perObject((_: Chart) => new RecentlyUsed<Place | undefined>(8));
 
 export function readsOf(resolution: Resolution): Reads {
   const { chart } = resolution.root;
   const embedded = embeddedTemplates(resolution);
-  const key = JSON.stringify(embedded);
-  const kept = followed.get(chart) ?? new Map<string, Place | undefined>();
-  const root = kept.has(key) ? kept.get(key) : followRelease(chart, embedded);
-  kept.delete(key);
-  followed.set(chart, kept.set(key, root));
-  for (const oldest of [...kept.keys()].slice(0, -MAX_KEPT)) kept.delete(oldest);
+  const root = followed(chart).get(JSON.stringify(embedded), () => followRelease(chart, embedded));
   return root ? new PlaceReads([root], resolution.origin, false) : EVERYTHING;
 }

@@ -1,3 +1,4 @@
+import { addToGroup } from "../../model/groups.ts";
 import { formatPath, type Path, type Step } from "../../model/path.ts";
 import { isMap, type Value, valueAt } from "../../model/value.ts";
 import type { Reads } from "../reads/index.ts";
@@ -20,7 +21,7 @@ export function namesAt(place: Path, { reads: root, resolution }: Subject): Set<
 }
 
 /** How many of the keys in `value` would be read. */
-export function countRead(value: Value | undefined, reads: Reads | undefined): number {
+function countRead(value: Value | undefined, reads: Reads | undefined): number {
   if (!reads || !isMap(value)) return 0;
   return Object.entries(value).reduce((sum, [key, item]) => {
     const below = readsAt(reads, [key]);
@@ -53,9 +54,7 @@ export class Homes {
   private byName(places: readonly Path[]): Map<Step, Path[]> {
     const index = new Map<Step, Path[]>();
     for (const place of places) {
-      for (const name of namesAt(place, this.subject)) {
-        if (!index.get(name)?.push(place)) index.set(name, [place]);
-      }
+      for (const name of namesAt(place, this.subject)) addToGroup(index, name, place);
     }
     return index;
   }

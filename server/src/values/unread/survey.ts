@@ -1,3 +1,4 @@
+import { entriesOf } from "../../model/children.ts";
 import type { Path } from "../../model/path.ts";
 import { isMap, type Value, type ValueMap, valueAt } from "../../model/value.ts";
 import type { Layer } from "../layer.ts";
@@ -78,8 +79,7 @@ function withoutShared(unread: readonly Path[], layer: Layer, root: Reads): read
   const names = new Set(unread.map((path) => path.at(-1)));
   const settled = new Set<string>();
   function visit(value: Value, reads: Reads, path: Path): void {
-    const entries = Array.isArray(value) ? value.entries() : isMap(value) ? Object.entries(value) : [];
-    for (const [step, item] of entries) {
+    for (const [step, item] of entriesOf(value)) {
       const below = reads.isWhole ? reads : reads.child(step);
       if (!below) continue;
       if (names.has(step)) settled.add(placeOf([...path, step]));

@@ -6,11 +6,12 @@ import { layersOf } from "../../analysis/kustomized/layer.ts";
 import { type Tracing, traceBuild } from "../../analysis/kustomized/trace.ts";
 import { unbuiltResources } from "../../analysis/kustomized/unbuilt.ts";
 import { unmatchedPatches } from "../../analysis/kustomized/unmatched.ts";
-import { once } from "../../analysis/rendered/leaves.ts";
 import type { Resource, Target } from "../../analysis/target.ts";
 import type { PlacedFinding } from "../../model/finding.ts";
 import { toJson } from "../../model/json.ts";
 import type { Origin } from "../../model/location.ts";
+import { once } from "../../model/once.ts";
+import { perObject } from "../../model/remembered.ts";
 import { stringAt, type ValueMap } from "../../model/value.ts";
 import { disk } from "../../sources/disk.ts";
 import { type KustomizeResult, kustomizeBuild } from "../../sources/kustomize.ts";
@@ -114,13 +115,11 @@ interface Work {
   built(result: KustomizeResult & { readonly kind: "built" }): readonly Resource[];
 }
 
-const works = new WeakMap<Plan, Work>();
-
-function workOn(plan: Plan): Work {
+const workOn = perObject((plan: Plan): Work => {
   const { root } = plan;
   const tracing = once(() => traceBuild(root));
   let built: readonly Resource[] | undefined;
-  const work = works.get(plan) ?? {
+  return {
     tracing,
     copy: once(() => copyOf(plan, tracing())),
     unbuilt: once(() =>
@@ -132,6 +131,4 @@ function workOn(plan: Plan): Work {
     ),
     built: ({ text }) => (built ??= builtResources(outputsIn(text, root), tracing().traces, root.file)),
   };
-  works.set(plan, work);
-  return work;
-}
+});

@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import type { ChartTarget, Target } from "../../analysis/target.ts";
+import type { AnyTarget } from "../../analysis/target.ts";
 import type { Download } from "../../model/download.ts";
 import { listAt, type Value } from "../../model/value.ts";
 import { forEachObject } from "../../model/lists.ts";
@@ -19,7 +19,7 @@ function dependenciesOf(chart: Chart): Download[] {
 }
 
 /** The remote charts of a target that was made with `hidesCache`. */
-export function chartsOf(target: Target | ChartTarget): readonly Download[] {
+export function chartsOf(target: AnyTarget): readonly Download[] {
   return "chart" in target ? dependenciesOf(target.chart) : (target.downloads ?? []);
 }
 

@@ -1,5 +1,5 @@
 import { findingAt } from "../../analysis/diagnostics.ts";
-import type { ChartTarget, Target } from "../../analysis/target.ts";
+import type { AnyTarget, ChartTarget, Target } from "../../analysis/target.ts";
 import type { RemoteChart } from "../../model/download.ts";
 import type { Location } from "../../model/location.ts";
 import { chartAt } from "../chart-target.ts";
@@ -22,7 +22,7 @@ export function uncheckedTarget(name: string, start: Location, message: string):
   return { name, resources: [], problems: [findingAt(start, "unchecked-source", message)] };
 }
 
-export function releaseTarget(scope: Scope, { source, ...spec }: ReleaseSpec): Target | ChartTarget {
+export function releaseTarget(scope: Scope, { source, ...spec }: ReleaseSpec): AnyTarget {
   const { name, start } = spec;
   if (source.kind === "unknown")
     return uncheckedTarget(name, start, `These values went unchecked, because ${source.reason}.`);

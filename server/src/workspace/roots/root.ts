@@ -1,4 +1,4 @@
-import type { ChartTarget, Resource, Target } from "../../analysis/target.ts";
+import type { AnyTarget, Resource, Target } from "../../analysis/target.ts";
 import type { ValueMap } from "../../model/value.ts";
 import type { ParsedFile } from "../../syntax/document.ts";
 import type { Files } from "../files.ts";
@@ -49,5 +49,5 @@ export interface RootKind {
   /** The objects whose content a root reads, such as a ConfigMap of values. Something else deploys them. */
   consults?(root: Root, repository: Repository): readonly Resource[];
   /** A root that leads nowhere gives a target whose only finding, at `info`, says what went unchecked. */
-  targetsOf(root: Root, repository: Repository, scope: Scope): readonly (Target | ChartTarget)[];
+  targetsOf(root: Root, repository: Repository, scope: Scope): readonly AnyTarget[];
 }

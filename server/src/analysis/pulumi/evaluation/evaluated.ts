@@ -1,9 +1,10 @@
+import { entriesOf } from "../../../model/children.ts";
 import type { Origin } from "../../../model/location.ts";
 import type { Path, Step } from "../../../model/path.ts";
 import { isMap, isOpaque, Unknown, type Value } from "../../../model/value.ts";
 import { pathOf, type Place } from "./place.ts";
 
-/** What an asset or an archive is made of. An `archiveFile` is a folder or a packed file. */
+/** What an asset or an archive is made of. An `archiveFile` is a folder or a packed file. Paths are absolute. */
 export type Packable =
   | { readonly kind: "text"; readonly text: string }
   | { readonly kind: "file"; readonly path: string }
@@ -57,10 +58,6 @@ export function collection(kind: "list" | "map", parts: ReadonlyMap<Step, Evalua
     parts,
     ...(place && { place }),
   };
-}
-
-export function entriesOf(value: Value | undefined): [Step, Value][] {
-  return Array.isArray(value) ? [...value.entries()] : isMap(value) ? Object.entries(value) : [];
 }
 
 /** Data in which nothing is an expression. `replace` is asked first about each node. */

@@ -1,8 +1,9 @@
+import { entriesOf } from "../../../model/children.ts";
 import type { PlacedFinding } from "../../../model/finding.ts";
 import { LIMITS } from "../../../model/limits.ts";
 import type { Step } from "../../../model/path.ts";
 import { isMap, Unknown, type Value, type ValueMap } from "../../../model/value.ts";
-import { collection, entriesOf, type Evaluated, hasSecret, leaf, secretIf, unknown } from "./evaluated.ts";
+import { collection, type Evaluated, hasSecret, leaf, secretIf, unknown } from "./evaluated.ts";
 import { callFunction, type ProgramFiles } from "./functions.ts";
 import { piecesOf, type Reference } from "./interpolation.ts";
 import { below, type Place, problemAt } from "./place.ts";

@@ -1,7 +1,9 @@
+import { entriesOf } from "../../../model/children.ts";
+import { groupBy } from "../../../model/groups.ts";
 import { parsePath, type Path, startsWith } from "../../../model/path.ts";
 import { isEqual, isOpaque, valueAt } from "../../../model/value.ts";
-import type { Stack, StackResource } from "../stack.ts";
-import { entriesOf, type Evaluated, leaf, literal, partAt, secretIf, touchesSecret, unknown } from "./evaluated.ts";
+import { rootUrnOf, type Stack, type StackResource } from "../stack.ts";
+import { type Evaluated, leaf, literal, partAt, secretIf, touchesSecret, unknown } from "./evaluated.ts";
 
 /** The same for every way to write one type: `aws:lambda:Function` is `aws:lambda/function:Function`. */
 function typeKey(type: string): string {
@@ -19,16 +21,12 @@ export interface StoredName {
 
 /** Finds a program's resources in a stack's state. */
 export class StoredResources {
-  private readonly byName = new Map<string, StackResource[]>();
+  private readonly byName: ReadonlyMap<string, StackResource[]>;
   private readonly root: string | undefined;
 
   constructor(stack: Stack | undefined) {
-    for (const resource of stack?.resources ?? []) {
-      const namesakes = this.byName.get(resource.name);
-      if (namesakes) namesakes.push(resource);
-      else this.byName.set(resource.name, [resource]);
-    }
-    this.root = stack?.resources.find(({ type }) => type === "pulumi:pulumi:Stack")?.urn;
+    this.byName = groupBy(stack?.resources ?? [], ({ name }) => name);
+    this.root = stack && rootUrnOf(stack);
   }
 
   /** The first of `names` that is stored. `parent` is a URN, and decides between namesakes. */

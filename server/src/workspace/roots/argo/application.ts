@@ -1,5 +1,5 @@
 import { findingAt } from "../../../analysis/diagnostics.ts";
-import type { ChartTarget, Resource, Target } from "../../../analysis/target.ts";
+import type { AnyTarget, Resource, Target } from "../../../analysis/target.ts";
 import { stringAt, type ValueMap, valueAt } from "../../../model/value.ts";
 import { walkFolder } from "../../../sources/walk.ts";
 import { build, inputsOfBuild } from "../../kustomize/index.ts";
@@ -43,7 +43,7 @@ export function targetsOfApplication(
   repository: Repository,
   scope: Scope,
   uncertainty?: string,
-): (Target | ChartTarget)[] {
+): AnyTarget[] {
   const { object } = application;
   const own = stringAt(object, "metadata", "name");
   const title = `${displayPath(scope.root, application.files?.[0] ?? application.start().file)}#${own ?? "Application"}`;
@@ -61,7 +61,7 @@ export function targetsOfApplication(
   };
   const pruner = { tool: "argo", name: own ?? "", namespace: stringAt(object, "metadata", "namespace") ?? "" } as const;
 
-  const targets = sources.flatMap(({ source, content }, i): (Target | ChartTarget)[] => {
+  const targets = sources.flatMap(({ source, content }, i): AnyTarget[] => {
     const name = sources.length > 1 ? `${title}[${i}]` : title;
     const start = source.start();
     const unchecked = (what: string, reason: string) =>

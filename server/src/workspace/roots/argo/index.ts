@@ -1,4 +1,4 @@
-import type { ChartTarget, Target } from "../../../analysis/target.ts";
+import type { AnyTarget, Target } from "../../../analysis/target.ts";
 import { stringAt, type ValueMap } from "../../../model/value.ts";
 import { displayPath } from "../../paths.ts";
 import { uncheckedTarget } from "../release.ts";
@@ -41,7 +41,7 @@ export const argoApplicationSet: RootKind = {
 };
 
 /** Which of the values files go together is not known, so each is checked alone. */
-function apart(target: Target | ChartTarget): (Target | ChartTarget)[] {
+function apart(target: AnyTarget): AnyTarget[] {
   if (!("chart" in target)) return target.resources.length > 0 || target.isPending || hasFault(target) ? [target] : [];
   const { files } = target.inputs;
   return (files.length > 0 ? files.map((layer) => [layer]) : [[]]).map((layers, i) => ({

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { isAbsolute } from "node:path";
-import type { ChartTarget, Target } from "../../../analysis/target.ts";
+import type { AnyTarget, ChartTarget } from "../../../analysis/target.ts";
 import type { IgnoreRule } from "../../../diff/ignore.ts";
 import { parsePointer } from "../../../diff/path-pattern.ts";
 import { isOpaque, listAt, mapAt, stringAt, type Value, valueAt } from "../../../model/value.ts";
@@ -30,7 +30,7 @@ export const fluxHelmRelease: RootKind = {
   targetsOf: (root, repository, scope) => [targetOf({ ...root, repository }, scope)],
 };
 
-function targetOf(site: Site, scope: Scope): Target | ChartTarget {
+function targetOf(site: Site, scope: Scope): AnyTarget {
   const { resource } = site;
   const { spec } = resource.object;
   const chart = chartOf(site);

@@ -1,5 +1,6 @@
 import { isAbsolute } from "node:path";
 import type { ChartTarget } from "../../../analysis/target.ts";
+import { perObject } from "../../../model/remembered.ts";
 import { parseFile } from "../../../syntax/parse.ts";
 import type { Chart } from "../../../values/chart.ts";
 import { fileLayer } from "../../../values/file-layer.ts";
@@ -34,14 +35,10 @@ export function repackaged(files: Files, { chart, helm }: ChartTarget, source: F
 }
 
 /** What is worked out about a chart is kept by its identity. */
-const emptied = new WeakMap<Chart, Chart>();
-
-function withoutDefaults(chart: Chart): Chart {
-  const result = emptied.get(chart) ?? {
+const withoutDefaults = perObject(
+  (chart: Chart): Chart => ({
     ...chart,
     defaults: { ...chart.defaults, values: {} },
     contents: chart.contents?.filter(({ name }) => name !== "values.yaml"),
-  };
-  emptied.set(chart, result);
-  return result;
-}
+  }),
+);

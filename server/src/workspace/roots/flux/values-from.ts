@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import { mapLeaves } from "../../../analysis/rendered/leaves.ts";
 import type { Resource } from "../../../analysis/target.ts";
 import type { Location } from "../../../model/location.ts";
+import { mapLeaves } from "../../../model/nodes.ts";
 import type { Path } from "../../../model/path.ts";
 import { isMap, listAt, stringAt, Unknown, valueAt } from "../../../model/value.ts";
 import { showValue } from "../../../model/wording.ts";

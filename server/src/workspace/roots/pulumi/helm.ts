@@ -1,5 +1,6 @@
 import type { Program, ProgramResource } from "../../../analysis/pulumi/program.ts";
-import type { ChartTarget, Target } from "../../../analysis/target.ts";
+import { HELM_RELEASE } from "../../../analysis/pulumi/stack.ts";
+import type { AnyTarget } from "../../../analysis/target.ts";
 import { replaceSecrets } from "../../../model/secrecy.ts";
 import { isMap, isOpaque, listAt, mapAt, stringAt, Unknown } from "../../../model/value.ts";
 import { fileLayer } from "../../../values/file-layer.ts";
@@ -9,7 +10,6 @@ import { type ChartSource, releaseTarget } from "../release.ts";
 import type { Repository } from "../root.ts";
 import { pathIn } from "./kubernetes.ts";
 
-const RELEASE = "kubernetes:helm.sh/v3:Release";
 const CHART = "kubernetes:helm.sh/v4:Chart";
 
 export function chartOf(
@@ -17,7 +17,7 @@ export function chartOf(
   program: Program,
   repository: Repository,
 ): ChartSource | undefined {
-  if (type !== RELEASE && type !== CHART) return undefined;
+  if (type !== HELM_RELEASE && type !== CHART) return undefined;
   const [name, url] = [stringAt(properties, "chart"), stringAt(properties, "repositoryOpts", "repo")];
   if (name === undefined || isOpaque(properties.version))
     return { kind: "unknown", reason: "their chart is not known" };
@@ -58,7 +58,7 @@ export function releaseOf(
   repository: Repository,
   scope: Scope,
   name: string,
-): (Target | ChartTarget)[] {
+): AnyTarget[] {
   const source = chartOf(resource, program, repository);
   if (!source) return [];
   const { properties, stored, start } = resource;

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { hasError } from "../../../analysis/diagnostics.ts";
 import type { Program } from "../../../analysis/pulumi/program.ts";
-import type { StackResource } from "../../../analysis/pulumi/stack.ts";
+import { rootUrnOf, type StackResource } from "../../../analysis/pulumi/stack.ts";
 import type { PlacedFinding } from "../../../model/finding.ts";
 import { startOf } from "../../../model/location.ts";
 import { mapAt } from "../../../model/value.ts";
@@ -29,7 +29,7 @@ export const pulumiProgram: RootKind = {
       ...manifestFilesOf(each, program, repository),
     ]);
     return {
-      files: [...programInputs(repository.files, file).filter((other) => other !== file), ...named],
+      files: [...programInputs(repository.files, file), ...named],
       charts: sources.flatMap((source) => (source?.kind === "local" ? [source.path] : [])),
     };
   },
@@ -65,7 +65,7 @@ function droppedBy({ stack, resources, problems }: Program, files: Files, file: 
   const written = mapAt(contentOf(files.parse(file))?.documents[0]?.value, "resources");
   if (!stack || !written || hasError(problems)) return [];
   const kept = new Set(resources.map(({ stored }) => stored));
-  const root = stack.resources.find(({ type }) => type === "pulumi:pulumi:Stack")?.urn;
+  const root = rootUrnOf(stack);
   return stack.resources.filter(
     (stored) =>
       stored.urn !== root &&
