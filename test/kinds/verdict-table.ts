@@ -10,16 +10,9 @@ import { storedForm } from "../../server/src/schema/stored/index.ts";
 import { judge } from "../../server/src/schema/verdict.ts";
 import { collectionOf } from "../schema/required-probe.ts";
 import { describeWith } from "../support/programs.ts";
+import { withValue } from "../support/values.ts";
 
 const WARNINGS = new Set(RULES.filter(({ severity }) => severity !== "error").map(({ code }) => code));
-
-function withValue(root, [step, ...rest], value) {
-  if (step === undefined) return value;
-  const copy = typeof step === "number" ? [...(root ?? [])] : { ...root };
-  copy[step] = withValue(copy[step], rest, value);
-  if (copy[step] === undefined) delete copy[step];
-  return copy;
-}
 
 /** `"ab"*3` stands for "ababab", and `[x]*3` for a list of three. */
 function valueOf(text) {

@@ -1,5 +1,6 @@
 import { parse } from "yaml";
 import { formatPath } from "../../server/src/model/path.ts";
+import { withValue } from "../support/values.ts";
 
 const container = { name: "app", image: "app:1" };
 const labels = { app: "web" };
@@ -21,20 +22,11 @@ const BASES = {
   CronJob: { apiVersion: "batch/v1", spec: { schedule: "0 3 * * *", jobTemplate: { spec: job } } },
 };
 
-/** A copy of `root` with `value` at `path`. Null removes. */
-export function withValue(root, [step, ...rest], value) {
-  if (step === undefined) return value;
-  const copy = typeof step === "number" ? [...(root ?? [])] : { ...root };
-  copy[step] = withValue(copy[step], rest, value);
-  if (copy[step] === null) delete copy[step];
-  return copy;
-}
-
 /**
  * Cases for one kind, a line each: `EDITS => PATH`, where PATH has the one finding, or `EDITS => ok`.
  * `EDITS -> EDITS => PATH` is an update of what the first edits made. `(from 1.33)` or `(before 1.33)` at the end
  * limits a refusal to those versions, and `(needs 1.33)` the whole case.
- * EDITS are the inside of a YAML flow map from paths to values. Paths start at
+ * EDITS are the inside of a YAML flow map from paths to values, where null removes. Paths start at
  * `place`, or with `/` at the root; `.` is `place` itself, and `.0` an index. `setUp` is edited in first.
  */
 export function table(kind, place, setUp, lines) {
@@ -44,7 +36,10 @@ export function table(kind, place, setUp, lines) {
     return whole.split(".").map((step) => (/^\d+$/.test(step) ? Number(step) : step.replaceAll("~", ".")));
   };
   const edit = (object, edits) =>
-    Object.entries(parse(`{${edits}}`)).reduce((root, [path, value]) => withValue(root, pathOf(path), value), object);
+    Object.entries(parse(`{${edits}}`)).reduce(
+      (root, [path, value]) => withValue(root, pathOf(path), value ?? undefined),
+      object,
+    );
   const base = edit({ kind, metadata: { name: "web" }, ...BASES[kind] }, setUp);
   const rows = lines.trim().split(/\s*\n\s*/);
   return rows.map((line) => {

@@ -10,10 +10,11 @@ import { judge } from "../../server/src/schema/verdict.ts";
 import { NEWEST_MINOR } from "../../server/src/schema/versions.ts";
 import { collectionOf } from "../schema/required-probe.ts";
 import { describeWith } from "../support/programs.ts";
+import { withValue } from "../support/values.ts";
 import { CONTAINER_CASES } from "./workloads-containers.ts";
 import { CONTROLLER_CASES } from "./workloads-controllers.ts";
 import { POD_CASES } from "./workloads-pods.ts";
-import { table, withValue } from "./workloads-table.ts";
+import { table } from "./workloads-table.ts";
 
 const CASES = [...CONTAINER_CASES, ...POD_CASES, ...CONTROLLER_CASES];
 const kindOf = ({ apiVersion, kind }, minor) => builtInKind(apiVersion, kind, minor);

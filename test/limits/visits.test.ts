@@ -3,8 +3,8 @@ import { isSecretLine } from "../../server/src/analysis/excerpt.ts";
 import { suppressionsIn } from "../../server/src/analysis/suppression-comments.ts";
 import { nearestName } from "../../server/src/model/suggest.ts";
 import { parseFile } from "../../server/src/syntax/parse.ts";
+import { certainFailures } from "../../server/src/values/schema-certainty.ts";
 import { compileSchema } from "../../server/src/values/schema-compile.ts";
-import { certainFailures } from "../../server/src/values/values-schema.ts";
 import { dataKeys, listOf, manifest } from "../support/large-inputs.ts";
 
 const SIZE = 1000;

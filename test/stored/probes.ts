@@ -1,18 +1,11 @@
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
 import { isMap, Unknown, valueAt } from "../../server/src/model/value.ts";
+import { withValue } from "../support/values.ts";
 
 export const seeds = parse(readFileSync(new URL("seeds.yaml", import.meta.url), "utf8")).map((seed) =>
   JSON.parse(JSON.stringify({ ...seed, metadata: { name: "probe", ...seed.metadata } })),
 );
-
-/** A copy with `value` at `path`; undefined removes what is there. */
-export function withValue(root, [step, ...rest], value) {
-  const copy = Array.isArray(root) ? [...root] : { ...root };
-  copy[step] = rest.length > 0 ? withValue(root[step], rest, value) : value;
-  if (copy[step] === undefined) delete copy[step];
-  return copy;
-}
 
 function zeroOf(schema) {
   if (schema.items) return [];

@@ -3,7 +3,8 @@ import { expect, test } from "vitest";
 import { Unknown, valueAt } from "../../server/src/model/value.ts";
 import { builtInKind } from "../../server/src/schema/builtin.ts";
 import { storedForm } from "../../server/src/schema/stored/index.ts";
-import { seeds, withValue } from "./probes.ts";
+import { withValue } from "../support/values.ts";
+import { seeds } from "./probes.ts";
 
 const stored = (object, deployed?) => storedForm(object, builtInKind(object.apiVersion, object.kind), deployed);
 const seedOf = (kind) => seeds.find((seed) => seed.kind === kind);

@@ -1,6 +1,7 @@
 import { isMap, valueAt } from "../../server/src/model/value.ts";
 import { childSchema } from "../../server/src/schema/schema.ts";
-import { sampleOf, withValue } from "../stored/probes.ts";
+import { sampleOf } from "../stored/probes.ts";
+import { withValue } from "../support/values.ts";
 
 /** mulberry32: numbers from 0 to 1 that depend on the seed alone. */
 export function randomFrom(seed) {
