@@ -2,10 +2,10 @@ import type { Finding, PlacedFinding } from "../model/finding.ts";
 import type { Download } from "../model/download.ts";
 import { formatPath } from "../model/path.ts";
 import { isMap, type Value, type ValueMap, valueAt } from "../model/value.ts";
+import { certainFailures } from "../values/schema-certainty.ts";
 import type { CompiledSchema } from "../values/schema-compile.ts";
 import { TooManyReferences } from "../values/schema-effort.ts";
 import { type Failure, findingsOf } from "../values/schema-errors.ts";
-import { certainFailures } from "../values/values-schema.ts";
 
 /** A JSON Schema that stands in where no CRD is known, wherever it came from. */
 export interface JsonSchema {

@@ -1,14 +1,11 @@
-import { nearestName } from "../model/suggest.ts";
-import { showValue } from "../model/wording.ts";
-import { RULES } from "../rules/index.ts";
 import type { ParsedFile, Span } from "../syntax/document.ts";
 import { findingAt, inOrder, rate } from "./diagnostics.ts";
 import type { Diagnostic, Report } from "./report.ts";
+import { CODES, noSuchRule } from "./rule-codes.ts";
 import { MARK, type Suppression, suppressionsIn } from "./suppression-comments.ts";
 import { type Run, wasLookedFor } from "./suppression-reach.ts";
 
 const UNUSED = "unused-suppression";
-export const CODES = new Set(RULES.map(({ code }) => code));
 
 /**
  * The report without the findings that comments silence, and with one for each comment that silences nothing.
@@ -38,7 +35,8 @@ export function withSuppressions(
         return [say(suppression.span, `This comment names no rule, so it suppresses nothing. Write "# ${MARK} CODE".`)];
       }
       return suppression.codes.flatMap((each) => {
-        if (!CODES.has(each.code)) return [say(each, noSuchRule(each.code))];
+        if (!CODES.has(each.code))
+          return [say(each, noSuchRule(each.code, 'Remove it, or put " -- " before a reason.'))];
         if (used.has(each) || !isJudged(parsed.file, each.code)) return [];
         return [say(each, `There is no ${each.code} finding here to suppress. Remove the suppression.`)];
       });
@@ -68,10 +66,4 @@ function unsilenced(diagnostics: readonly Diagnostic[], suppressions: readonly S
     for (const { span, last } of reach?.waiting.splice(0) ?? []) if (line <= last) used.add(span);
     return !reach || line > reach.last;
   });
-}
-
-export function noSuchRule(code: string, otherwise = 'Remove it, or put " -- " before a reason.'): string {
-  const near = nearestName(code, CODES);
-  const advice = near ? `Did you mean "${near}"?` : otherwise;
-  return `There is no rule ${showValue(code)}. ${advice}`;
 }

@@ -7,10 +7,18 @@ import type { FileRead, FileTree } from "./file-tree.ts";
 export function readUnpacked(tree: FileTree, path: string, limit: number): FileRead<string> {
   const read = tree.readBytes(path, limit);
   if (read.kind !== "read") return read;
-  const bytes = read.content;
-  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return { kind: "read", content: textOf(bytes) };
+  const unpacked = gunzipped(read.content, limit);
+  return unpacked.kind === "read" ? { kind: "read", content: textOf(unpacked.content) } : unpacked;
+}
+
+/** Bytes that are not gzipped come back as they are. */
+export function gunzipped(
+  bytes: Uint8Array,
+  limit: number,
+): Extract<FileRead<Uint8Array>, { kind: "read" | "unreadable" }> {
+  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return { kind: "read", content: bytes };
   try {
-    return { kind: "read", content: textOf(gunzipSync(bytes, { maxOutputLength: limit })) };
+    return { kind: "read", content: gunzipSync(bytes, { maxOutputLength: limit }) };
   } catch (error) {
     const isTooLarge = (error as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE";
     const reason = isTooLarge ? `it unpacks to more than the limit of ${showBytes(limit)}` : "its gzip data is damaged";

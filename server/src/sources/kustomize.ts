@@ -1,8 +1,7 @@
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { findOnPath, runProgram } from "./program.ts";
-import { type TemporaryFolder, temporaryFolder } from "./temporary-folder.ts";
+import { inTemporaryFolder, notCopied, writeWithFolders } from "./temporary-folder.ts";
 
 export interface KustomizeRun {
   /** All the paths are absolute, and within this folder. */
@@ -33,10 +32,7 @@ export async function kustomizeBuild(run: KustomizeRun, signal: AbortSignal): Pr
       kind: "unavailable",
       reason: 'Neither "kustomize" nor "kubectl" is on PATH. Install one to have it built.',
     };
-  let temporary: TemporaryFolder | undefined;
-  try {
-    temporary = temporaryFolder("kustomize");
-    const home = temporary.path;
+  return inTemporaryFolder("kustomize", async (home): Promise<KustomizeResult> => {
     const copy = join(home, "copy");
     const inCopy = (path: string) => join(copy, relative(run.top, path));
     writeCopy(run, inCopy);
@@ -56,13 +52,7 @@ export async function kustomizeBuild(run: KustomizeRun, signal: AbortSignal): Pr
       .trim()
       .replace(/^error: /i, "");
     return { kind: "failed", error: error.replaceAll(copy, run.top).replace(/\s+/g, " ") };
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === undefined) throw error;
-    return { kind: "unavailable", reason: `Its files could not be copied to ${tmpdir()} for Kustomize (${code}).` };
-  } finally {
-    temporary?.remove();
-  }
+  }).catch((error: unknown) => notCopied(error, "Its files", "Kustomize"));
 }
 
 function writeCopy({ files, links }: KustomizeRun, inCopy: (path: string) => string): void {
@@ -70,8 +60,5 @@ function writeCopy({ files, links }: KustomizeRun, inCopy: (path: string) => str
     for (const each of [inCopy(folder), dirname(inCopy(link))]) mkdirSync(each, { recursive: true });
     symlinkSync(inCopy(folder), inCopy(link), "junction");
   }
-  for (const [file, content] of files) {
-    mkdirSync(dirname(inCopy(file)), { recursive: true });
-    writeFileSync(inCopy(file), content);
-  }
+  for (const [file, content] of files) writeWithFolders(inCopy(file), content);
 }

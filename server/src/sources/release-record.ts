@@ -1,8 +1,8 @@
-import { gunzipSync } from "node:zlib";
 import type { Lookup, Release, Revision, RevisionRecord } from "../analysis/baseline.ts";
-import { LIMITS, showBytes } from "../model/limits.ts";
+import { LIMITS } from "../model/limits.ts";
 import { listAt, mapAt, stringAt, type Value, type ValueMap } from "../model/value.ts";
 import { parseGeneratedFile } from "../syntax/parse.ts";
+import { gunzipped } from "./gzipped.ts";
 
 /** The Helm releases whose records are among these Secrets and ConfigMaps. No record is unpacked until it is read. */
 export function releasesIn(objects: Iterable<ValueMap>): Release[] {
@@ -29,16 +29,10 @@ function unpack(packed: string, holder: ValueMap): Lookup<RevisionRecord> {
     kind: "unavailable",
     reason: `The release record ${stringAt(holder, "metadata", "name")} cannot be read: ${cause}.`,
   });
-  let bytes = Buffer.from(holder.kind === "Secret" ? Buffer.from(packed, "base64").toString() : packed, "base64");
-  try {
-    if (bytes[0] === 0x1f && bytes[1] === 0x8b) bytes = gunzipSync(bytes, { maxOutputLength: LIMITS.unpackedBytes });
-  } catch (error) {
-    const isTooLarge = (error as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE";
-    return unreadable(
-      isTooLarge ? `it unpacks to more than the limit of ${showBytes(LIMITS.unpackedBytes)}` : "it is damaged",
-    );
-  }
-  const record = parseGeneratedFile("release", bytes.toString()).documents[0]?.value;
+  const bytes = Buffer.from(holder.kind === "Secret" ? Buffer.from(packed, "base64").toString() : packed, "base64");
+  const read = gunzipped(bytes, LIMITS.unpackedBytes);
+  if (read.kind !== "read") return unreadable(read.reason);
+  const record = parseGeneratedFile("release", new TextDecoder().decode(read.content)).documents[0]?.value;
   const chartName = stringAt(record, "chart", "metadata", "name");
   if (record === undefined || chartName === undefined) return unreadable("it is not in Helm's format");
   return { kind: "found", found: recordOf(record, chartName) };

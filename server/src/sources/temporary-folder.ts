@@ -1,6 +1,6 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { atExit } from "./at-exit.ts";
 
 export interface TemporaryFolder {
@@ -17,4 +17,32 @@ export function temporaryFolder(purpose: string): TemporaryFolder {
     rmSync(path, { recursive: true, force: true, maxRetries: 3 });
   }
   return { path, remove };
+}
+
+/** Runs `work` in a private folder, which goes when it ends. */
+export async function inTemporaryFolder<Result>(
+  purpose: string,
+  work: (folder: string) => Promise<Result>,
+): Promise<Result> {
+  const folder = temporaryFolder(purpose);
+  try {
+    return await work(folder.path);
+  } finally {
+    folder.remove();
+  }
+}
+
+export function writeWithFolders(file: string, content: Uint8Array | string): void {
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, content);
+}
+
+/** The answer where the system refused a copy of `what` for `program`. Any other error is thrown again. */
+export function notCopied(error: unknown, what: string, program: string) {
+  const { code } = error as NodeJS.ErrnoException;
+  if (code === undefined) throw error;
+  return {
+    kind: "unavailable",
+    reason: `${what} could not be copied to ${tmpdir()} for ${program} (${code}).`,
+  } as const;
 }

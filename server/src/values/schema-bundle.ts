@@ -1,3 +1,4 @@
+import { withoutFragment } from "../model/url.ts";
 import { isMap, type Value, type ValueMap } from "../model/value.ts";
 import { parseGeneratedFile } from "../syntax/parse.ts";
 import { type CompiledSchema, compileDocuments } from "./schema-compile.ts";
@@ -31,7 +32,7 @@ export interface Bundle {
 
 /** Compiles the schema at `url`, which may end in a fragment, with all that it refers to. Only `load` reads anything. */
 export function bundleSchema(url: string, load: (url: string) => ValueMap | undefined): Bundle | undefined {
-  const rootUrl = url.replace(/#.*/s, "");
+  const rootUrl = withoutFragment(url);
   const root = load(rootUrl);
   if (!root) return undefined;
   const written = new Map([[rootUrl, root]]);

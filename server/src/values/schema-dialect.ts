@@ -1,3 +1,4 @@
+import { withoutFragment } from "../model/url.ts";
 import { getKey, isMap, setKey, type Value, type ValueMap } from "../model/value.ts";
 import type { Path } from "../model/path.ts";
 
@@ -59,7 +60,7 @@ export interface AdaptedSchema {
 }
 
 function documentOf(reference: string, base: string): string {
-  return URL.canParse(reference, base) ? new URL(reference, base).href.replace(/#.*/s, "") : base;
+  return URL.canParse(reference, base) ? withoutFragment(new URL(reference, base).href) : base;
 }
 
 /** A copy of the schema that means to ajv what the original means to Helm's validator. */

@@ -1,17 +1,18 @@
 import type { Finding, PlacedFinding } from "../model/finding.ts";
 import { LIMITS, showBytes } from "../model/limits.ts";
 import { type Location, startOf } from "../model/location.ts";
-import { formatPath, type Path, type Step } from "../model/path.ts";
-import { isMap, isOpaque, setKey, type Value, type ValueMap, valueAt } from "../model/value.ts";
+import { formatPath, type Path } from "../model/path.ts";
+import { isMap, type Value, valueAt } from "../model/value.ts";
 import { count } from "../model/wording.ts";
 import { codePointName, FALSE_SPACE } from "../syntax/characters.ts";
 import { parseFile } from "../syntax/parse.ts";
 import { type ChartFile, type HelmMajor, invalidChart } from "./chart.ts";
 import { RecentlyUsed } from "./recently-used.ts";
 import type { Resolution, ResolvedChart } from "./resolve.ts";
+import { certainFailures } from "./schema-certainty.ts";
 import { type CompiledSchema, compileSchema, type SchemaNote } from "./schema-compile.ts";
-import { TooManyReferences, withinEffort } from "./schema-effort.ts";
-import { type Failure, failuresOf, findingsOf } from "./schema-errors.ts";
+import { TooManyReferences } from "./schema-effort.ts";
+import { findingsOf } from "./schema-errors.ts";
 
 const compiledSchemas = new RecentlyUsed<CompiledSchema>(200);
 
@@ -30,58 +31,6 @@ function compileText(text: string): CompiledSchema {
     if (!(error instanceof RangeError)) throw error;
     return { kind: "unchecked", message: `it is nested far deeper than ${count(LIMITS.nesting, "level")}`, path: [] };
   }
-}
-
-/** Plain JSON for ajv, with the places of the unknown leaves. What holds nothing unusual is not copied. */
-function toPlain(root: Value, prefix: Path): { plain: Value; unknowns: Set<string>; holders: Set<string> } {
-  const [unknowns, holders] = [new Set<string>(), new Set<string>()];
-  const path: Step[] = [...prefix];
-  const child = (step: Step, item: Value): Value => {
-    if (typeof item === "bigint") return Number(item);
-    if (typeof item !== "object" || item === null) return item;
-    path.push(step);
-    const result = visit(item);
-    path.pop();
-    return result;
-  };
-  const visit = (value: Value): Value => {
-    if (isOpaque(value)) {
-      unknowns.add(formatPath(path));
-      path.forEach((_, depth) => holders.add(formatPath(path.slice(0, depth))));
-      return "";
-    }
-    if (Array.isArray(value)) {
-      const items = value.map((item, i) => child(i, item));
-      return items.some((item, i) => item !== value[i]) ? items : value;
-    }
-    let copy: ValueMap | undefined;
-    for (const [key, item] of isMap(value) ? Object.entries(value) : []) {
-      const result = child(key, item);
-      if (result !== item) setKey((copy ??= { ...(value as ValueMap) }), key, result);
-    }
-    return copy ?? value;
-  };
-  return { plain: visit(root), unknowns, holders };
-}
-
-/** Keywords whose verdict on a map or a list turns on what is inside it. */
-const JUDGES_CONTENT = /^(?:enum|const|not|anyOf|oneOf|if|contains|uniqueItems|unevaluated.*)$/;
-
-/** Whether a part of the schema that we took to accept everything could have caused it. */
-function mayComeFromGap({ keyword, params }: Failure): boolean {
-  return /^(?:not|if|contains|unevaluated.*)$/.test(keyword) || (keyword === "oneOf" && Boolean(params.passing));
-}
-
-/** The failures that hold whatever the unknown leaves, and the parts of the schema that are elsewhere, may be. */
-export function certainFailures(schema: CompiledSchema & { kind: "compiled" }, values: Value, prefix: Path): Failure[] {
-  const { plain, unknowns, holders } = toPlain(values, prefix);
-  if (withinEffort(plain, () => schema.validate(plain))) return [];
-  const hasGaps = schema.outsideReferences.length > 0;
-  return failuresOf(schema.validate.errors ?? [], plain, prefix).filter((failure) => {
-    const place = formatPath(failure.path);
-    if (unknowns.has(place) || (holders.has(place) && JUDGES_CONTENT.test(failure.keyword))) return false;
-    return !(hasGaps && mayComeFromGap(failure));
-  });
 }
 
 function placeInSchema(file: ChartFile, path: Path): Location {
@@ -150,7 +99,7 @@ function checkChart(chart: ResolvedChart, resolution: Resolution, helm: HelmMajo
     const message = `it cannot be read, or is larger than the limit of ${showBytes(LIMITS.fileBytes)}`;
     return [refused(file, { message, path: [] })];
   }
-  const schema = compiled(text);
+  const schema = compiledSchemas.get(text, () => compileText(text));
   const notChecked = ({ message, path }: SchemaNote) => [
     unchecked(file, { message: `Values were not checked against this schema: ${message}.`, path }),
   ];

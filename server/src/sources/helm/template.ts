@@ -1,10 +1,8 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { toYamlSafeJson } from "../../model/json.ts";
 import type { Value } from "../../model/value.ts";
 import { type ProgramResult, runProgram } from "../program.ts";
-import { type TemporaryFolder, temporaryFolder } from "../temporary-folder.ts";
+import { inTemporaryFolder, notCopied, writeWithFolders } from "../temporary-folder.ts";
 
 export interface TemplateRun {
   /** The whole chart, by each file's name in it. */
@@ -28,25 +26,13 @@ function sealedEnvironment(home: string): Record<string, string | undefined> {
 }
 
 /** Runs `helm template` on a private copy of the chart. The values, which may be secret, never touch the disk. */
-export async function helmTemplate(run: TemplateRun, signal: AbortSignal): Promise<ProgramResult> {
-  let temporary: TemporaryFolder | undefined;
-  try {
-    temporary = temporaryFolder("chart");
-    const home = temporary.path;
+export function helmTemplate(run: TemplateRun, signal: AbortSignal): Promise<ProgramResult> {
+  return inTemporaryFolder("chart", (home) => {
     const chart = join(home, "chart");
-    for (const [name, content] of run.files) {
-      mkdirSync(dirname(join(chart, name)), { recursive: true });
-      writeFileSync(join(chart, name), content);
-    }
+    for (const [name, content] of run.files) writeWithFolders(join(chart, name), content);
     const json = toYamlSafeJson(run.values);
     const args = ["template", "--include-crds", "--skip-schema-validation", "--values=-", ...run.flags];
     const options = { signal, cwd: home, env: sealedEnvironment(home), input: `${json}\n` };
-    return await runProgram("helm", [...args, "--", run.release, chart], options);
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === undefined) throw error;
-    return { kind: "unavailable", reason: `The chart could not be copied to ${tmpdir()} for Helm (${code}).` };
-  } finally {
-    temporary?.remove();
-  }
+    return runProgram("helm", [...args, "--", run.release, chart], options);
+  }).catch((error: unknown) => notCopied(error, "The chart", "Helm"));
 }

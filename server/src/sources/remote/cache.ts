@@ -1,8 +1,10 @@
-import { createHash, randomUUID } from "node:crypto";
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { RemoteChart } from "../../model/download.ts";
+import { withoutEndSlash } from "../../model/url.ts";
+import { writeAtomically } from "../atomic-write.ts";
 
 /** Why one download failed, as a sentence. The others go on. */
 export class DownloadFailure extends Error {}
@@ -16,10 +18,6 @@ export function cacheFolder(env = process.env, platform = process.platform): str
 
 function digestOf(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 24);
-}
-
-export function withoutEndSlash(url: string): string {
-  return url.endsWith("/") ? url.slice(0, -1) : url;
 }
 
 /** Holds each fetched version of one chart. Nothing that a repository's file says can lead out of it. */
@@ -47,18 +45,11 @@ export function schemaPath(url: string): string {
   return join(cacheFolder(), "schemas", `${digestOf(url)}.json`);
 }
 
-/** A reader sees the old file or the whole new one. */
 export function store(path: string, content: Uint8Array | string): void {
-  const draft = `${path}.${randomUUID()}.part`;
   try {
     // Charts may come from private repositories.
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    try {
-      writeFileSync(draft, content);
-      renameSync(draft, path);
-    } finally {
-      rmSync(draft, { force: true });
-    }
+    writeAtomically(path, content);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     throw new DownloadFailure(`Cannot write to ${cacheFolder()} (${code}). Set DRIFTLENS_CACHE to another folder.`);

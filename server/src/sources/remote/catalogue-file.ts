@@ -24,6 +24,13 @@ async function freshCopy(path: string): Promise<ValueMap | undefined> {
   return readSchema(await readFile(path, "utf8"));
 }
 
+/** Puts the schema at an http(s) URL into the cache. */
+export async function downloadSchema(url: string, signal: AbortSignal): Promise<ValueMap> {
+  const schema = schemaIn(decodeText(await httpGet(url, signal)));
+  store(schemaPath(url), JSON.stringify(schema));
+  return schema;
+}
+
 /** The schema at a file or http(s) URL. Undefined where there is none; throws where that cannot be known. */
 export async function catalogueFile(url: string, signal: AbortSignal): Promise<ValueMap | undefined> {
   if (url.startsWith("file:")) {
@@ -35,9 +42,7 @@ export async function catalogueFile(url: string, signal: AbortSignal): Promise<V
   const cached = await freshCopy(schemaPath(url));
   if (cached) return cached;
   try {
-    const schema = schemaIn(decodeText(await httpGet(url, signal)));
-    store(schemaPath(url), JSON.stringify(schema));
-    return schema;
+    return await downloadSchema(url, signal);
   } catch (error) {
     if (error instanceof NotFound) return undefined;
     throw error;

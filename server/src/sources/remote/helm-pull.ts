@@ -1,15 +1,16 @@
-import { mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { RemoteChart } from "../../model/download.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { withoutEndSlash } from "../../model/url.ts";
 import { listAt, stringAt } from "../../model/value.ts";
 import { isRange, isVersion } from "../../values/version-range.ts";
 import { parseJson } from "../cluster/connection/body.ts";
 import { disk } from "../disk.ts";
 import { describeFailure } from "../file-tree.ts";
 import { runProgram } from "../program.ts";
-import { DownloadFailure, withoutEndSlash } from "./cache.ts";
+import { inTemporaryFolder } from "../temporary-folder.ts";
+import { DownloadFailure } from "./cache.ts";
 
 const DEADLINE_MS = 180_000;
 const NAME = /^\w[\w.+-]*(?:\/\w[\w.+-]*)*$/;
@@ -64,15 +65,12 @@ export async function pullChart(chart: RemoteChart, signal: AbortSignal): Promis
     throw new DownloadFailure("Its repository must be an https://, http:// or oci:// URL.");
   if (!NAME.test(chart.name)) throw new DownloadFailure("This is not the name of a chart.");
   if (!/^[ -~]{0,200}$/.test(chart.version)) throw new DownloadFailure("This is not a version, a range or a tag.");
-  const folder = mkdtempSync(join(tmpdir(), "driftlens-pull-"));
-  try {
+  return inTemporaryFolder("pull", async (folder) => {
     const destination = join(folder, "pulled");
     for (const each of [destination, join(folder, "indexes")]) mkdirSync(each);
     await pull(helmIn(folder, signal), chart, destination);
     const read = disk.readBytes(join(destination, readdirSync(destination)[0] ?? "nothing"), LIMITS.unpackedBytes);
     if (read.kind === "read") return read.content;
     throw new DownloadFailure(`Cannot read what Helm brought: ${describeFailure(read, LIMITS.unpackedBytes)}.`);
-  } finally {
-    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-  }
+  });
 }

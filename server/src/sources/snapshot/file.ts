@@ -1,12 +1,12 @@
-import { randomUUID } from "node:crypto";
-import { mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { statSync } from "node:fs";
 import { LIMITS } from "../../model/limits.ts";
 import { parseGeneratedFile } from "../../syntax/parse.ts";
 import { disk } from "../disk.ts";
 import { describeFailure } from "../file-tree.ts";
 import { newSalt } from "./digests.ts";
 import { isSnapshot, readSnapshot } from "./read.ts";
+
+export { writeAtomically } from "../atomic-write.ts";
 
 /** The salt of the snapshot at `path`, or a new one. Throws the reason where something else is there. */
 export function saltFor(path: string | undefined): string {
@@ -20,18 +20,4 @@ export function saltFor(path: string | undefined): string {
   const value = parseGeneratedFile(path, read.content).documents[0]?.value;
   if (!isSnapshot(value)) throw new Error("it exists, and is not a snapshot. Name another file, or delete it.");
   return readSnapshot(value).salt;
-}
-
-/** A reader sees the old file or the new one, never a part. A symbolic link and the file's mode are kept. */
-export function writeAtomically(path: string, text: string): void {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  const target = stats ? realpathSync(path) : path;
-  const draft = `${target}.${randomUUID()}.tmp`;
-  mkdirSync(dirname(target), { recursive: true });
-  try {
-    writeFileSync(draft, text, { flag: "wx", mode: stats?.mode, flush: true });
-    renameSync(draft, target);
-  } finally {
-    rmSync(draft, { force: true });
-  }
 }

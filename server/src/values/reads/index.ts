@@ -86,7 +86,7 @@ class PlaceReads implements Reads {
 }
 
 /** Of the values, only the templates inside them bear on the answer. Each environment may have its own. */
-const followed = perObject((_: Chart) => new RecentlyUsed<Place | undefined>(8));
+const followed = perObject<Chart, RecentlyUsed<Place | undefined>>(() => new RecentlyUsed(8));
 
 export function readsOf(resolution: Resolution): Reads {
   const { chart } = resolution.root;

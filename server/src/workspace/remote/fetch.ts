@@ -2,12 +2,11 @@ import { type Download, describeDownload, downloadKey, type RemoteChart, without
 import { toJson } from "../../model/json.ts";
 import { loadChart } from "../../sources/chart.ts";
 import { disk } from "../../sources/disk.ts";
-import { archivePath, crdsPath, DownloadFailure, schemaPath, store } from "../../sources/remote/cache.ts";
+import { archivePath, crdsPath, DownloadFailure, store } from "../../sources/remote/cache.ts";
+import { downloadSchema } from "../../sources/remote/catalogue-file.ts";
 import { crdsOfChart } from "../../sources/remote/chart-crds.ts";
 import { pullChart } from "../../sources/remote/helm-pull.ts";
-import { httpGet } from "../../sources/remote/http.ts";
-import { decodeText } from "../../syntax/encoding.ts";
-import { readSchema, referencesOf } from "../../values/schema-bundle.ts";
+import { referencesOf } from "../../values/schema-bundle.ts";
 import { isInRange, isWholeVersion } from "../../values/version-range.ts";
 import { JobError } from "../job-error.ts";
 import { targetsOf } from "../targets.ts";
@@ -50,15 +49,6 @@ async function fetchChart(wanted: RemoteChart, signal: AbortSignal): Promise<str
   return version;
 }
 
-/** Returns what it refers to. */
-async function fetchSchema(url: string, signal: AbortSignal): Promise<Download[]> {
-  const schema = readSchema(decodeText(await httpGet(url, signal)));
-  if (schema === undefined) throw new DownloadFailure("What is there is not a JSON Schema.");
-  const references = referencesOf(schema, url);
-  store(schemaPath(url), JSON.stringify(schema));
-  return references.flatMap(asDownload);
-}
-
 async function downloadsOf(workspace: Workspace, files: readonly string[]): Promise<Download[]> {
   const [targets = []] = await workspace.settled([() => targetsOf({ ...workspace.scope, hidesCache: true }, files)]);
   const { scope } = workspace;
@@ -90,7 +80,8 @@ export async function fetchAll(
       const version = await fetchChart(download, signal);
       return { outcome: "fetched", detail: version === download.version ? undefined : version };
     }
-    for (const next of await fetchSchema(download.url, signal)) {
+    const schema = await downloadSchema(download.url, signal);
+    for (const next of referencesOf(schema, download.url).flatMap(asDownload)) {
       if (wanted.has(downloadKey(next))) continue;
       if (wanted.size >= most)
         throw new DownloadFailure(`Schemas refer to more than ${MOST_REFERENCES} others, which is the limit.`);

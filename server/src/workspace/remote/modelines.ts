@@ -7,6 +7,7 @@ import type { Resource } from "../../analysis/target.ts";
 import type { Download } from "../../model/download.ts";
 import { type PlacedFinding, place } from "../../model/finding.ts";
 import type { Origin } from "../../model/location.ts";
+import { withoutFragment } from "../../model/url.ts";
 import { stringAt, type Value } from "../../model/value.ts";
 import { Catalog } from "../../schema/catalog.ts";
 import type { Document, ParsedFile } from "../../syntax/document.ts";
@@ -62,7 +63,7 @@ export function schemasNamedIn({ files, root }: Scope, file: string): Download[]
     const known = builtIn.find(stringAt(value, "apiVersion") ?? "", stringAt(value, "kind") ?? "");
     return modeline.schema !== "none" && known.kind !== "found";
   });
-  const urls = new Set(used.map(({ modeline }) => urlOf(modeline).replace(/#.*/s, "")));
+  const urls = new Set(used.map(({ modeline }) => withoutFragment(urlOf(modeline))));
   for (const url of urls) {
     const local = url.startsWith("file:") ? loadSchema(files, root, url) : undefined;
     for (const other of local ? referencesOf(local, url) : []) urls.add(other);

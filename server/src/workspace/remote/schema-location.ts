@@ -1,3 +1,5 @@
+import { withoutEndSlash } from "../../model/url.ts";
+
 /** JSON Schema catalogues, named as kubeconform names them. */
 export interface SchemaLocations {
   /** Paths and URLs with variables, in the order that they are tried. */
@@ -40,6 +42,6 @@ export function candidatesFor(apiVersion: string, kind: string, locations: Schem
   const variables = variablesFor(apiVersion, kind, locations);
   return locations.templates
     .filter((template) => template !== "default")
-    .map((template) => (template.endsWith("json") ? template : template.replace(/\/$/, "") + LAYOUT))
+    .map((template) => (template.endsWith("json") ? template : withoutEndSlash(template) + LAYOUT))
     .map((template) => template.replace(VARIABLE, (_, name: string) => variables.get(name) ?? ""));
 }

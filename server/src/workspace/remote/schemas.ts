@@ -2,6 +2,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { findingAt } from "../../analysis/diagnostics.ts";
 import type { JsonSchema } from "../../analysis/json-schema.ts";
 import { type Download, withoutLogins } from "../../model/download.ts";
+import { withoutFragment } from "../../model/url.ts";
 import type { ValueMap } from "../../model/value.ts";
 import { isReachable } from "../../sources/confined.ts";
 import { schemaPath } from "../../sources/remote/cache.ts";
@@ -11,7 +12,7 @@ import type { Files, Question } from "../files.ts";
 import type { Scope } from "../scope.ts";
 
 export function asDownload(url: string): Download[] {
-  return /^https?:/.test(url) ? [{ kind: "schema", url: url.replace(/#.*/s, "") }] : [];
+  return /^https?:/.test(url) ? [{ kind: "schema", url: withoutFragment(url) }] : [];
 }
 
 export function urlOf({ schema, file }: Modeline): string {

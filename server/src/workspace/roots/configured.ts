@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { Resource } from "../../analysis/target.ts";
 import { listAt, numberAt } from "../../model/value.ts";
-import { CONFIG_FILE, type ConfiguredRelease, configIn } from "../config.ts";
+import { CONFIG_FILE, configIn, type ConfiguredRelease } from "../config.ts";
 import { displayPath } from "../paths.ts";
 import { releaseTarget } from "./release.ts";
 import { ReleaseValues } from "./release-values.ts";

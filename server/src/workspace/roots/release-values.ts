@@ -2,6 +2,7 @@ import type { ChartTarget } from "../../analysis/target.ts";
 import type { Location } from "../../model/location.ts";
 import { Unknown, type ValueMap } from "../../model/value.ts";
 import { showValue } from "../../model/wording.ts";
+import { contentOf } from "../../sources/file-tree.ts";
 import { mapStrings } from "../../syntax/unknowns.ts";
 import type { HelmMajor } from "../../values/chart.ts";
 import { fileLayer } from "../../values/file-layer.ts";
@@ -37,6 +38,12 @@ export class ReleaseValues {
 
   set(kind: ParameterKind, name: string, value: string | Unknown, at: ParameterPlace): void {
     this.flags.push(parameterLayer(kind, name, value, this.scope.helm(), at));
+  }
+
+  /** `--set-file`. `file` is undefined where it is not in the repository. */
+  setFile(name: string, file: string | undefined, at: ParameterPlace): void {
+    const content = file === undefined ? undefined : contentOf(this.scope.files.readText(file));
+    this.set("set-file", name, content ?? new Unknown("its file is not in this repository"), at);
   }
 
   /** `reason` completes "…, because ". */

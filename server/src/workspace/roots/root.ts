@@ -27,6 +27,11 @@ export interface Root {
   readonly holder?: Target;
 }
 
+/** The file that a root is written in. */
+export function fileOf(resource: Resource): string {
+  return resource.files?.[0] ?? resource.start().file;
+}
+
 /** What a root's targets are made from. Absolute paths. */
 export interface Inputs {
   readonly files?: Iterable<string>;

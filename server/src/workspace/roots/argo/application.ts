@@ -8,7 +8,7 @@ import { displayPath } from "../../paths.ts";
 import type { Scope } from "../../scope.ts";
 import { manifestsInFile } from "../named-files.ts";
 import { releaseTarget, uncheckedTarget } from "../release.ts";
-import type { Inputs, Repository } from "../root.ts";
+import { fileOf, type Inputs, type Repository } from "../root.ts";
 import { filesOfDirectory } from "./directory.ts";
 import { filesOfHelm, valuesOfHelm } from "./helm.ts";
 import { ignoredBy } from "./ignored.ts";
@@ -46,7 +46,7 @@ export function targetsOfApplication(
 ): AnyTarget[] {
   const { object } = application;
   const own = stringAt(object, "metadata", "name");
-  const title = `${displayPath(scope.root, application.files?.[0] ?? application.start().file)}#${own ?? "Application"}`;
+  const title = `${displayPath(scope.root, fileOf(application))}#${own ?? "Application"}`;
   const sources = sourcesOf(application)
     .map((source) => ({ source, content: contentOf(source.object, repository) }))
     .filter(({ content }) => content.kind !== "ref");

@@ -104,18 +104,13 @@ function isPinned({ application, source }: HelmSource, name: string): boolean {
 }
 
 function addParameter(values: ReleaseValues, helm: HelmSource, at: Path): void {
-  const { source, repository } = helm;
+  const { source } = helm;
   const parameter = mapAt(source.object, ...at) ?? {};
   const name = stringAt(parameter, "name");
   if (name === undefined) return values.lack("a parameter's name is not known");
   const isFile = at[1] === "fileParameters";
   const place = (side: string) => source.origin([...at, side === "key" ? "name" : isFile ? "path" : "value"], "value");
-  if (isFile) {
-    const path = pathAt(helm, [...at, "path"]);
-    const read = path === undefined ? undefined : repository.files.readText(path);
-    const content = read?.kind === "read" ? read.content : new Unknown("its file is not in this repository");
-    return values.set("set-file", name, content, place);
-  }
+  if (isFile) return values.setFile(name, pathAt(helm, [...at, "path"]), place);
   const written = parameter.value ?? "";
   const text = typeof written === "object" ? undefined : expanded(String(written), helm);
   // Argo CD escapes commas, except in what Helm reads as a list.

@@ -2,6 +2,7 @@ import type { Resource } from "../../../analysis/target.ts";
 import type { Origin } from "../../../model/location.ts";
 import { listAt, mapAt, stringAt, type Value, type ValueMap } from "../../../model/value.ts";
 import type { Build } from "../../kustomize/index.ts";
+import { fileOf } from "../root.ts";
 
 const SAME_IN_A_KUSTOMIZATION = ["namePrefix", "nameSuffix", "namespace", "commonAnnotations", "patches", "components"];
 
@@ -20,7 +21,7 @@ export function buildOf(source: Resource, folder: string): Build {
   }
   const origin: Origin = (path, side) =>
     source.origin(["kustomize", ...(path[0] === "labels" ? ["commonLabels", ...path.slice(3)] : path)], side);
-  return { folder, additions: { fields, origin, file: source.files?.[0] ?? source.start().file } };
+  return { folder, additions: { fields, origin, file: fileOf(source) } };
 }
 
 /** `name=newName:tag`, `name:tag` or either with `@digest`. */

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Resource } from "../../../analysis/target.ts";
 import type { RemoteChart } from "../../../model/download.ts";
 import type { Path } from "../../../model/path.ts";
+import { withoutEndSlash } from "../../../model/url.ts";
 import { isMap, listAt, mapAt, stringAt, type ValueMap } from "../../../model/value.ts";
 import { kustomizationIn } from "../../kustomize/index.ts";
 import type { Repository } from "../root.ts";
@@ -51,7 +52,7 @@ function remoteChart(source: ValueMap, url: string): Content {
   if (typeof version === "object" || typeof chart !== "string")
     return { kind: "unknown", reason: "its chart or its version is not known" };
   // Argo CD writes an OCI registry of charts without a scheme.
-  const base = (url.includes("://") ? url : `oci://${url}`).replace(/\/$/, "");
+  const base = withoutEndSlash(url.includes("://") ? url : `oci://${url}`);
   const cut = base.lastIndexOf("/");
   const [repository, name] = chart ? [base, chart] : [base.slice(0, cut), base.slice(cut + 1)];
   return { kind: "chart", repository, name, version: version === "HEAD" ? "" : String(version) };

@@ -1,4 +1,5 @@
 import { join, posix } from "node:path";
+import { withoutEndSlash } from "../../../model/url.ts";
 import { isOpaque, listAt, stringAt, type Value, type ValueMap, valueAt } from "../../../model/value.ts";
 import { showValue } from "../../../model/wording.ts";
 import type { ChartSource } from "../release.ts";
@@ -49,7 +50,7 @@ function fromTemplate(site: Site, spec: Value | undefined): FluxChart {
   const ignoresMissingFiles = valueAt(spec, ["ignoreMissingValuesFiles"]) === true;
   if (stringAt(reference, "kind") === "HelmRepository") {
     return through(site, reference, (object) => {
-      const repository = stringAt(object, "spec", "url")?.replace(/\/$/, "");
+      const repository = withoutEndSlash(stringAt(object, "spec", "url") ?? "");
       if (!repository) return unknown("the URL of their chart is not known here");
       const source = { kind: "chart", repository, name, version: version === "*" ? "" : version } as const;
       return { source, valuesFiles: paths.map((path) => posix.normalize(path)), ignoresMissingFiles };

@@ -5,7 +5,7 @@ import { isOpaque, listAt, mapAt, stringAt, type Value, type ValueMap, valueAt }
 import { isWithin } from "../../../sources/walk.ts";
 import { withUnknowns } from "../../../syntax/unknowns.ts";
 import { displayPath } from "../../paths.ts";
-import type { Repository, Root } from "../root.ts";
+import { fileOf, type Repository, type Root } from "../root.ts";
 
 /** A root, and the repository in which its references are looked up. */
 export interface Site extends Root {
@@ -14,10 +14,6 @@ export interface Site extends Root {
 
 export function isFluxKind(object: ValueMap, controller: string, kind: string): boolean {
   return object.kind === kind && groupOf(stringAt(object, "apiVersion") ?? "") === `${controller}.toolkit.fluxcd.io`;
-}
-
-export function fileOf(resource: Resource): string {
-  return resource.files?.[0] ?? resource.start().file;
 }
 
 export function namespaceOf({ resource }: Root): string | undefined {

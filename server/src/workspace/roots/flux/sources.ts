@@ -4,7 +4,8 @@ import { listAt, stringAt, type Value, valueAt } from "../../../model/value.ts";
 import { showValue } from "../../../model/wording.ts";
 import { entriesIn } from "../../../sources/file-tree.ts";
 import { objectsIn } from "../../repository.ts";
-import { agreed, fileOf, referredTo, type Site } from "./objects.ts";
+import { fileOf } from "../root.ts";
+import { agreed, referredTo, type Site } from "./objects.ts";
 import { publishedFolders } from "./published.ts";
 
 /** `reason` completes "…, because ". */

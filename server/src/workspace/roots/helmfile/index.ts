@@ -1,5 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import type { Resource } from "../../../analysis/target.ts";
+import { withoutEndSlash } from "../../../model/url.ts";
 import { isOpaque, listAt, stringAt, valueAt } from "../../../model/value.ts";
 import { displayPath } from "../../paths.ts";
 import { type ChartSource, releaseTarget, uncheckedTarget } from "../release.ts";
@@ -87,7 +88,7 @@ function chartOf(release: Resource, repository: Repository): ChartSource | undef
   }
   const entry = listAt(object, FILE_FACTS.repositories).findLast((each) => stringAt(each, "name") === prefix);
   if (isOpaque(valueAt(entry, ["url"]))) return undefined;
-  const url = stringAt(entry, "url")?.replace(/\/$/, "");
+  const url = withoutEndSlash(stringAt(entry, "url") ?? "");
   if (url && valueAt(entry, ["oci"]) === true)
     return { kind: "chart", repository: `oci://${url.replace(/^oci:\/\//, "")}`, name, version };
   if (url && /^(?:https?|oci):/.test(url)) return { kind: "chart", repository: url, name, version };

@@ -87,12 +87,7 @@ function addSetting(values: ReleaseValues, release: Resource, at: Path, reposito
   const key = ["value", "file", "values"].find((each) => (entry[each] ?? "") !== "");
   if (key === undefined) return;
   const place = (side: string) => release.origin([...at, side === "key" ? "name" : key], "value");
-  if (key === "file") {
-    const path = pathIn(release, stringAt(entry, "file") ?? "", repository);
-    const read = path === undefined ? undefined : repository.files.readText(path);
-    const content = read?.kind === "read" ? read.content : new Unknown("its file is not in this repository");
-    return values.set("set-file", name, content, place);
-  }
+  if (key === "file") return values.setFile(name, pathIn(release, stringAt(entry, "file") ?? "", repository), place);
   const items = key === "values" && Array.isArray(entry.values) ? entry.values : [entry[key] ?? null];
   const text = items.map(escaped).join(",");
   const isKnown = items.every((item) => typeof item !== "object");

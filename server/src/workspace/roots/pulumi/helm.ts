@@ -2,6 +2,7 @@ import type { Program, ProgramResource } from "../../../analysis/pulumi/program.
 import { HELM_RELEASE } from "../../../analysis/pulumi/stack.ts";
 import type { AnyTarget } from "../../../analysis/target.ts";
 import { replaceSecrets } from "../../../model/secrecy.ts";
+import { withoutEndSlash } from "../../../model/url.ts";
 import { isMap, isOpaque, listAt, mapAt, stringAt, Unknown } from "../../../model/value.ts";
 import { fileLayer } from "../../../values/file-layer.ts";
 import type { Layer } from "../../../values/layer.ts";
@@ -22,7 +23,7 @@ export function chartOf(
   if (name === undefined || isOpaque(properties.version))
     return { kind: "unknown", reason: "their chart is not known" };
   const version = stringAt(properties, "version") ?? "";
-  if (url !== undefined) return { kind: "chart", repository: url.replace(/\/$/, ""), name, version };
+  if (url !== undefined) return { kind: "chart", repository: withoutEndSlash(url), name, version };
   const cut = name.lastIndexOf("/");
   if (name.startsWith("oci://"))
     return { kind: "chart", repository: name.slice(0, cut), name: name.slice(cut + 1), version };
