@@ -41,7 +41,7 @@ for (const helm of [3, 4]) {
     };
     const settled = async () => {
       ask();
-      await workspace.scope.jobs.idle();
+      await workspace.jobs.idle();
       return ask();
     };
     return { workspace, ask, settled, edit: (name, text) => workspace.setOpenText(join(workspace.root, name), text) };
@@ -244,7 +244,7 @@ ports:
       const { workspace, ask } = release("");
       expect(ask({ ...workspace.scope, isTrusted: false }).reason).toMatch(/untrusted/);
       expect(ask({ ...workspace.scope, helm: () => 7 - helm }).reason).toContain(`is Helm ${helm}`);
-      expect(workspace.scope.jobs.titles).toEqual([]);
+      expect(workspace.jobs.titles).toEqual([]);
     });
   });
 }
