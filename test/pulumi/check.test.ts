@@ -89,6 +89,20 @@ test("manifests that cannot be read do not pass for clean", async () => {
   );
 });
 
+test("nor does a values file that cannot be read", async () => {
+  const program = `name: shop
+runtime: yaml
+resources:
+  cache:
+    type: kubernetes:helm.sh/v3:Release
+    properties:
+      chart: ./chart
+      valueYamlFiles: [{ fn::fileAsset: gone.yaml }]
+`;
+  const workspace = workspaceWith({ "Pulumi.yaml": program, "chart/Chart.yaml": chartYaml("cache") });
+  expect(await findingsIn(workspace, ["Pulumi.yaml"])).toContain("Pulumi.yaml:8 info unchecked-source");
+});
+
 test.for([
   ["tier", "warning"],
   ["regoin", "error"],

@@ -7,7 +7,7 @@ import { isMap, isOpaque, listAt, mapAt, stringAt, Unknown } from "../../../mode
 import { fileLayer } from "../../../values/file-layer.ts";
 import type { Layer } from "../../../values/layer.ts";
 import type { Scope } from "../../scope.ts";
-import { type ChartSource, releaseTarget } from "../release.ts";
+import { type ChartSource, releaseTarget, uncheckedTarget } from "../release.ts";
 import type { Repository } from "../root.ts";
 import { pathIn } from "./kubernetes.ts";
 
@@ -65,7 +65,8 @@ export function releaseOf(
   const { properties, stored, start } = resource;
   const reads = valuesFileEntries(resource).map((file) => (file === undefined ? undefined : scope.files.parse(file)));
   const files = reads.flatMap((read) => (read?.kind === "read" ? [fileLayer(read.content, scope.helm())] : []));
-  const isWhole = files.length === reads.length && ![properties.values, properties.valueYamlFiles].some(isOpaque);
+  const lacksFile = files.length < reads.length || isOpaque(properties.valueYamlFiles);
+  const isWhole = !lacksFile && !isOpaque(properties.values);
   const named = (key: string) => stringAt(properties, key) ?? stringAt(stored?.outputs, key);
   const keepsNoRecord = resource.type === CHART;
   const release = named("name") ?? (keepsNoRecord ? resource.name : undefined);
@@ -74,6 +75,10 @@ export function releaseOf(
     : release
       ? undefined
       : "Pulumi chooses its name.";
+  const message = "A part of the values went unchecked, because a values file is not known or cannot be read.";
+  const notices = lacksFile
+    ? [uncheckedTarget(`${name} (unchecked)`, resource.origin(["valueYamlFiles"], "key"), message)]
+    : [];
   return [
     releaseTarget(scope, {
       source,
@@ -87,5 +92,6 @@ export function releaseOf(
       fieldManager: keepsNoRecord ? "pulumi-kubernetes" : undefined,
       uncertainty,
     }),
+    ...notices,
   ];
 }
