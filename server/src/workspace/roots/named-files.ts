@@ -1,22 +1,23 @@
 import { join, relative, sep } from "node:path";
-import { matchesGlob } from "../../model/glob.ts";
 import { isReachable } from "../../sources/confined.ts";
 import { entriesIn } from "../../sources/file-tree.ts";
+import { goGlob } from "../../sources/go-glob.ts";
 import { isWithin } from "../../sources/walk.ts";
 import type { Files } from "../files.ts";
 import { type Manifests, manifestsIn } from "../manifests.ts";
 import type { Repository } from "./root.ts";
 
-/** What exists at an absolute path, in the order of its names. A `*` stays within one name. */
+/** What exists at an absolute path, in the order of its names. A pattern stays within one name. */
 export function pathsMatching(repository: Repository, pattern: string): string[] {
   const { top, files } = repository;
   if (!isWithin(top, pattern)) return [];
   let paths = [top];
   for (const part of relative(top, pattern).split(sep)) {
+    const matches = /[*?[]/.test(part) ? goGlob(part) : undefined;
     paths = paths.flatMap((folder) => {
-      if (!part.includes("*")) return join(folder, part);
+      if (!matches || files.kindOf(join(folder, part))) return join(folder, part);
       const names = entriesIn(files, folder).map(({ name }) => name);
-      return names.filter((name) => name !== ".git" && matchesGlob(part, name)).map((name) => join(folder, name));
+      return names.filter((name) => name !== ".git" && matches(name)).map((name) => join(folder, name));
     });
   }
   return paths.filter((path) => files.kindOf(path) && isReachable(top, path)).sort();

@@ -1,14 +1,14 @@
 import { join } from "node:path";
-import { matchesGlob } from "../../../model/glob.ts";
 import { stringAt, type ValueMap, valueAt } from "../../../model/value.ts";
 import { entriesIn } from "../../../sources/file-tree.ts";
+import { goGlob } from "../../../sources/go-glob.ts";
 import type { Files } from "../../files.ts";
 
 const SKIP_MARK = "+argocd:skip-file-rendering";
 
 /** The manifests and Jsonnet files that a plain directory deploys. */
 export function filesOfDirectory(files: Files, folder: string, source: ValueMap): string[] {
-  const [include, exclude] = ["include", "exclude"].map((key) => stringAt(source, "directory", key));
+  const [include, exclude] = ["include", "exclude"].map((key) => testFor(stringAt(source, "directory", key)));
   const recurses = valueAt(source, ["directory", "recurse"]) === true;
   const below = (prefix: string): string[] => {
     return entriesIn(files, join(folder, prefix)).flatMap(({ name, kind, isLink }) => {
@@ -17,7 +17,7 @@ export function filesOfDirectory(files: Files, folder: string, source: ValueMap)
     });
   };
   return below("")
-    .filter((path) => (!include || matches(include, path)) && !(exclude && matches(exclude, path)))
+    .filter((path) => (include?.(path) ?? true) && !exclude?.(path))
     .map((path) => join(folder, path))
     .filter((file) => {
       const text = files.readText(file);
@@ -27,12 +27,14 @@ export function filesOfDirectory(files: Files, folder: string, source: ValueMap)
 
 const MOST_ALTERNATIVES = 1000;
 
-/** Here `*` crosses folders, and `{a,b}` is either. */
-function matches(pattern: string, path: string): boolean {
+/** Here `*` and `?` cross folders, `{a,b}` is either, and `[!a]` is what is not `a`. */
+function testFor(pattern: string | undefined): ((path: string) => boolean) | undefined {
+  if (!pattern) return undefined;
   let alternatives = [""];
   for (const [i, part] of pattern.split(/\{([^{}]*)\}/).entries()) {
     const endings = i % 2 === 0 ? [part] : part.split(",");
     alternatives = alternatives.flatMap((start) => endings.map((end) => start + end)).slice(0, MOST_ALTERNATIVES);
   }
-  return alternatives.some((each) => matchesGlob(each, path));
+  const tests = alternatives.flatMap((each) => goGlob(each.replaceAll("[!", "[^"), "") ?? []);
+  return (path) => tests.some((test) => test(path));
 }

@@ -62,8 +62,7 @@ function addFiles(values: ReleaseValues, release: Resource, at: Path, repository
   }
   const handler = object.missingFileHandler;
   if (files.length > 0 || (typeof handler === "string" && handler !== "Error")) return;
-  if (object[FILE_FACTS.isLenient] || object.hooks || object.condition || /[?[]/.test(name))
-    values.lack("a values file is not there");
+  if (object[FILE_FACTS.isLenient] || object.hooks || object.condition) values.lack("a values file is not there");
   else values.addMissingFile(name, release.origin(at, "value"), "set missingFileHandler");
 }
 

@@ -1,16 +1,14 @@
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { findingAt } from "../../../analysis/diagnostics.ts";
 import type { Program, ProgramResource } from "../../../analysis/pulumi/program.ts";
 import type { Resource, Target } from "../../../analysis/target.ts";
 import type { PlacedFinding } from "../../../model/finding.ts";
-import { matchesGlob } from "../../../model/glob.ts";
 import type { Path } from "../../../model/path.ts";
 import { isMap, isOpaque, listAt, mapAt, stringAt, Unknown, type ValueMap } from "../../../model/value.ts";
 import { isReachable } from "../../../sources/confined.ts";
-import { entriesIn } from "../../../sources/file-tree.ts";
 import { parseFile } from "../../../syntax/parse.ts";
 import { manifestsIn } from "../../manifests.ts";
-import { manifestsInFile } from "../named-files.ts";
+import { manifestsInFile, pathsMatching } from "../named-files.ts";
 import type { Repository } from "../root.ts";
 
 /** A path that a program names, unless it leads out of the repository. */
@@ -47,10 +45,7 @@ const holdsManifests = ({ type }: ProgramResource) => /^kubernetes:yaml(?:\/v2)?
 function namedFiles({ properties }: ProgramResource, program: Program, repository: Repository) {
   const filesAt = (written: string | undefined): string[] => {
     const path = written === undefined ? undefined : pathIn(program, written, repository);
-    if (path === undefined) return [];
-    return entriesIn(repository.files, dirname(path))
-      .filter(({ name, kind }) => kind === "file" && matchesGlob(basename(path), name))
-      .flatMap(({ name }) => pathIn(program, join(dirname(path), name), repository) ?? []);
+    return (path ? pathsMatching(repository, path) : []).filter((each) => repository.files.kindOf(each) === "file");
   };
   const list: Path[] = isOpaque(properties.files)
     ? [["files"]]
