@@ -2,10 +2,14 @@ import { expect, test } from "vitest";
 import { isSecretLine } from "../../server/src/analysis/excerpt.ts";
 import { suppressionsIn } from "../../server/src/analysis/suppression-comments.ts";
 import { nearestName } from "../../server/src/model/suggest.ts";
+import { schemaNode } from "../../server/src/schema/node.ts";
+import { parseQuantity } from "../../server/src/schema/quantity.ts";
+import { validateSettings } from "../../server/src/schema/validate.ts";
 import { parseFile } from "../../server/src/syntax/parse.ts";
+import { fileLayer } from "../../server/src/values/file-layer.ts";
 import { certainFailures } from "../../server/src/values/schema-certainty.ts";
 import { compileSchema } from "../../server/src/values/schema-compile.ts";
-import { dataKeys, listOf, manifest } from "../support/large-inputs.ts";
+import { dataKeys, listOf, manifest, mapOf, repeated } from "../support/large-inputs.ts";
 
 const SIZE = 1000;
 
@@ -64,4 +68,34 @@ test("each failure under a $ref is kept, and the earlier ones are not copied for
 test("large values may follow more references than small ones", () => {
   const schema = compileSchema({ items: { $ref: "#/$defs/any" }, $defs: { any: { type: "integer" } } });
   expect(certainFailures(schema, listOf(200_000, Number), [])).toEqual([]);
+});
+
+test("a values file of many documents is merged, and its keys are placed, in one pass", () => {
+  const tally = counter();
+  const parsed = parseFile(
+    "mine.yaml",
+    repeated(SIZE, (i) => `app: {k${i}: 1, last: ${i}}\n---\n`),
+  );
+  const { values, origin } = fileLayer({ ...parsed, documents: parsed.documents.map(tally.watch) }, 4);
+  expect(values).toEqual({ app: { ...mapOf(SIZE, (i) => [`k${i}`, 1]), last: SIZE - 1 } });
+  const lineOf = (key) => origin(["app", key], "key").range.start.line;
+  expect(listOf(SIZE, (i) => lineOf(`k${i}`))).toEqual(listOf(SIZE, (i) => 2 * i));
+  expect(lineOf("last")).toBe(2 * (SIZE - 1));
+  expect(tally.reads).toBeLessThan(20 * SIZE);
+});
+
+test("unknown fields are not each held against every field of a very wide schema", () => {
+  const tally = counter();
+  const properties = new Map(listOf(2 * SIZE, (i) => [`setting${i}`, tally.watch(schemaNode({ type: "integer" }))]));
+  const findings = validateSettings(
+    mapOf(SIZE, (i) => [`settign${i}`, 1]),
+    schemaNode({ type: "object", properties }),
+  );
+  expect(findings).toHaveLength(SIZE);
+  expect(tally.reads).toBeLessThan(10 * SIZE);
+});
+
+test("a quantity has at most 10,000 characters", () => {
+  expect(parseQuantity("1".repeat(10_000))).toBeDefined();
+  expect(parseQuantity("1".repeat(10_001))).toBeUndefined();
 });

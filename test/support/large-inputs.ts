@@ -59,7 +59,7 @@ export function diff(text, state) {
 export function values(text, schema) {
   const files = { "shop/Chart.yaml": CHART, "mine.yaml": text };
   if (schema) files["shop/values.schema.json"] = typeof schema === "string" ? schema : JSON.stringify(schema);
-  return { files, args: ["values", "shop", "-f", "mine.yaml", "--helm", "3"] };
+  return { files, args: ["values", "shop", "-f", "mine.yaml", "--helm", "4"] };
 }
 
 export const packedValues = (bytes) => ({ files: { "shop.tgz": bytes }, args: ["values", "shop.tgz", "--helm", "4"] });

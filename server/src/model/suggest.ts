@@ -1,5 +1,5 @@
 /** Among more, a search for each of thousands of findings takes long, and something is always near. */
-const MOST_CANDIDATES = 1000;
+export const MOST_CANDIDATES = 1000;
 const LONGEST_NAME = 256;
 
 /** The candidate that `word` is most likely a misspelling of, if any is near enough to be worth saying. */

@@ -18,6 +18,8 @@ const NANO = -9;
 const MAX_INT64 = 2n ** 63n - 1n;
 /** Sums whose terms lie further apart than this many digits are refused: they would be that long. */
 const MAX_SPREAD = 1000;
+/** Reading digits as a `bigint` takes more than linear time. */
+const LONGEST_TEXT = 10_000;
 
 function magnitudeOf(digits: bigint): bigint {
   return digits < 0n ? -digits : digits;
@@ -64,7 +66,7 @@ const quantityIn = remembered(readQuantity);
 function readQuantity(field: string): Quantity | undefined {
   // The server trims the JSON text, in which tabs and line breaks are escapes.
   const text = /[\t-\r\ufeff]/.test(field) ? "" : field.trim();
-  const match = text === "" ? null : GRAMMAR.exec(text);
+  const match = text === "" || text.length > LONGEST_TEXT ? null : GRAMMAR.exec(text);
   if (!match) return undefined;
   const [, sign, padded = "", fraction = "", binary, decimal = "", written] = match;
   const whole = padded.replace(/^0+/, "") || "0";

@@ -81,13 +81,23 @@ function switchOf({ condition, tags }: Dependency, values: Table, prefix: string
   return switches.some(isOpaque) ? "unknown" : !switches.includes(false);
 }
 
+/** Only what this chart's defaults can reach is copied: the rest holds the values of all the other charts. */
+function copyToFill(given: Table, { defaults, subcharts }: ChartUse): Table {
+  const copy = given.shallowCopy();
+  for (const key of new Set(["global", ...defaults.entries.keys(), ...subcharts.map(({ name }) => name)])) {
+    const item = copy.entries.get(key);
+    if (item instanceof Table) copy.entries.set(key, item.deepCopy());
+  }
+  return copy;
+}
+
 /** Gives subcharts their aliases, and takes out those that a condition or a tag switches off. */
 export function selectSubcharts(use: ChartUse, given: Table, rules: MergeRules, prefix = ""): void {
   const { requirements } = use.listed;
   if (!requirements) return;
   applyAliases(use, requirements, rules.helm);
   // At every depth Helm merges the chart's defaults into the root's values, not into the chart's own part of them.
-  const values = coalesce(given.deepCopy(), use, rules);
+  const values = coalesce(copyToFill(given, use), use, rules);
   const switches = new Map(requirements.map(({ name, dependency }) => [name, switchOf(dependency, values, prefix)]));
   const isOn = ({ name }: { name: string }) => switches.get(name) !== false;
   use.disabled = use.subcharts.filter((subchart) => !isOn(subchart));

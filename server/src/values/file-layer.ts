@@ -1,6 +1,6 @@
 import type { PlacedFinding } from "../model/finding.ts";
-import { type Location, type Origin, startOf } from "../model/location.ts";
-import { isMap, type Value, type ValueMap, valueAt } from "../model/value.ts";
+import { type Location, startOf } from "../model/location.ts";
+import { isMap, type Value, type ValueMap } from "../model/value.ts";
 import { describeType } from "../model/wording.ts";
 import type { Document, ParsedFile } from "../syntax/document.ts";
 import { slipsIn } from "../syntax/misreading.ts";
@@ -8,6 +8,7 @@ import { parseFile } from "../syntax/parse.ts";
 import type { HelmMajor } from "./chart.ts";
 import { invalidValues, type Layer, overlayAll } from "./layer.ts";
 import { spellingOf } from "./spelling.ts";
+import { Writers } from "./writers.ts";
 
 const LINE_BUFFER_BYTES = 4096;
 const BLOCK_SCALAR_HEADER = /\s[|>][-+\d]{0,2}[ \t]*(?:#|$)/m;
@@ -74,17 +75,6 @@ function withFloats(root: ValueMap): ValueMap {
   return visit(root) as ValueMap;
 }
 
-function originIn(file: string, documents: readonly Document[]): Origin {
-  return (path, side) => {
-    for (let depth = path.length; depth >= 0; depth--) {
-      const written = path.slice(0, depth);
-      const document = documents.findLast(({ value }) => isMap(value) && valueAt(value, written) !== undefined);
-      if (document) return document.locate(path, side);
-    }
-    return startOf(file);
-  };
-}
-
 /** A values file as Helm reads it. A duplicate key is no problem here: the last one wins, silently. */
 export function fileLayer(written: ParsedFile, helm: HelmMajor): Layer {
   const text = textForHelm(written.text, helm);
@@ -92,11 +82,12 @@ export function fileLayer(written: ParsedFile, helm: HelmMajor): Layer {
   const documents = documentsRead(parsed, helm);
   const separators = helm === 4 ? separatorProblems(parsed) : [];
   const values = overlayAll(documents.map(({ value }) => value).filter((value) => isMap(value)));
+  const writers = Writers.of(documents);
   return {
     name: parsed.file,
     values: LONG_NUMBER.test(text) ? withFloats(values) : values,
-    origin: originIn(parsed.file, documents),
-    spelling: spellingOf(text, documents),
+    origin: (path, side) => writers.nearest(path)?.locate(path, side) ?? startOf(parsed.file),
+    spelling: spellingOf(text, writers),
     problems: separators.length > 0 ? separators : documents.flatMap(problemsOf),
     warnings: documents.flatMap((document) => slipsIn(parsed, document)),
   };

@@ -24,17 +24,19 @@ export function invalidValues(message: string, location: Location, path: Path = 
   return { code: "invalid-values", message, path, side: "value", location };
 }
 
-/** How one `-f` file goes over another: maps merge, and all else replaces, null included. */
-export function overlay(under: ValueMap, over: ValueMap): ValueMap {
-  const merged = { ...under };
-  for (const key of Object.keys(over)) {
-    const value = over[key] ?? null;
-    const earlier = isMap(value) ? getKey(merged, key) : undefined;
-    setKey(merged, key, isMap(earlier) && isMap(value) ? overlay(earlier, value) : value);
-  }
-  return merged;
-}
-
+/** How each `-f` file goes over those before it: maps merge, and all else replaces, null included. */
 export function overlayAll(maps: readonly ValueMap[]): ValueMap {
-  return maps.length === 0 ? {} : maps.reduce(overlay);
+  const [first = {}, ...later] = maps;
+  if (later.length === 0) return first;
+  const merged = { ...first };
+  // The maps that meet under one key are merged at the end, so that none is copied once for each later one.
+  const meeting = new Map<string, ValueMap[]>();
+  for (const [key, value] of later.flatMap((map) => Object.entries(map))) {
+    const earlier = getKey(merged, key);
+    if (!isMap(earlier) || !isMap(value)) meeting.delete(key);
+    else if (!meeting.get(key)?.push(value)) meeting.set(key, [earlier, value]);
+    setKey(merged, key, value);
+  }
+  for (const [key, met] of meeting) setKey(merged, key, overlayAll(met));
+  return merged;
 }

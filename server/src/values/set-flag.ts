@@ -4,7 +4,7 @@ import { formatPath, type Path, startsWith } from "../model/path.ts";
 import { getKey, isMap, isOpaque, setKey, type Value, type ValueMap } from "../model/value.ts";
 import { describeType } from "../model/wording.ts";
 import type { HelmMajor } from "./chart.ts";
-import { invalidValues, type Layer, overlay } from "./layer.ts";
+import { invalidValues, type Layer, overlayAll } from "./layer.ts";
 import { type Assignment, AssignmentReader, FlagRefusal, readJson, type SetKind } from "./set-syntax.ts";
 
 /** One `--set*` flag. Unlike a file it edits what came before it: `ports[1]=x` keeps the other ports. */
@@ -105,7 +105,7 @@ export function flagLayer(kind: SetKind, text: string, { helm, position = 0, rea
   if (refusal && isObject && helm === 3) refusal = "Helm 3 does not take a whole JSON object here. Write key=JSON.";
 
   function applyTo(values: ValueMap, problems: PlacedFinding[]): ValueMap {
-    let result = object ? overlay(values, object) : values;
+    let result = object ? overlayAll([values, object]) : values;
     for (const assignment of assignments) {
       const reason = refusalOf(() => (result = assignKey(result, assignment, 0)));
       if (reason) problems.push(invalidValues(reason, locate(assignment.start, assignment.end), assignment.path));

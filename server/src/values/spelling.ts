@@ -1,5 +1,6 @@
 import type { Path } from "../model/path.ts";
-import type { Document, Entry } from "../syntax/document.ts";
+import type { Entry } from "../syntax/document.ts";
+import type { Writers } from "./writers.ts";
 
 /** What a file's text tells and its values no longer do. */
 export interface Spelling {
@@ -15,13 +16,13 @@ export interface Spelling {
 const ALIAS = /(?<=^|[\s[{,:])\*([^\s[\]{},]+)/g;
 const ANCHOR = /(?<=^|[\s[{,:])&([^\s[\]{},]+)/g;
 
-export function spellingOf(text: string, documents: readonly Document[]): Spelling {
+export function spellingOf(text: string, writers: Writers): Spelling {
   let lastUses: Map<string, number> | undefined;
   const aliases = () =>
     (lastUses ??= new Map(
       text.includes("&") ? [...text.matchAll(ALIAS)].map(({ 1: name = "", index }) => [name, index]) : [],
     ));
-  const entryAt = (path: Path): Entry | undefined => documents.findLast((each) => each.entryAt(path))?.entryAt(path);
+  const entryAt = (path: Path): Entry | undefined => writers.nearest(path)?.entryAt(path);
   return {
     text,
     isBare(path) {

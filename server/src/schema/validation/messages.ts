@@ -1,5 +1,6 @@
 import type { Fix } from "../../model/finding.ts";
 import { formatPath, type Path } from "../../model/path.ts";
+import { perObject } from "../../model/remembered.ts";
 import { nearestName } from "../../model/suggest.ts";
 import { isMap, type Value, valueAt } from "../../model/value.ts";
 import { count, describeType, enumerate, showValue } from "../../model/wording.ts";
@@ -125,9 +126,13 @@ function suggest(message: string, meant: string | undefined): Explanation {
   return { message: `${message} Did you mean ${showValue(meant)}?`, fix: { kind: "replace", with: meant } };
 }
 
+const wordingOf = perObject((choices: readonly Value[]) => ({
+  allowed: enumerate(quoted(choices.filter((choice) => choice !== null)), "or"),
+  words: choices.filter((choice) => typeof choice === "string"),
+}));
+
 function explainEnum(name: string, value: Value, choices: readonly Value[]): Explanation {
-  const allowed = enumerate(quoted(choices.filter((choice) => choice !== null)), "or");
-  const words = choices.filter((choice) => typeof choice === "string");
+  const { allowed, words } = wordingOf(choices);
   const meant = typeof value === "string" ? nearestName(value, words) : undefined;
   return suggest(`${name} must be ${allowed}, but is ${showValue(value)}.`, meant);
 }

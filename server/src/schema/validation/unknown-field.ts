@@ -1,6 +1,6 @@
 import type { Finding, Fix } from "../../model/finding.ts";
 import { formatPath, type Path } from "../../model/path.ts";
-import { nearestName } from "../../model/suggest.ts";
+import { MOST_CANDIDATES, nearestName } from "../../model/suggest.ts";
 import { isMap, isOpaque, type Value, valueAt } from "../../model/value.ts";
 import { enumerate, showValue } from "../../model/wording.ts";
 import { builtInPack } from "../builtin.ts";
@@ -26,6 +26,7 @@ interface Advice {
 
 const MOST_LEVELS_AWAY = 3;
 const MOST_FIELDS_LISTED = 6;
+const REMOVE = "Remove it, or check that it belongs to this API version.";
 
 type Explanation = Pick<Finding, "message" | "fix" | "severity">;
 
@@ -53,6 +54,7 @@ function otherRelease(key: string, { typeName }: Schema, minor: number): string 
 }
 
 function adviceOn(key: string, { path, value, schema }: Violation, subject: Subject): Advice {
+  if ((schema.properties?.size ?? 0) > MOST_CANDIDATES) return { text: REMOVE };
   const parent = path.slice(0, -1);
   const names = [...(schema.properties?.keys() ?? [])];
   const near = nearestName(key, names);
@@ -71,7 +73,7 @@ function renameAdvice(name: string, parent: Path, { object }: Subject): Advice {
 function lastAdvice(key: string, names: readonly string[]): Advice {
   if (/^[\w.-]+[:=]\S/.test(key)) return { text: 'Write a field as "name: value", with a colon and a space.' };
   if (names.length === 0) return { text: "The schema allows no fields here. Remove it." };
-  if (names.length > MOST_FIELDS_LISTED) return { text: "Remove it, or check that it belongs to this API version." };
+  if (names.length > MOST_FIELDS_LISTED) return { text: REMOVE };
   const choices = names.map((name) => `"${name}"`);
   return { text: `Remove it, or use ${enumerate(choices, "or")}.` };
 }
