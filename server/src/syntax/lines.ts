@@ -3,7 +3,7 @@ import type { Span } from "./document.ts";
 
 /** Offsets to positions and back. The table of lines is built on first use. */
 export class Lines {
-  private table: number[] | undefined;
+  private table: Int32Array | undefined;
 
   /** `previous` is of the text before an edit. Where it has a table, only the edited lines are looked at. */
   constructor(
@@ -43,8 +43,8 @@ export class Lines {
     return next >= 2 && this.text.startsWith("\r\n", next - 2) ? next - 2 : next - 1;
   }
 
-  private starts(): number[] {
-    return (this.table ??= lineStarts(this.text));
+  private starts(): Int32Array {
+    return (this.table ??= new Int32Array(lineStarts(this.text)));
   }
 }
 
@@ -61,7 +61,7 @@ function lineStarts(written: string): number[] {
 /** Whole stretches are compared, which the engine does many times as fast as a loop over characters. */
 const STRETCH = 2048;
 
-function startsAfterEdit(starts: readonly number[], before: string, text: string): number[] {
+function startsAfterEdit(starts: Int32Array, before: string, text: string): Int32Array {
   const shortest = Math.min(before.length, text.length);
   let head = 0;
   while (head + STRETCH <= shortest && before.slice(head, head + STRETCH) === text.slice(head, head + STRETCH)) {
@@ -78,11 +78,17 @@ function startsAfterEdit(starts: readonly number[], before: string, text: string
     .map((start) => start + from)
     .filter((start) => head <= start && start <= end);
   const shift = text.length - before.length;
-  const below = starts.slice(lineHolding(starts, end - shift) + 1).map((start) => start + shift);
-  return starts.slice(0, head === 0 ? 0 : lineHolding(starts, head - 1) + 1).concat(edited, below);
+  const above = starts.subarray(0, head === 0 ? 0 : lineHolding(starts, head - 1) + 1);
+  const below = starts.subarray(lineHolding(starts, end - shift) + 1);
+  const all = new Int32Array(above.length + edited.length + below.length);
+  all.set(above);
+  all.set(edited, above.length);
+  const first = all.length - below.length;
+  for (let i = 0; i < below.length; i++) all[first + i] = (below[i] ?? 0) + shift;
+  return all;
 }
 
-function lineHolding(starts: readonly number[], offset: number): number {
+function lineHolding(starts: Int32Array, offset: number): number {
   let line = 0;
   for (let above = starts.length; above - line > 1; ) {
     const middle = (line + above) >>> 1;
