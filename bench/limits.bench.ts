@@ -70,14 +70,20 @@ function limitRows() {
   return [...rows, { work, measured: seconds, unit: "s" }];
 }
 
-function growthRows([work, size, input, words]) {
-  const [small, large] = [size / 10, size].map((amount) => measure(work, input(amount), words));
+function growthRows([work, size, input, words], start) {
+  const least = (amount) =>
+    [1, 2].map(() => measure(work, input(amount), words)).sort((a, b) => a.seconds - b.seconds)[0];
+  const [small, large] = [least(size / 10), measure(work, input(size), words)];
+  // What every run costs would hide the growth. The floor is the noise between two runs.
+  const growth = (key, floor) => (large[key] - start[key]) / Math.max(small[key] - start[key], floor);
   return [
-    { work: `ten times the input, time: ${work}`, measured: large.seconds / small.seconds, unit: "×", target: 12 },
-    { work: `ten times the input, memory: ${work}`, measured: large.memory / small.memory, unit: "×", target: 12 },
+    { work: `ten times the input, time: ${work}`, measured: growth("seconds", 0.02), unit: "×", target: 12 },
+    { work: `ten times the input, memory: ${work}`, measured: growth("memory", 2048), unit: "×", target: 12 },
   ];
 }
 
 export default function run() {
-  return [...limitRows(), ...SHAPES.flatMap(growthRows)];
+  const starts = Array.from({ length: 5 }, () => measure("start", check(manifest("")), " 0 errors"));
+  const start = starts.sort((a, b) => a.seconds - b.seconds)[2];
+  return [...limitRows(), ...SHAPES.flatMap((shape) => growthRows(shape, start))];
 }

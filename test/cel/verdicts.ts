@@ -1,4 +1,4 @@
-import { kindsOfCrd } from "../../server/src/schema/crd.ts";
+import { kindsOfCrd } from "../support/crd.ts";
 import { storedForm } from "../../server/src/schema/stored/index.ts";
 import { judge } from "../../server/src/schema/verdict.ts";
 

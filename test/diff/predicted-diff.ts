@@ -1,7 +1,7 @@
 import { resourceChanges } from "../../server/src/diff/changes.ts";
 import { predictApply } from "../../server/src/diff/predict.ts";
 import { builtInKind } from "../../server/src/schema/builtin.ts";
-import { kindsOfCrd } from "../../server/src/schema/crd.ts";
+import { kindsOfCrd } from "../support/crd.ts";
 import { KILN_CRD } from "./random-manifests.ts";
 
 const [kiln] = kindsOfCrd(KILN_CRD);

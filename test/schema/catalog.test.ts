@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Catalog } from "../../server/src/schema/catalog.ts";
-import { kindsOfCrd } from "../../server/src/schema/crd.ts";
+import { kindsOfCrd } from "../support/crd.ts";
 import { widgetCrd } from "./widget.ts";
 
 function answer(apiVersion, kind, ...crds) {

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { writeDescriptions } from "../../scripts/pack/descriptions.mjs";
 import { builtInKind } from "../../server/src/schema/builtin.ts";
-import { kindsOfCrd } from "../../server/src/schema/crd.ts";
+import { kindsOfCrd } from "../support/crd.ts";
 import { bundledDescriptions } from "../../server/src/sources/descriptions.ts";
 import { folderWith } from "../support/cli.ts";
 import { widgetCrd } from "./widget.ts";

@@ -5,7 +5,7 @@ import enforced from "../../schemas/enforced-fields.json";
 import { startApiServer } from "../../scripts/lab/apiserver.mjs";
 import { readPack } from "../../scripts/pack/from-server.mjs";
 import { builtInKind } from "../../server/src/schema/builtin.ts";
-import { kindsOfCrd } from "../../server/src/schema/crd.ts";
+import { kindsOfCrd } from "../support/crd.ts";
 import { validateObject } from "../../server/src/schema/validate.ts";
 import { describeWith } from "../support/programs.ts";
 import { FORMAT_SAMPLES, SHAPES, VALUES } from "./cases.ts";

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { Digest, Unknown } from "../../server/src/model/value.ts";
 import { builtInKind } from "../../server/src/schema/builtin.ts";
-import { kindsOfCrd } from "../../server/src/schema/crd.ts";
+import { kindsOfCrd } from "../support/crd.ts";
 import { withSchemaDefaults } from "../../server/src/schema/defaulting.ts";
 import { validateObject } from "../../server/src/schema/validate.ts";
 import { SHAPES } from "./cases.ts";

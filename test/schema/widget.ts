@@ -1,5 +1,5 @@
 import { formatPath } from "../../server/src/model/path.ts";
-import { kindsOfCrd } from "../../server/src/schema/crd.ts";
+import { kindsOfCrd } from "../support/crd.ts";
 import { validateObject } from "../../server/src/schema/validate.ts";
 
 /** A CRD whose `spec` has these fields. `version` overrides parts of its one version. */

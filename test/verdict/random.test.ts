@@ -5,7 +5,7 @@ import { parseAllDocuments } from "yaml";
 import { startApiServer } from "../../scripts/lab/apiserver.mjs";
 import { predictApply } from "../../server/src/diff/predict.ts";
 import { builtInKind } from "../../server/src/schema/builtin.ts";
-import { kindsOfCrd } from "../../server/src/schema/crd.ts";
+import { kindsOfCrd } from "../support/crd.ts";
 import { judge } from "../../server/src/schema/verdict.ts";
 import { rate } from "../../server/src/analysis/diagnostics.ts";
 import { collectionOf } from "../schema/required-probe.ts";

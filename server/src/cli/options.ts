@@ -4,7 +4,7 @@ import { NEWEST_MINOR, parseKubernetesVersion, USABLE_VERSION } from "../schema/
 import type { KubeconformOptions } from "./kubeconform.ts";
 import type { PolicyOptions } from "./policy.ts";
 
-export function collect(value: string, earlier: readonly string[] = []): string[] {
+function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
 }
 

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Report } from "../analysis/report.ts";
 import { summarise } from "../analysis/summary.ts";
-import { writeAtomically } from "../sources/snapshot/file.ts";
+import { writeAtomically } from "../sources/atomic-write.ts";
 import { acceptAll } from "../workspace/accepted.ts";
 import { JobError } from "../workspace/job-error.ts";
 import type { Scope } from "../workspace/scope.ts";

@@ -76,8 +76,3 @@ function deprecationOf(
     successor: () => schemas.find(({ apiVersion }) => apiVersion === better),
   };
 }
-
-/** The served versions that have a schema. A malformed CRD gives fewer, or none. */
-export function kindsOfCrd(crd: ValueMap): KindSchema[] {
-  return [...(readCrd(crd)?.schemas ?? [])];
-}

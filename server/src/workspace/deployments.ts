@@ -1,12 +1,10 @@
 import { isAbsolute } from "node:path";
-import type { ChartTarget, Resource, Target } from "../analysis/target.ts";
+import type { AnyTarget, Resource, Target } from "../analysis/target.ts";
 import { asRoot, type KindedRoot, namesOf, pathsOf, readersOf, rootsIn } from "./graph.ts";
 import { overlayTarget, withUnknownLeaves } from "./manifest-target.ts";
 import { repositoryAt } from "./repository.ts";
 import type { Repository } from "./roots/root.ts";
 import type { Scope } from "./scope.ts";
-
-type AnyTarget = Target | ChartTarget;
 
 /** A root in one environment. Its targets are made when they are first asked for. */
 interface Instance {

@@ -46,7 +46,7 @@ const loading: Question<Baseline> = (files, key) => {
 };
 
 /** Deployed state from files and folders. Where two hold the same object, the later wins. */
-export function loadState(tree: FileTree, root: string, sources: readonly string[]): Baseline {
+function loadState(tree: FileTree, root: string, sources: readonly string[]): Baseline {
   const layers: (PlainFiles | Baseline)[] = [];
   const plainLayer = (): PlainFiles => {
     const last = layers.at(-1);
@@ -92,7 +92,7 @@ export function loadState(tree: FileTree, root: string, sources: readonly string
   return baselines[0] && baselines.length === 1 ? baselines[0] : new LayeredBaseline(baselines);
 }
 
-export function readStateFile(tree: FileTree, path: string, title: string): Value[] {
+function readStateFile(tree: FileTree, path: string, title: string): Value[] {
   return readContextFile(tree, {
     path,
     title,

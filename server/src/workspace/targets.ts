@@ -1,9 +1,7 @@
-import type { ChartTarget, Resource, Target } from "../analysis/target.ts";
+import type { AnyTarget, Resource, Target } from "../analysis/target.ts";
 import { Deployments } from "./deployments.ts";
 import type { Scope } from "./scope.ts";
 import { standaloneTargets } from "./standalone-targets.ts";
-
-type AnyTarget = Target | ChartTarget;
 
 /** What these files feed, each target once. */
 export function targetsOf(scope: Scope, files: readonly string[]): AnyTarget[] {

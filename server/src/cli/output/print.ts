@@ -1,7 +1,7 @@
 import { statSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Report } from "../../analysis/report.ts";
-import { writeAtomically } from "../../sources/snapshot/file.ts";
+import { writeAtomically } from "../../sources/atomic-write.ts";
 import { JobError } from "../../workspace/job-error.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { CheckOptions } from "../options.ts";

@@ -29,7 +29,7 @@ const ANY_RESOURCE: Shape = { required: ["apiVersion", "kind"], keys: () => [], 
 export function completeAt(sight: Sight, offset: number, sources: CompletionSources): Completion | undefined {
   const { parsed, chart } = sight;
   if (chart && actionBefore(parsed.text, offset)) return completeValuesPath(chart, parsed.text, offset);
-  const cursor = parsed.file.endsWith(".json") ? undefined : cursorAt(parsed, offset);
+  const cursor = /\.json$/i.test(parsed.file) ? undefined : cursorAt(parsed, offset);
   if (!cursor) return undefined;
   const { path } = cursor.owner;
   const sites = sources.sites.at(sight, offset, cursor.root);

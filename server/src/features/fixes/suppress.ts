@@ -13,7 +13,7 @@ export function suppressing(parsed: ParsedFile, { code, location }: Diagnostic):
   const [{ text }, { line }] = [parsed, location.range.start];
   const offset = parsed.offsetAt(location.range.start);
   const spot = spotAt(parsed, offset);
-  if (!spot?.entry || NOT_OFFERED.has(code) || parsed.file.endsWith(".json")) return undefined;
+  if (!spot?.entry || NOT_OFFERED.has(code) || /\.json$/i.test(parsed.file)) return undefined;
   const draft = new Draft(parsed, spot.document);
   if (draft.isJson) return undefined;
 

@@ -44,7 +44,7 @@ export class Budget {
 }
 
 /** What was thrown, if CEL's logic may absorb it. */
-export function asStop(thrown: unknown): Stop {
+function asStop(thrown: unknown): Stop {
   if (!(thrown instanceof Failure || thrown instanceof Undecided)) throw thrown;
   spend(STOP_COST);
   return thrown;

@@ -95,7 +95,7 @@ export function scalarIdentity(value: Slot): string | boolean | bigint | number 
 }
 
 export const ANY = new CelType<CelValue>("dyn");
-export const NULL = new CelType<null>("null_type");
+const NULL = new CelType<null>("null_type");
 export const BOOL = new CelType<boolean>("bool");
 export const INT = new CelType<bigint>("int");
 export const DOUBLE = new CelType<number>("double");
@@ -103,7 +103,7 @@ export const STRING = new CelType<string>("string");
 export const BYTES = new CelType<Uint8Array>("bytes");
 export const LIST = new CelType<CelList>("list");
 export const MAP = new CelType<CelMap>("map");
-export const TYPE = new CelType<CelType<unknown>>("type");
+const TYPE = new CelType<CelType<unknown>>("type");
 export const UINT = new BoxType<bigint>("uint");
 /** In nanoseconds. */
 export const DURATION = new BoxType<bigint>("google.protobuf.Duration");

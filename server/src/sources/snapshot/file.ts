@@ -6,8 +6,6 @@ import { describeFailure } from "../file-tree.ts";
 import { newSalt } from "./digests.ts";
 import { isSnapshot, readSnapshot } from "./read.ts";
 
-export { writeAtomically } from "../atomic-write.ts";
-
 /** The salt of the snapshot at `path`, or a new one. Throws the reason where something else is there. */
 export function saltFor(path: string | undefined): string {
   if (path === undefined) return newSalt();
