@@ -61,3 +61,17 @@ test("a question that catches the pause leaves no wrong answer behind", async ()
   expect(await pace.run(() => files.ask(sum, ""), undefined, onPause)).toBe(300);
   expect(pauses).toBeGreaterThan(1);
 });
+
+test("once a workspace has been read, only long work counts as a delay", async () => {
+  slowClock();
+  const { files, pace } = new FileStore(false);
+  pace.noteNames(5000);
+  const isDelayed = async (amount) => {
+    const question = () => 1;
+    const work = () => Array.from({ length: amount }, (_, i) => files.ask(question, `${i}`));
+    const onDelay = vi.fn();
+    await pace.run(work, undefined, onDelay);
+    return onDelay.mock.calls.length > 0;
+  };
+  expect([await isDelayed(100), await isDelayed(100), await isDelayed(4000)]).toEqual([true, false, true]);
+});

@@ -5,6 +5,8 @@ const LARGE = 1000;
 const SLICE_MS = 8;
 /** An edit renews a few answers, however long they take. That is no reading of the workspace. */
 const FEWEST_ANSWERS = 40;
+/** Once the workspace has been read, work that pauses is mostly over soon, and its whole answer is worth this wait. */
+const GRACE_MS = 50;
 
 class Pause extends Error {}
 
@@ -21,27 +23,32 @@ interface Slice {
  */
 export class Pace {
   private names = 0;
+  private hasBeenRead = false;
   private slice: Slice | undefined;
 
   noteNames(amount: number): void {
     this.names += amount;
   }
 
-  /** `work` must bear being repeated. */
-  async run<Result>(work: () => Result, signal?: AbortSignal, onPause?: () => void): Promise<Result> {
-    for (;;) {
+  /** `work` must bear being repeated. `onDelay` hears that it will be a while. */
+  async run<Result>(work: () => Result, signal?: AbortSignal, onDelay?: () => void): Promise<Result> {
+    const graceEnd = performance.now() + GRACE_MS;
+    for (let hasPaused = false; ; hasPaused = true) {
       signal?.throwIfAborted();
       const slice: Slice = { start: performance.now(), answers: 0, isOver: false };
       this.slice = slice;
       try {
         const result = work();
-        if (!slice.isOver) return result;
+        if (!slice.isOver) {
+          this.hasBeenRead ||= hasPaused;
+          return result;
+        }
       } catch (error) {
         if (!slice.isOver) throw error;
       } finally {
         this.slice = undefined;
       }
-      onPause?.();
+      if (!this.hasBeenRead || performance.now() > graceEnd) onDelay?.();
       // A request takes several turns of the event loop, and an immediate would let in only one.
       await sleep(1);
     }
