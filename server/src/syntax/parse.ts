@@ -46,8 +46,7 @@ function parse(
     const documents = parts.map(({ span, value }, index) => {
       mindMemory();
       const source = text.slice(span.start, span.end);
-      // Uncopied, each edited document would hold on to an old version of its file.
-      const reading = earlier?.of(source, index) ?? new Reading(earlier ? detached(source) : source, format, value);
+      const reading = earlier ? earlier.readingOf(source, index, value) : new Reading(source, format, value);
       return new PlacedDocument(file, lines, span, reading);
     });
     return parsedFile(file, text, lines, documents);
@@ -94,7 +93,7 @@ class EarlierReadings {
 
   constructor(
     previous: ParsedFile,
-    format: Format,
+    private readonly format: Format,
     private readonly amountNow: number,
   ) {
     for (const document of previous.documents) {
@@ -103,7 +102,12 @@ class EarlierReadings {
     }
   }
 
-  of(text: string, index: number): Reading | undefined {
+  readingOf(text: string, index: number, known: Value | undefined): Reading {
+    // Uncopied, each edited document would hold on to an old version of its file.
+    return this.find(text, index) ?? new Reading(detached(text), this.format, known, !this.byText);
+  }
+
+  private find(text: string, index: number): Reading | undefined {
     const { readings } = this;
     const fromTop = readings[index];
     if (fromTop?.text === text) return fromTop;

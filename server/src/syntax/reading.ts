@@ -16,19 +16,24 @@ interface Outcome {
   readonly problems: readonly Problem[];
 }
 
+/** Positions take more memory than the value does. */
+const LONGEST_PLACED_AT_ONCE = 1_000_000;
+
 /** What one document's text says. It does not know where in a file it stands, so it outlives edits elsewhere. */
 export class Reading {
   readonly value: Value | undefined;
   readonly problems: readonly Problem[];
   private places: Layout | undefined;
 
-  /** `known` is the value, where `JSON.parse` has already given it. */
+  /** `known` is the value, where `JSON.parse` has already given it. What `isTypedIn` will be asked for positions. */
   constructor(
     readonly text: string,
     readonly format: Format,
     known?: Value,
+    isTypedIn = false,
   ) {
-    const outcome = known === undefined ? read(text, format) : { value: known, problems: [] };
+    if (isTypedIn && known === undefined && text.length <= LONGEST_PLACED_AT_ONCE) this.places = new Layout();
+    const outcome = known === undefined ? read(text, format, this.places) : { value: known, problems: [] };
     this.value = outcome.value;
     this.problems = outcome.problems;
   }
