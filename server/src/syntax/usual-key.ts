@@ -39,7 +39,7 @@ function isSpeltAt(slot: number, codes: Uint16Array, start: number, end: number)
 function learn(word: string, slot: number): string | undefined {
   if (!/^[a-z]/i.test(word) || resolvePlain(word) !== word) return undefined;
   for (let i = 0; i < word.length; i++) spellings[slot * LONGEST + i] = word.charCodeAt(i);
-  // The engine's own copy of the name, which holds on to no file.
-  for (const name in { [word]: null }) names[slot] = name;
+  // The engine's own copy of the name, which holds on to no file. With a prototype, each name would cost a new shape.
+  for (const name in { __proto__: null, [word]: null }) names[slot] = name;
   return names[slot];
 }
