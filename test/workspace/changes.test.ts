@@ -61,3 +61,17 @@ test("an edit re-checks the files that it feeds, and no others", async () => {
   workspace.setOpenText(path("crd.yaml"), WIDGET_CRD.replace("integer", "string"));
   expect(await findingsIn(workspace, ["a.yaml"])).toEqual(WRONG);
 });
+
+test("among many files, one that comes to create a referred object silences the near miss, until it is closed", async () => {
+  const pod =
+    "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {serviceAccountName: bulider, containers: [{name: a, image: a}]}\n";
+  const account = (name) => `apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: ${name}}\n`;
+  const many = Object.fromEntries(Array.from({ length: 300 }, (_, i) => [`many/${i}.yaml`, ""]));
+  const workspace = workspaceWith({ "a.yaml": `${pod}---\n${account("builder")}`, ...many, "z.yaml": "" });
+  const missing = ["a.yaml:4 warning missing-reference spec.serviceAccountName"];
+  expect(await findingsIn(workspace, ["a.yaml"])).toEqual(missing);
+  workspace.setOpenText(join(workspace.root, "z.yaml"), account("bulider"));
+  expect(await findingsIn(workspace, ["a.yaml"])).toEqual([]);
+  workspace.setOpenText(join(workspace.root, "z.yaml"), undefined);
+  expect(await findingsIn(workspace, ["a.yaml"])).toEqual(missing);
+});

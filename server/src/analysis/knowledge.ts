@@ -5,6 +5,7 @@ import { type Catalog, catalogOf, type SchemaSource } from "../schema/catalog.ts
 import type { Baseline } from "./baseline.ts";
 import type { JsonSchema } from "./json-schema.ts";
 import type { KindSelection } from "./kind-selection.ts";
+import type { Makers } from "./references/makers.ts";
 import type { Rendering, RenderRequest } from "./rendering.ts";
 import type { Resource } from "./target.ts";
 
@@ -30,8 +31,8 @@ export interface Knowledge {
   readonly surroundings?: Surroundings;
   readonly ignore: readonly IgnoreRule[];
   readonly showSecrets: boolean;
-  /** The objects that the workspace may deploy, whichever target they are in. The first call reads every file. */
-  readonly neighbours?: () => readonly ValueMap[];
+  /** What the workspace may deploy, whichever target it is in. The first call reads every file. */
+  readonly neighbours?: () => readonly Makers[];
   /** Never waits: see `Jobs`. */
   render(request: RenderRequest): Rendering;
 }

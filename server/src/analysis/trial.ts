@@ -18,23 +18,20 @@ export interface Attempt extends Apply {
 
 const INPUTS = ["deployed", "schema", "mode", "fieldManager", "previous", "isPartial", "isSuccessor"] as const;
 
-const trials = new WeakMap<ValueMap, { readonly attempt: Attempt; readonly trial: Trial } | undefined>();
+const trials = new WeakMap<ValueMap, { readonly attempt: Attempt; readonly trial: Trial }>();
 
 export function trialOf(attempt: Attempt): Trial {
   const prediction = predictApply(attempt);
   return { prediction, verdict: verdictOn(attempt, prediction) };
 }
 
-/**
- * An edit leaves the values of a file's other documents as they were, so their trials are kept. That starts with a
- * manifest's second trial: most files of a workspace get only one.
- */
+/** An edit leaves the values of a file's other documents as they were, so their trials are kept. */
 export function keptTrialOf(attempt: Attempt): Trial {
   const { manifest } = attempt;
   const last = trials.get(manifest);
   if (last && INPUTS.every((input) => last.attempt[input] === attempt[input])) return last.trial;
   const trial = trialOf(attempt);
-  trials.set(manifest, trials.has(manifest) ? { attempt, trial } : undefined);
+  trials.set(manifest, { attempt, trial });
   return trial;
 }
 

@@ -1,6 +1,7 @@
 import { isAbsolute } from "node:path";
 import type { Resource, Target } from "../analysis/target.ts";
-import { isMap } from "../model/value.ts";
+import { perObject } from "../model/remembered.ts";
+import { isMap, type ValueMap } from "../model/value.ts";
 import type { ParsedFile } from "../syntax/document.ts";
 import { withUnknowns } from "../syntax/unknowns.ts";
 import { type KustomizeRole, kustomizeRoleOf } from "./kustomize/roles.ts";
@@ -47,8 +48,11 @@ export function overlayTarget(scope: Scope, folder: string): Target {
   });
 }
 
+/** The same object for the same document, so that an edit elsewhere leaves its trial standing. */
+const asDeployed = perObject((object: ValueMap) => withUnknowns(object, { variables: true }));
+
 export function withUnknownLeaves(resource: Resource): Resource {
-  const object = withUnknowns(resource.object, { variables: true });
+  const object = asDeployed(resource.object);
   return isMap(object) ? { ...resource, object } : resource;
 }
 

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { Makers } from "../analysis/references/makers.ts";
 import type { ChartTarget, Target } from "../analysis/target.ts";
 import { forEachObject } from "../model/lists.ts";
 import { isMap, type ValueMap } from "../model/value.ts";
@@ -8,21 +9,37 @@ import type { Files } from "./files.ts";
 import { dataFilesIn } from "./repository.ts";
 import type { Scope } from "./scope.ts";
 
-/** Every object of the checked targets and of the workspace's files, read when first asked for. */
-export function neighboursOf(scope: Scope, targets: readonly (Target | ChartTarget)[]): () => readonly ValueMap[] {
-  let objects: readonly ValueMap[] | undefined;
+/** Files are summed up in batches, so that an edit costs its own batch and not the workspace. */
+const BATCH = 256;
+
+/** What the checked targets and the workspace's files make, read when first asked for. */
+export function neighboursOf(scope: Scope, targets: readonly (Target | ChartTarget)[]): () => readonly Makers[] {
+  let makers: readonly Makers[] | undefined;
   const { files, root, settings } = scope;
-  const state = (settings.state ?? []).map((source) => resolve(root, source));
+  const place = JSON.stringify([root, ...(settings.state ?? []).map((source) => resolve(root, source))]);
   return () =>
-    (objects ??= [
-      ...targets.flatMap((target) =>
-        "chart" in target ? releaseOf(target) : target.resources.map(({ object }) => object),
+    (makers ??= [
+      new Makers(
+        targets.flatMap((target) =>
+          "chart" in target ? releaseOf(target) : target.resources.map(({ object }) => object),
+        ),
       ),
-      ...files
-        .ask(dataFilesIn, root)
-        .filter((file) => !state.some((source) => isWithin(source, file)))
-        .flatMap((file) => files.ask(objectsInFile, file)),
+      ...files.ask(batchesIn, place).map((_, index) => files.ask(makersInBatch, `${index} ${place}`)),
     ]);
+}
+
+/** `place` is the root and the deployed state to leave out, as a JSON list. */
+function batchesIn(files: Files, place: string): readonly (readonly string[])[] {
+  const [root = "", ...state] = JSON.parse(place) as string[];
+  const all = files.ask(dataFilesIn, root).filter((file) => !state.some((source) => isWithin(source, file)));
+  return Array.from({ length: Math.ceil(all.length / BATCH) }, (_, i) => all.slice(i * BATCH, (i + 1) * BATCH));
+}
+
+/** The key is the batch's index, a space and the place. */
+function makersInBatch(files: Files, key: string): Makers {
+  const space = key.indexOf(" ");
+  const batch = files.ask(batchesIn, key.slice(space + 1))[Number(key.slice(0, space))] ?? [];
+  return new Makers(batch.flatMap((file) => files.ask(objectsInFile, file)));
 }
 
 /** Another chart's output is not at hand, so it counts as any release does: it may make what is named after it. */

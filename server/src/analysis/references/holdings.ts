@@ -19,8 +19,6 @@ export interface Circumstances {
   readonly isOpenEnded?: boolean;
 }
 
-const makersByObjects = new WeakMap<object, Makers>();
-
 /** What a target holds, and what lies around it. Each index is built when a reference first needs it. */
 export class Holdings {
   private byIdentity: Map<string, Resource[]> | undefined;
@@ -96,8 +94,7 @@ export class Holdings {
   someMaker(test: (makers: Makers) => boolean): boolean {
     this.ownMakers ??= new Makers(this.target.resources.map(({ object }) => object));
     if (test(this.ownMakers)) return true;
-    const others = this.knowledge.neighbours?.();
-    return others !== undefined && test(remember(makersByObjects, others, () => new Makers(others)));
+    return this.knowledge.neighbours?.().some(test) ?? false;
   }
 
   private in(namespace: string): readonly Resource[] {

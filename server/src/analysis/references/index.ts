@@ -1,4 +1,5 @@
 import { type PlacedFinding, place } from "../../model/finding.ts";
+import { perObject } from "../../model/remembered.ts";
 import { valueAt } from "../../model/value.ts";
 import { bugAt, hasError } from "../diagnostics.ts";
 import type { Knowledge } from "../knowledge.ts";
@@ -10,6 +11,8 @@ import { missingProbePorts } from "./probes.ts";
 import { SELECTORS, selectorFindings } from "./selectors.ts";
 
 const REFERRING_KINDS = new Set<unknown>([...NAMING_KINDS, ...SELECTORS.keys()].map((each) => each.split("/")[1]));
+
+const keptProbeFindings = perObject(missingProbePorts);
 
 /** What the target's resources name or select in vain, each finding with the resource that it is in. */
 export function brokenReferences(
@@ -27,7 +30,7 @@ export function brokenReferences(
     try {
       const findings = [
         ...missingObjects(resource, holdings),
-        ...missingProbePorts(object),
+        ...(knowledge.isForOneRun ? missingProbePorts : keptProbeFindings)(object),
         ...selectorFindings(resource, holdings),
       ];
       // Masking would not do for a name copied from a secret value: the suggestion gives it away.

@@ -1,6 +1,7 @@
 import { predictApply } from "../../diff/predict.ts";
 import type { Finding } from "../../model/finding.ts";
 import type { Identity } from "../../model/identity.ts";
+import { perObject } from "../../model/remembered.ts";
 import { showValue } from "../../model/wording.ts";
 import { schemaOf } from "../deployed.ts";
 import type { Resource } from "../target.ts";
@@ -8,9 +9,12 @@ import { type Reference, referencesOf } from "./extract.ts";
 import type { Holdings } from "./holdings.ts";
 import { missingPart, type PartNames, partsOf } from "./parts.ts";
 
+const keptReferencesOf = perObject(referencesOf);
+
 /** The objects, keys and Service ports that a resource names in vain. */
 export function missingObjects(resource: Resource, holdings: Holdings): Finding[] {
-  return referencesOf(resource.object).flatMap((reference) => {
+  const read = holdings.knowledge.isForOneRun ? referencesOf : keptReferencesOf;
+  return read(resource.object).flatMap((reference) => {
     if (reference.isOptional) return [];
     const { group, kind, name, namespace = holdings.identify(resource).namespace } = reference;
     const canAsk = holdings.canAskCluster(resource);
