@@ -78,25 +78,43 @@ function add(index: Map<string, Set<string>>, key: string, value: string): void 
   index.set(key, (index.get(key) ?? new Set<string>()).add(value));
 }
 
-function graphOf(files: Files, root: string): Graph {
+// The next two answer in text, so that an edit which leaves a file's inputs as they were leaves the graph too.
+
+/** What a file's roots read. The key is the workspace's root and the file. */
+function declaredPaths(files: Files, key: string): string {
+  const [root = "", file = ""] = key.split("\0");
+  const roots = files.ask(rootsIn, file);
+  if (roots.length === 0) return "";
   const repository = repositoryAt(files, root);
-  const declarers = new Map<string, Set<string>>();
-  const builds = new Map<string, ReadonlySet<string>>();
+  return roots.flatMap((each) => pathsOf(each.kind.inputsOf(each, repository))).join("\0");
+}
+
+/** What a kustomization reads. Undefined for a file that only has the name of one. */
+function builtPaths(files: Files, file: string): string | undefined {
+  const folder = dirname(file);
+  return kustomizationIn(files, folder) === file ? [...inputsOfBuild(files, { folder })].join("\0") : undefined;
+}
+
+function graphOf(files: Files, root: string): Graph {
+  const declared = new Map<string, string>();
+  const built = new Map<string, string>();
   for (const file of files.ask(dataFilesIn, root)) {
-    for (const each of files.ask(rootsIn, file)) {
-      for (const path of pathsOf(each.kind.inputsOf(each, repository))) add(declarers, path, file);
-    }
-    if (file.includes("kustomization.") && kustomizationIn(files, dirname(file)) === file) {
-      builds.set(file, inputsOfBuild(files, { folder: dirname(file) }));
-    }
+    const mayDeclare = !files.isForOneRun || files.ask(rootsIn, file).length > 0;
+    const paths = mayDeclare && files.ask(declaredPaths, `${root}\0${file}`);
+    if (paths) declared.set(file, paths);
+    const inputs = file.includes("kustomization.") && files.ask(builtPaths, file);
+    if (inputs) built.set(file, inputs);
   }
+  const declarers = new Map<string, Set<string>>();
+  for (const [file, paths] of declared) for (const path of paths.split("\0")) add(declarers, path, file);
+  const builds = new Map(Array.from(built, ([file, inputs]) => [file, new Set(inputs.split("\0"))]));
   const included = new Set<string>();
   for (const [file, inputs] of builds) {
     for (const input of inputs) if (input !== file && !builds.get(input)?.has(file)) included.add(input);
   }
   const overlays = new Map<string, Set<string>>();
   for (const [file, inputs] of builds) {
-    if (included.has(file) || declarers.has(file) || isComponent(files, file)) continue;
+    if (included.has(file) || declarers.has(file) || files.ask(isComponent, file)) continue;
     for (const input of inputs) add(overlays, input, dirname(file));
   }
   return { declarers, overlays };

@@ -7,7 +7,7 @@ import { repositoryId, type WorkTree, workTreeOf } from "../sources/git-remotes.
 import { walkFolder } from "../sources/walk.ts";
 import { isGoTemplate } from "../syntax/template.ts";
 import { placeInChart } from "./chart-folders.ts";
-import type { Files, Question } from "./files.ts";
+import { type Files, NOTHING, type Question } from "./files.ts";
 import { manifestsIn } from "./manifests.ts";
 import type { Repository } from "./roots/root.ts";
 
@@ -25,11 +25,15 @@ export function objectsIn(files: Files, file: string): readonly Resource[] {
   return manifestsIn(read.content).resources.map((resource) => ({ ...resource, files: [file] }));
 }
 
-/** Whether a file is worth parsing for objects of a kind. The key is the kind, a space and the file. */
-const namesKind: Question<boolean> = (files, key) => {
+/** The key is the kind, a space and the file. A file that does not name the kind is not parsed. */
+const ofKindIn: Question<readonly Resource[]> = (files, key) => {
   const space = key.indexOf(" ");
-  const text = files.readText(key.slice(space + 1));
-  return text.kind === "read" && text.content.includes(key.slice(0, space));
+  const kind = key.slice(0, space);
+  const file = key.slice(space + 1);
+  const text = files.readText(file);
+  if (text.kind !== "read" || !text.content.includes(kind)) return NOTHING;
+  const resources = files.ask(objectsIn, file).filter(({ object }) => object.kind === kind);
+  return resources.length > 0 ? resources : NOTHING;
 };
 
 /** By name. The key is the kind, a space and the root. */
@@ -38,10 +42,9 @@ const objectsOfKind: Question<ReadonlyMap<string, readonly Resource[]>> = (files
   const kind = key.slice(0, space);
   const byName = new Map<string, Resource[]>();
   for (const file of files.ask(dataFilesIn, key.slice(space + 1))) {
-    if (!files.ask(namesKind, `${kind} ${file}`)) continue;
-    for (const resource of files.ask(objectsIn, file)) {
+    for (const resource of files.ask(ofKindIn, `${kind} ${file}`)) {
       const name = stringAt(resource.object, "metadata", "name");
-      if (resource.object.kind !== kind || name === undefined) continue;
+      if (name === undefined) continue;
       const namesakes = byName.get(name) ?? [];
       namesakes.push(resource);
       byName.set(name, namesakes);
