@@ -6,7 +6,7 @@ import { JobError } from "../workspace/job-error.ts";
 import { compareExports } from "../workspace/stack-exports.ts";
 import { Workspace, type WorkspaceOptions } from "../workspace/workspace.ts";
 import { chartInputs, hasValuesFlags, valuesFiles } from "./chart-inputs.ts";
-import { tuneCompilerFor } from "./compiler-tuning.ts";
+import { tuneCompilerFor } from "../sources/compiler-tuning.ts";
 import { kubeconformSettings, mindUnreadInput, withoutIgnored } from "./kubeconform.ts";
 import type { CheckOptions } from "./options.ts";
 import { printReport } from "./output/print.ts";

@@ -8,6 +8,7 @@ import {
 } from "vscode-languageserver/node";
 import { version } from "../../../package.json";
 import { stringAt, type Value } from "../model/value.ts";
+import { tuneCompilerForEditing } from "../sources/compiler-tuning.ts";
 import { ChangesView } from "./changes.ts";
 import { serveCodeActions } from "./code-actions.ts";
 import { COMPLETION_OPTIONS, CompletionView } from "./completion.ts";
@@ -42,6 +43,7 @@ function start(connection: Connection, params: InitializeParams): InitializeResu
   const projects = new Projects(editor, params, refresh);
   const reports = new Reports(editor, projects);
   const open = new OpenFiles(connection, (file, text) => {
+    if (text) tuneCompilerForEditing(text);
     projects.setOpenText(file, text);
     refresh();
   });
