@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { dirname, join, relative, sep } from "node:path";
+import { dirname, join, sep } from "node:path";
 import type ignore from "ignore";
 import { describeFailure, type FileTree } from "./file-tree.ts";
 
@@ -85,8 +85,19 @@ export function isIgnoredByGit(tree: FileTree, path: string): boolean {
 function ignoreFileIn(tree: FileTree, folder: string): IgnoreFile[] {
   const read = tree.readText(join(folder, ".gitignore"));
   if (read.kind !== "read") return [];
+  return [{ folder, rules: rulesOf(read.content) }];
+}
+
+const MOST_RULES_KEPT = 200;
+const rulesByText = new Map<string, ignore.Ignore>();
+
+/** Rules remember their verdicts, so keeping them makes the next walk of a workspace cheap. */
+function rulesOf(text: string): ignore.Ignore {
   const create = require("ignore") as typeof ignore;
-  return [{ folder, rules: create({ ignorecase: false, allowRelativePaths: true }).add(read.content) }];
+  const rules = rulesByText.get(text) ?? create({ ignorecase: false, allowRelativePaths: true }).add(text);
+  if (rulesByText.size >= MOST_RULES_KEPT) rulesByText.clear();
+  rulesByText.set(text, rules);
+  return rules;
 }
 
 /** The ignore files between the top of the repository and `root`, outermost first. */
@@ -102,9 +113,8 @@ function ignoreFilesAbove(tree: FileTree, root: string): IgnoreFile[] {
 function isIgnored(ignoreFiles: readonly IgnoreFile[], path: string, kind: "file" | "folder"): boolean {
   let verdict = false;
   for (const { folder, rules } of ignoreFiles) {
-    const { ignored, unignored } = rules.test(
-      relative(folder, path).replaceAll(sep, "/") + (kind === "folder" ? "/" : ""),
-    );
+    const inside = path.slice(folder.endsWith(sep) ? folder.length : folder.length + 1);
+    const { ignored, unignored } = rules.test(inside.replaceAll(sep, "/") + (kind === "folder" ? "/" : ""));
     if (ignored || unignored) verdict = ignored;
   }
   return verdict;

@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import type { Resource } from "../analysis/target.ts";
 import { stringAt } from "../model/value.ts";
 import { placeInChart } from "./chart-folders.ts";
-import { type Files, NOTHING } from "./files.ts";
+import { type Files, NOTHING, type Question } from "./files.ts";
 import { inputsOfBuild, kustomizationIn } from "./kustomize/index.ts";
 import { dataFilesIn, objectsIn, repositoryAt } from "./repository.ts";
 import { kindsThatMayDeclare, ROOT_KINDS } from "./roots/index.ts";
@@ -80,13 +80,14 @@ function add(index: Map<string, Set<string>>, key: string, value: string): void 
 
 // The next two answer in text, so that an edit which leaves a file's inputs as they were leaves the graph too.
 
-/** What a file's roots read. The key is the workspace's root and the file. */
-function declaredPaths(files: Files, key: string): string {
-  const [root = "", file = ""] = key.split("\0");
-  const roots = files.ask(rootsIn, file);
-  if (roots.length === 0) return "";
-  const repository = repositoryAt(files, root);
-  return roots.flatMap((each) => pathsOf(each.kind.inputsOf(each, repository))).join("\0");
+/** Gives the question of what a file's roots read. Keyed by the file alone, it is quick to ask of thousands. */
+function declaredPathsUnder(_files: Files, root: string): Question<string> {
+  return (files, file) => {
+    const roots = files.ask(rootsIn, file);
+    if (roots.length === 0) return "";
+    const repository = repositoryAt(files, root);
+    return roots.flatMap((each) => pathsOf(each.kind.inputsOf(each, repository))).join("\0");
+  };
 }
 
 /** What a kustomization reads. Undefined for a file that only has the name of one. */
@@ -96,11 +97,11 @@ function builtPaths(files: Files, file: string): string | undefined {
 }
 
 function graphOf(files: Files, root: string): Graph {
+  const declaredPaths = files.ask(declaredPathsUnder, root);
   const declared = new Map<string, string>();
   const built = new Map<string, string>();
   for (const file of files.ask(dataFilesIn, root)) {
-    const mayDeclare = !files.isForOneRun || files.ask(rootsIn, file).length > 0;
-    const paths = mayDeclare && files.ask(declaredPaths, `${root}\0${file}`);
+    const paths = files.ask(declaredPaths, file);
     if (paths) declared.set(file, paths);
     const inputs = file.includes("kustomization.") && files.ask(builtPaths, file);
     if (inputs) built.set(file, inputs);
