@@ -23,7 +23,7 @@ test("after any edits, closings and questions, a remembered answer equals a fres
       store.setOpenText(`untitled:${name}`, text);
       if (!question) continue;
       const fresh = new FileStore(false);
-      for (const [file, open] of store.openTexts) fresh.setOpenText(file, open);
+      for (const [file, open] of store.openTexts) fresh.setOpenText(file, open.text);
       const key = question === all ? "" : name;
       expect(store.files.ask(question, key)).toBe(fresh.files.ask(question, key));
     }

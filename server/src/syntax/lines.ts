@@ -1,5 +1,6 @@
 import type { Position, Range } from "../model/location.ts";
 import type { Span } from "./document.ts";
+import { untouchedEnds } from "./edited-text.ts";
 
 /** Offsets to positions and back. The table of lines is built on first use. */
 export class Lines {
@@ -58,19 +59,8 @@ function lineStarts(written: string): number[] {
   return starts;
 }
 
-/** Whole stretches are compared, which the engine does many times as fast as a loop over characters. */
-const STRETCH = 2048;
-
 function startsAfterEdit(starts: Int32Array, before: string, text: string): Int32Array {
-  const shortest = Math.min(before.length, text.length);
-  let head = 0;
-  while (head + STRETCH <= shortest && before.slice(head, head + STRETCH) === text.slice(head, head + STRETCH)) {
-    head += STRETCH;
-  }
-  const nextOfTail = (whole: string) => whole.slice(whole.length - tail - STRETCH, whole.length - tail);
-  let tail = 0;
-  while (head + tail + STRETCH <= shortest && nextOfTail(before) === nextOfTail(text)) tail += STRETCH;
-
+  const { head, tail } = untouchedEnds(before, text);
   // Whether a line starts at an offset depends on the characters on both sides of it.
   const from = Math.max(head - 1, 0);
   const end = text.length - tail;

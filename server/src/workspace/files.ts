@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { disk, stampOf } from "../sources/disk.ts";
 import type { FileRead, FileTree, FolderEntry } from "../sources/file-tree.ts";
 import type { ParsedFile } from "../syntax/document.ts";
+import { EditedText, type Searchable } from "../syntax/edited-text.ts";
 import { parseFile } from "../syntax/parse.ts";
 import { type Answer, Memo } from "./memo.ts";
 import { OneRun } from "./one-run.ts";
@@ -17,7 +18,7 @@ export const NOTHING: readonly never[] = [];
 export class FileStore {
   readonly memo = new Memo();
   readonly pace = new Pace();
-  readonly openTexts = new Map<string, string>();
+  readonly openTexts = new Map<string, EditedText>();
   /** The last parse of each open file, so that an edit re-reads one document and not all. */
   readonly lastParses = new Map<string, ParsedFile>();
   private readonly stamps = new Map<string, string>();
@@ -38,12 +39,13 @@ export class FileStore {
   }
 
   setOpenText(path: string, text: string | undefined): void {
-    if (text === this.openTexts.get(path)) return;
+    const previous = this.openTexts.get(path);
+    if (text === previous?.text) return;
     if (text === undefined) {
       this.openTexts.delete(path);
       this.lastParses.delete(path);
     } else {
-      this.openTexts.set(path, text);
+      this.openTexts.set(path, new EditedText(text, previous));
     }
     this.forget(path);
     // Nobody may ask about a closed file again, and until then its doubtful answers would hold on to its text.
@@ -117,13 +119,19 @@ export class Files implements FileTree {
     return open ?? (isForOneRun && limit === undefined ? oneRun.textOf(path, tree) : tree.readText(path, limit));
   }
 
+  /** The text that was read from `path`, in a form that is quick to search again after an edit. */
+  searchable(path: string, text: string): Searchable {
+    const open = this.store.openTexts.get(path);
+    return open?.text === text ? open : text;
+  }
+
   parse(path: string): FileRead<ParsedFile> {
     return this.ask(Files.parsing, path);
   }
 
   private read<Content>(path: string, convert: (text: string) => Content): FileRead<Content> | undefined {
     this.store.track(path, this.asker);
-    const text = this.store.openTexts.get(path);
+    const text = this.store.openTexts.get(path)?.text;
     return text === undefined ? undefined : { kind: "read", content: convert(text) };
   }
 

@@ -28,7 +28,8 @@ export function asRoot(resource: Resource): KindedRoot | undefined {
 /** The roots of a file, as they are written. */
 export function rootsIn(files: Files, file: string): readonly KindedRoot[] {
   const text = files.readText(file);
-  const kinds = text.kind === "read" ? kindsThatMayDeclare(file, text.content) : [];
+  const kinds =
+    text.kind === "read" ? kindsThatMayDeclare(file, text.content, files.searchable(file, text.content)) : [];
   const parsed = kinds.length > 0 ? files.parse(file) : undefined;
   if (parsed?.kind !== "read") return NOTHING;
   const own = kinds.flatMap((kind) =>

@@ -19,7 +19,8 @@ export function manifestTarget({ files, root, settings }: Scope, parsed: ParsedF
   const isInFolder = isAbsolute(parsed.file) && resources.length + problems.length > 0;
   const role =
     (isInFolder ? kustomizeRoleOf(files, parsed.file, root) : undefined) ?? (isReferred ? "moved" : undefined);
-  const mayHoldUnknowns = parsed.text.includes("${") || parsed.text.includes("sops");
+  const text = files.searchable(parsed.file, parsed.text);
+  const mayHoldUnknowns = text.includes("${") || text.includes("sops");
   const whole = mayHoldUnknowns ? resources.map(withUnknownLeaves) : resources;
   return withFluxLabels({
     name: displayPath(root, parsed.file),

@@ -89,7 +89,7 @@ export async function reportOn(request: Request, { scope, base, scheduler, live 
 
 function markedFile({ files }: Scope, file: string): ParsedFile | undefined {
   const read = files.parse(file);
-  return read.kind === "read" && read.content.text.includes(MARK) ? read.content : undefined;
+  return read.kind === "read" && files.searchable(file, read.content.text).includes(MARK) ? read.content : undefined;
 }
 
 /** A chart keeps its namespace open, since its release is looked for in all of them. */

@@ -1,3 +1,4 @@
+import type { Searchable } from "../../syntax/edited-text.ts";
 import { argoApplication, argoApplicationSet } from "./argo/index.ts";
 import { fluxHelmRelease } from "./flux/helm-release.ts";
 import { fluxKustomization } from "./flux/kustomization.ts";
@@ -22,7 +23,7 @@ const MARKS = [...new Set(ROOT_KINDS.flatMap((kind) => kind.marks ?? []))];
 const KNOWN_BY_NAME = ROOT_KINDS.filter((kind) => !kind.marks);
 
 /** The kinds for which a file is worth parsing. */
-export function kindsThatMayDeclare(file: string, text: string): readonly RootKind[] {
-  const candidates = MARKS.some((mark) => text.includes(mark)) ? ROOT_KINDS : KNOWN_BY_NAME;
+export function kindsThatMayDeclare(file: string, text: string, searched: Searchable): readonly RootKind[] {
+  const candidates = MARKS.some((mark) => searched.includes(mark)) ? ROOT_KINDS : KNOWN_BY_NAME;
   return candidates.filter((kind) => kind.mayDeclare(file, text));
 }
