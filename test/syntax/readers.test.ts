@@ -10,15 +10,11 @@ import { Layout } from "../../server/src/syntax/layout.ts";
 import { readWithLibrary } from "../../server/src/syntax/library-reader.ts";
 import { parseFile } from "../../server/src/syntax/parse.ts";
 import { isGoTemplate } from "../../server/src/syntax/template.ts";
+import { readUsualDocument } from "../../server/src/syntax/usual-reader.ts";
+import { pathsOf } from "../fuzz/laws.ts";
 import { folderWith } from "../support/cli.ts";
 import { describeWith } from "../support/programs.ts";
 import { values } from "./arbitraries.ts";
-
-function pathsOf(value) {
-  const entries = typeof value === "object" && value !== null ? Object.entries(value) : [];
-  const step = (key) => (Array.isArray(value) ? Number(key) : key);
-  return [[], ...entries.flatMap(([key, item]) => pathsOf(item).map((path) => [step(key), ...path]))];
-}
 
 function readingBy(reader, text) {
   const layout = new Layout();
@@ -66,6 +62,26 @@ test("our reader and the yaml package agree on values and positions", () => {
     expect(readingBy(readDocument, text)).toEqual(readingBy(readWithLibrary, text));
   });
   fc.assert(law, { seed: 2, numRuns: 500 });
+});
+
+test("the reader of usual documents takes what a program prints, and reads it as it was meant", () => {
+  const { tree } = fc.letrec((tie) => ({
+    tree: fc.oneof(
+      { maxDepth: 4 },
+      fc.oneof(
+        fc.constantFrom("web", "a b", "100m", "12", "a: b", "#", "", "two\nlines\n"),
+        fc.integer(),
+        fc.boolean(),
+      ),
+      fc.array(fc.oneof(fc.constant(null), fc.record({ name: tie("tree"), "a.b/c": tie("tree") })), { maxLength: 3 }),
+      fc.dictionary(fc.constantFrom("a", "constructor", "b-c"), tie("tree"), { noNullPrototype: true }),
+    ),
+  }));
+  const law = fc.property(tree, fc.integer({ min: 2, max: 4 }), fc.boolean(), (spec, indent, indentSeq) => {
+    const text = stringify({ spec }, { indent, indentSeq, aliasDuplicateObjects: false });
+    expect(JSON.stringify(readUsualDocument(text))).toBe(JSON.stringify({ spec }));
+  });
+  fc.assert(law, { seed: 3, numRuns: 500 });
 });
 
 test("our reader and JSON.parse agree", () => {

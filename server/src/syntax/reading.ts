@@ -8,6 +8,7 @@ import { readWithLibrary } from "./library-reader.ts";
 import { type Problem, Refusal, syntaxError, Unusual } from "./problem.ts";
 import { resolvePlain, resolvePlain12 } from "./scalars.ts";
 import { contentStart } from "./split.ts";
+import { readUsualDocument } from "./usual-reader.ts";
 
 export type Format = "yaml" | "yaml1.2" | "json";
 
@@ -15,6 +16,8 @@ interface Outcome {
   readonly value: Value | undefined;
   readonly problems: readonly Problem[];
 }
+
+const NO_PROBLEMS: readonly Problem[] = [];
 
 /** Positions take more memory than the value does. */
 const LONGEST_PLACED_AT_ONCE = 1_000_000;
@@ -55,7 +58,10 @@ const DOCUMENT_END = /(?:^|\n)\.\.\.(?=[ \t\r\n]|$)/;
 
 function read(text: string, format: Format, layout?: Layout): Outcome {
   try {
-    const source = format === "json" || isPlainAscii(text) ? text : withPlainBreaks(text);
+    const isPlain = format === "json" || isPlainAscii(text);
+    const usual = isPlain && format === "yaml" && !layout ? readUsualDocument(text) : undefined;
+    if (usual !== undefined) return { value: usual, problems: NO_PROBLEMS };
+    const source = isPlain ? text : withPlainBreaks(text);
     const marker = source.includes("...") && format !== "json" ? DOCUMENT_END.exec(source) : null;
     const end = marker ? marker.index + marker[0].length : source.length;
     const { value, builder } = readBody(marker ? source.slice(0, end - "...".length) : source, format, layout);

@@ -6,8 +6,9 @@ import { resolvePlain } from "./scalars.ts";
 // its own search for the property name that it equals.
 
 const LONGEST = 64;
-const SLOTS = 2048;
-const names = Array.from({ length: SLOTS }, () => "");
+const SLOTS = 4096;
+const names: (string | undefined)[] = [];
+names.length = SLOTS;
 const spellings = new Uint8Array(SLOTS * LONGEST);
 
 const IN_WORD = new Uint8Array(128).map((_, code) => Number(/[\w./-]/.test(String.fromCharCode(code))));
@@ -21,16 +22,18 @@ export function usualKeyAt({ text, codes, at: start }: Cursor): string | undefin
   for (; end <= last; end++) {
     code = codes[end] ?? END;
     if (code >= 128 || IN_WORD[code] === 0) break;
-    hash = (hash * 31 + code) & (SLOTS - 1);
+    hash = Math.imul(hash ^ code, 0x01000193);
   }
   if (code !== COLON || end === start || (codes[end + 1] ?? END) > SPACE) return undefined;
-  const known = names[hash] ?? "";
-  return known.length === end - start && isSpeltAt(hash, codes, start, end)
-    ? known
-    : learn(text.slice(start, end), hash);
+  // A word has two slots, so that two common ones seldom keep ousting each other.
+  const slot = (hash ^ (hash >>> 15)) & (SLOTS - 1);
+  if (isSpeltAt(slot, codes, start, end)) return names[slot];
+  if (isSpeltAt(slot ^ 1, codes, start, end)) return names[slot ^ 1];
+  return learn(text.slice(start, end), names[slot] === undefined ? slot : slot ^ 1);
 }
 
 function isSpeltAt(slot: number, codes: Uint16Array, start: number, end: number): boolean {
+  if (names[slot]?.length !== end - start) return false;
   const shift = slot * LONGEST - start;
   for (let at = start; at < end; at++) if (codes[at] !== spellings[at + shift]) return false;
   return true;

@@ -22,15 +22,21 @@ const CRD = "CustomResourceDefinition";
 /** Asks each catalog in turn, and makes one only when those before it had no schema. */
 export function firstKnowing(makers: readonly (() => Schemas)[], minor?: number): Schemas {
   const catalogs: Schemas[] = [];
+  const lastFound = new Map<string, KindLookup & { kind: "found" }>();
   return {
     customSchemas: () => makers.flatMap((make, i) => (catalogs[i] ??= make()).customSchemas?.() ?? []),
     brokenCrdOf: (group, kind) =>
       makers.map((make, i) => (catalogs[i] ??= make()).brokenCrdOf?.(group, kind)).find(Boolean),
     find(apiVersion, kind) {
+      const last = lastFound.get(kind);
+      if (last?.schema.apiVersion === apiVersion) return last;
       let answer: KindLookup = { kind: "none" };
       for (const [i, make] of makers.entries()) {
         const found = (catalogs[i] ??= make()).find(apiVersion, kind, minor);
-        if (found.kind === "found") return found;
+        if (found.kind === "found") {
+          lastFound.set(kind, found);
+          return found;
+        }
         if (answer.kind === "none") answer = found;
       }
       return answer;

@@ -5,7 +5,8 @@ import type { Shape } from "./shapes.ts";
 
 const IPV4 = /^(?:(?:1?\d?\d|2[0-4]\d|25[0-5])\.){3}(?:1?\d?\d|2[0-4]\d|25[0-5])$/;
 
-export const ipAddress: Shape = (text) => (IPV4.test(text) || isCidr(`${text}/0`) ? undefined : "an IP address");
+export const ipAddress: Shape = (text) =>
+  IPV4.test(text) || (/^[\da-f:.]+$/i.test(text) && isCidr(`${text}/0`)) ? undefined : "an IP address";
 
 export const cidr: Shape = (text) => (isCidr(text) ? undefined : 'a CIDR range, such as "10.0.0.0/8"');
 

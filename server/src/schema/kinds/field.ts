@@ -3,7 +3,7 @@ import type { Side } from "../../model/location.ts";
 import { mindMemory } from "../../model/memory.ts";
 import { formatPath, type Path, type Step } from "../../model/path.ts";
 import { nearestName } from "../../model/suggest.ts";
-import { childOf, isMap, isOpaque, type Value } from "../../model/value.ts";
+import { childOf, getKey, isMap, isOpaque, type Value } from "../../model/value.ts";
 import { enumerate, showValue } from "../../model/wording.ts";
 import { isUnchanged } from "../correlation.ts";
 import type { Shape } from "./shapes.ts";
@@ -32,14 +32,15 @@ export class Field {
     readonly old?: Value,
     readonly parent?: Field,
     readonly step?: Step,
-  ) {
-    mindMemory();
-  }
+  ) {}
 
   at(key: string): Field {
     const { value, old } = this;
-    // Below an unknown value all is unknown.
-    const child = typeof value !== "object" ? undefined : isOpaque(value) ? value : childOf(value, key);
+    let child: Value | undefined;
+    if (typeof value === "object" && value !== null && !Array.isArray(value)) {
+      // Below an unknown value all is unknown.
+      child = isOpaque(value) ? value : getKey(value, key);
+    }
     const before = old === undefined ? old : childOf(old, key);
     return new Field(this.review, child ?? undefined, before ?? undefined, this, key);
   }
@@ -55,12 +56,25 @@ export class Field {
   items(): readonly Field[] {
     const { value, old } = this;
     if (!Array.isArray(value)) return NO_FIELDS;
-    return value.map((item, i) => new Field(this.review, item, Array.isArray(old) ? old[i] : undefined, this, i));
+    const items: Field[] = [];
+    for (let i = 0; i < value.length; i++) {
+      mindMemory();
+      items.push(new Field(this.review, value[i], Array.isArray(old) ? old[i] : undefined, this, i));
+    }
+    return items;
   }
 
   /** The fields of a map. Each one's `key` is its name. */
   entries(): readonly Field[] {
-    return isMap(this.value) ? Object.keys(this.value).map((key) => this.at(key)) : NO_FIELDS;
+    const { value, old } = this;
+    if (!isMap(value)) return NO_FIELDS;
+    const entries: Field[] = [];
+    for (const key in value) {
+      mindMemory();
+      const before = old === undefined ? old : childOf(old, key);
+      entries.push(new Field(this.review, value[key] ?? undefined, before ?? undefined, this, key));
+    }
+    return entries;
   }
 
   /** As `entries`, and then those that only the deployed map has. */
@@ -70,7 +84,7 @@ export class Field {
   }
 
   get key(): string {
-    return String(this.step ?? "");
+    return typeof this.step === "string" ? this.step : String(this.step ?? "");
   }
 
   get path(): Path {
