@@ -4,12 +4,14 @@ import { createHash } from "node:crypto";
 import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { packAsText } from "./pack/bundling.mjs";
+import { librariesBeside, packsBeside, SEPARATE_LIBRARIES } from "./pack/bundling.mjs";
 import { DESCRIPTION_PACKAGES, writeDescriptions } from "./pack/descriptions.mjs";
 import { bundledPackages, writeNotices } from "./pack/notices.mjs";
 import { writeRulePages } from "./rule-pages.mjs";
 
 const root = join(import.meta.dirname, "..");
+const dist = join(root, "dist");
+mkdirSync(dist, { recursive: true });
 const shared = {
   absWorkingDir: root,
   bundle: true,
@@ -31,15 +33,24 @@ const cli = await build({
   minifySyntax: true,
   write: false,
   legalComments: "none",
-  plugins: [packAsText],
+  plugins: [packsBeside(dist), librariesBeside],
 });
+const libraries = await Promise.all(
+  SEPARATE_LIBRARIES.map((name) =>
+    build({
+      ...shared,
+      stdin: { contents: `module.exports = require("${name}");`, resolveDir: root },
+      outfile: `dist/libraries/${name}.js`,
+      minifyWhitespace: true,
+      legalComments: "none",
+    }),
+  ),
+);
 // One character beyond ASCII, as regular expressions have, would double the size of the source in memory.
 const source = cli.outputFiles[0].text.replace(
   /[\u0080-\uffff]/g,
   (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
 );
-const dist = join(root, "dist");
-mkdirSync(dist, { recursive: true });
 for (const name of readdirSync(dist)) if (name.endsWith(".bytecode")) rmSync(join(dist, name));
 writeFileSync(join(dist, "main.js"), source);
 await build({
@@ -60,8 +71,11 @@ const extension = await build({
 
 writeNotices(
   join(root, "dist/main.NOTICES.txt"),
-  "main.js and descriptions.json hold parts of these packages.\nThe descriptions are from Kubernetes' API reference: copyright The Kubernetes Authors, Apache-2.0.",
-  [...bundledPackages(root, cli.metafile), ...DESCRIPTION_PACKAGES.map((name) => join(root, "node_modules", name))],
+  "main.js, libraries/ and descriptions.json hold parts of these packages.\nThe descriptions are from Kubernetes' API reference: copyright The Kubernetes Authors, Apache-2.0.",
+  [
+    ...[cli, ...libraries].flatMap(({ metafile }) => bundledPackages(root, metafile)),
+    ...DESCRIPTION_PACKAGES.map((name) => join(root, "node_modules", name)),
+  ],
 );
 writeNotices(
   join(root, "dist/extension.NOTICES.txt"),
@@ -74,7 +88,10 @@ await writeRulePages(root, join(root, "dist/rules"));
 
 // Each run adds the functions that it used to the saved bytecode.
 const env = { ...process.env, DRIFTLENS_SAVE_BYTECODE: "1" };
-for (const example of ["deployment", "pipeline"]) {
-  const sample = [join(dist, "driftlens.js"), "check", ".", "--state", "deployed.yaml"];
-  spawnSync(process.execPath, sample, { cwd: join(root, "examples", example), env });
+for (const [folder, ...args] of [
+  ["scripts", "warm-up.yaml"],
+  ["examples/deployment", ".", "--state", "deployed.yaml"],
+  ["examples/pipeline", ".", "--state", "deployed.yaml"],
+]) {
+  spawnSync(process.execPath, [join(dist, "driftlens.js"), "check", ...args], { cwd: join(root, folder), env });
 }

@@ -14,6 +14,7 @@ import { afterAccepting, hasFailingFindings, policySettings } from "./policy.ts"
 import { withProgress } from "./progress.ts";
 import { readStdin, STDIN } from "./stdin.ts";
 import { inert } from "./terminal.ts";
+import { stderr } from "./streams.ts";
 
 export async function openWorkspace(
   paths: string[],
@@ -44,7 +45,7 @@ export async function openWorkspace(
   const suggested = workspace.suggestedContext;
   if (suggested !== undefined) {
     const note = `${CONFIG_FILE} suggests comparing with a cluster. To do so, add --context ${JSON.stringify(suggested)}.`;
-    process.stderr.write(`driftlens: ${inert(note)}\n`);
+    stderr.write(`driftlens: ${inert(note)}\n`);
   }
   return workspace;
 }
@@ -84,7 +85,7 @@ export function checkerOf(workspace: Workspace, paths: string[], options: CheckO
   const { files: found, skipped } = workspace.expand(paths.length > 0 ? paths : ["."]);
   const files = withoutIgnored(found, workspace.root, paths, options);
   for (const { path, reason } of skipped) {
-    process.stderr.write(`driftlens: ${inert(`Skipped ${workspace.nameOf(path)}: ${reason}.`)}\n`);
+    stderr.write(`driftlens: ${inert(`Skipped ${workspace.nameOf(path)}: ${reason}.`)}\n`);
   }
   if (files.length === 0) throw new JobError(`No YAML or JSON file in ${paths.join(", ") || "this folder"}.`);
   tuneCompilerFor(files.length);

@@ -4,6 +4,7 @@ import { nearestName } from "../model/suggest.ts";
 import { showValue } from "../model/wording.ts";
 import { JobError } from "../workspace/job-error.ts";
 import { statusPages } from "./output/status-codes.ts";
+import { stdout } from "./streams.ts";
 
 function entryOf(code: string): string {
   const pages = new Map([...rulePages(), ...statusPages()]);
@@ -20,6 +21,6 @@ export function addExplainCommand(root: Command): void {
     .description("say what a finding's code means, and what to do")
     .argument("[code]", "such as unknown-field (default: every rule)")
     .action((code: string | undefined) => {
-      process.stdout.write(code === undefined ? ruleReference() : entryOf(code));
+      stdout.write(code === undefined ? ruleReference() : entryOf(code));
     });
 }

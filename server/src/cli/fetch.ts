@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { Workspace } from "../workspace/workspace.ts";
 import { inert } from "./terminal.ts";
+import { stderr, stdout } from "./streams.ts";
 
 export function addFetchCommand(root: Command): void {
   root
@@ -21,10 +22,10 @@ async function runFetch(paths: readonly string[]): Promise<number> {
   const results = await fetchAll(workspace, workspace.expand(paths).files, {
     signal: interrupt.signal,
     onProgress({ outcome, title, detail }, done, total) {
-      process.stderr.write(`${inert(`[${done}/${total}] ${outcome} ${title}${detail ? `: ${detail}` : ""}`)}\n`);
+      stderr.write(`${inert(`[${done}/${total}] ${outcome} ${title}${detail ? `: ${detail}` : ""}`)}\n`);
     },
   });
-  process.stdout.write(`${interrupt.signal.aborted ? "Interrupted." : summariseFetch(results)}\n`);
+  stdout.write(`${interrupt.signal.aborted ? "Interrupted." : summariseFetch(results)}\n`);
   if (interrupt.signal.aborted) return 130;
   return results.some(({ outcome }) => outcome === "failed") ? 2 : 0;
 }

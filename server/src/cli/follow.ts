@@ -4,6 +4,7 @@ import { JobError } from "../workspace/job-error.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { rowText, type StatusRow, statusRows } from "./output/status-text.ts";
 import { paintFor } from "./terminal.ts";
+import { stderr } from "./streams.ts";
 
 /** A rollout's events come in bursts, and one report serves a whole burst. */
 const PAUSE_MS = 100;
@@ -53,13 +54,13 @@ function isOver(rows: readonly StatusRow[], unreadable: ReadonlySet<string>): bo
 
 /** A line for each change, which reads as well in a CI log as on a terminal. */
 function progressTeller(): (rows: readonly StatusRow[]) => void {
-  const paint = paintFor(process.stderr);
+  const paint = paintFor(stderr);
   const told = new Map<string, string>();
   return (rows) => {
     for (const row of rows) {
       const [last, text] = [told.get(row.title), rowText(row, paint)];
       told.set(row.title, text);
-      if (last === undefined ? row.standing !== "healthy" : last !== text) process.stderr.write(`${text}\n`);
+      if (last === undefined ? row.standing !== "healthy" : last !== text) stderr.write(`${text}\n`);
     }
   };
 }

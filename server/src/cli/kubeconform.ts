@@ -8,6 +8,7 @@ import { displayPath } from "../workspace/paths.ts";
 import { faultInLocation } from "../workspace/remote/schema-location.ts";
 import type { Settings } from "../workspace/settings.ts";
 import { STDIN } from "./stdin.ts";
+import { stderr } from "./streams.ts";
 
 export interface KubeconformOptions {
   readonly schemaLocation?: string[];
@@ -117,5 +118,5 @@ export function mindUnreadInput(options: KubeconformOptions): void {
   const advice = "Add - to check standard input, or . to check this folder.";
   if ([schemaLocation, skip, reject, ignoreFilenamePattern, strict, summary, ignoreMissingSchemas].some(Boolean))
     throw new JobError(`No path is named. ${advice}`);
-  process.stderr.write(`driftlens: No path is named, so this folder is checked. ${advice}\n`);
+  stderr.write(`driftlens: No path is named, so this folder is checked. ${advice}\n`);
 }

@@ -14,6 +14,7 @@ import { addSnapshotCommand } from "./snapshot.ts";
 import { addStatusCommand } from "./status.ts";
 import { inert } from "./terminal.ts";
 import { addValuesCommand } from "./values.ts";
+import { stderr, stdout } from "./streams.ts";
 
 const EXIT_STATUS = `
 Exit status: 0 clean; 1 errors (for diff, also changes; for status, anything stuck); 2 the job could not be done.`;
@@ -23,6 +24,7 @@ function program(): Command {
     .description("Errors and pending changes for Kubernetes manifests and Helm values.")
     .version(version)
     .showHelpAfterError("Run it with --help to see what it takes.")
+    .configureOutput({ writeOut: (text) => stdout.write(text), writeErr: (text) => stderr.write(text) })
     .exitOverride();
 
   const jobs = {
@@ -68,18 +70,17 @@ function fail(error: unknown): void {
       : isTooLong(error)
         ? [TOO_LONG]
         : ["internal error; please report it.", ...String(error instanceof Error ? error.stack : error).split("\n")];
-  process.stderr.write(`driftlens: ${lines.map(inert).join("\n")}\n`);
+  stderr.write(`driftlens: ${lines.map(inert).join("\n")}\n`);
   process.exitCode = 2;
 }
 
 // A reader that has had enough, such as `head`, is no failure, and the command gets its turn to set the status.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+stdout.onError = (error) => {
   setImmediate(() => {
     if (error.code !== "EPIPE") fail(new JobError(`Cannot write the output: ${error.message}`));
     process.exit();
   });
-});
-process.stderr.on("error", () => {});
+};
 
 async function main(): Promise<void> {
   refuseKubeconformSpelling(process.argv.slice(2));

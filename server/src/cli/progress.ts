@@ -1,18 +1,19 @@
 import { atExit } from "../sources/at-exit.ts";
 import type { Jobs } from "../workspace/jobs.ts";
 import { inert } from "./terminal.ts";
+import { stderr } from "./streams.ts";
 
 const QUIET_MS = 1000;
 const TICK_MS = 250;
 const ERASE_LINE = "\r\x1b[K";
 
-type Screen = Pick<NodeJS.WriteStream, "isTTY" | "write">;
+type Screen = Pick<typeof stderr, "isTTY" | "write">;
 
 /** Keeps one line on a terminal that says what `work` waits for, and erases it afterwards. Logs get none. */
 export async function withProgress<Result>(
   jobs: Pick<Jobs, "titles">,
   work: () => Promise<Result>,
-  screen: Screen = process.stderr,
+  screen: Screen = stderr,
 ): Promise<Result> {
   if (!screen.isTTY || process.env.TERM === "dumb") return work();
   const start = Date.now();

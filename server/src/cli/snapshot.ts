@@ -13,6 +13,7 @@ import { JobError } from "../workspace/job-error.ts";
 import { checkerOf, openWorkspace } from "./check.ts";
 import { addCheckOptions, type CheckOptions } from "./options.ts";
 import { inert } from "./terminal.ts";
+import { stderr, stdout } from "./streams.ts";
 
 interface SnapshotOptions extends CheckOptions {
   readonly output: string;
@@ -25,7 +26,7 @@ export function addSnapshotCommand(root: Command): void {
     .argument("[paths...]", "files, folders, or - for standard input (default: .)")
     .requiredOption("-o, --output <file>", "the file to write, or - for standard output");
   addCheckOptions(command).action((paths: string[], options: SnapshotOptions) => {
-    for (const note of idleFlags(command, options)) process.stderr.write(`driftlens: ${note}\n`);
+    for (const note of idleFlags(command, options)) stderr.write(`driftlens: ${note}\n`);
     return runSnapshot(paths, { ...options, showSecrets: false });
   });
   // Accepted, so that one list of flags serves `check` and `snapshot`, but not offered.
@@ -49,11 +50,11 @@ async function runSnapshot(paths: string[], options: SnapshotOptions): Promise<v
   const refusals = refusalsIn(contents);
   const text = textOf(contents, salt);
   if (file) writing(output, () => writeAtomically(file, text));
-  else process.stdout.write(text);
+  else stdout.write(text);
 
   const saved = `${count(contents.objects.length, "object")} and ${count(contents.releases.length, "release")}`;
   const lines = [...refusals.map((reason) => `Saved as unknown: ${reason}`), `Saved ${saved} of ${contents.name}.`];
-  for (const line of lines) process.stderr.write(`driftlens: ${inert(line)}\n`);
+  for (const line of lines) stderr.write(`driftlens: ${inert(line)}\n`);
 }
 
 async function record(paths: string[], options: CheckOptions): Promise<Contents> {

@@ -13,6 +13,7 @@ import { followRollout } from "./follow.ts";
 import { addCheckOptions, addOutputOption, type CheckOptions } from "./options.ts";
 import { printReport } from "./output/print.ts";
 import { withProgress } from "./progress.ts";
+import { stderr } from "./streams.ts";
 
 interface StatusOptions extends CheckOptions {
   readonly wait?: boolean;
@@ -55,7 +56,7 @@ async function runStatus(workspace: Workspace, paths: string[], options: StatusO
     : { report: await withProgress(workspace.jobs, ask), hasTimedOut: false };
 
   printReport(report, workspace, options, { name: "status", hasTimedOut });
-  if (hasTimedOut) process.stderr.write(`driftlens: Still not healthy after ${showDuration(options.timeout ?? 0)}.\n`);
+  if (hasTimedOut) stderr.write(`driftlens: Still not healthy after ${showDuration(options.timeout ?? 0)}.\n`);
   return hasTimedOut || hasStuck(report) ? 1 : 0;
 }
 

@@ -16,6 +16,7 @@ import { addValuesOptions, type ValuesOptions } from "./options.ts";
 import { diagnosticText } from "./output/diagnostic-text.ts";
 import { type View, viewOf } from "./output/view.ts";
 import { readStdin, STDIN } from "./stdin.ts";
+import { stderr, stdout } from "./streams.ts";
 
 interface Options extends ValuesOptions {
   readonly format: "yaml" | "text" | "json";
@@ -62,8 +63,8 @@ function explanation({ values, settersOf }: Resolution, path: Path, format: Opti
 /** Prints the problems, and says whether Helm would refuse for any of them. */
 function report(problems: readonly PlacedFinding[], workspace: Workspace): boolean {
   const diagnostics = inOrder(problems.map(rate));
-  const view = viewOf(workspace, process.stderr);
-  process.stderr.write(diagnostics.map((diagnostic) => `${diagnosticText(diagnostic, view).join("\n")}\n`).join("\n"));
+  const view = viewOf(workspace, stderr);
+  stderr.write(diagnostics.map((diagnostic) => `${diagnosticText(diagnostic, view).join("\n")}\n`).join("\n"));
   return diagnostics.some(({ severity }) => severity === "error");
 }
 
@@ -88,9 +89,9 @@ async function runValues(chartPath: string, options: Options): Promise<number> {
     : [];
   const isRefused = report([...notInstallable, ...resolution.problems], workspace);
   // Where a refused value came from is just what the user needs to know.
-  if (explain) process.stdout.write(explanation(resolution, explain, format, viewOf(workspace, process.stdout)));
-  else if (!isRefused && format === "json") process.stdout.write(`${valuesJson(resolution.values)}\n`);
-  else if (!isRefused) process.stdout.write(toYaml(resolution.values, { sortKeys: true }));
+  if (explain) stdout.write(explanation(resolution, explain, format, viewOf(workspace, stdout)));
+  else if (!isRefused && format === "json") stdout.write(`${valuesJson(resolution.values)}\n`);
+  else if (!isRefused) stdout.write(toYaml(resolution.values, { sortKeys: true }));
   return Number(isRefused);
 }
 

@@ -31,6 +31,8 @@ import { StatusView } from "./status.ts";
 
 /** Speaks LSP on standard input and output until the client leaves. */
 export function serve(): void {
+  // The editor has gone.
+  process.stdout.on("error", () => process.exit());
   const connection = createConnection(process.stdin, process.stdout);
   connection.onInitialize((params) => start(connection, params));
   connection.listen();

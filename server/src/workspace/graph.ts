@@ -79,11 +79,15 @@ function add(index: Map<string, Set<string>>, key: string, value: string): void 
   index.set(key, (index.get(key) ?? new Set<string>()).add(value));
 }
 
+/** Larger JSON is a dump, such as deployed state, which every run would have to search. */
+const LARGEST_JSON = 8 * 2 ** 20;
+
 // The next two answer in text, so that an edit which leaves a file's inputs as they were leaves the graph too.
 
 /** Gives the question of what a file's roots read. Keyed by the file alone, it is quick to ask of thousands. */
 function declaredPathsUnder(_files: Files, root: string): Question<string> {
   return (files, file) => {
+    if (file.endsWith(".json") && files.readText(file, LARGEST_JSON).kind === "tooLarge") return "";
     const roots = files.ask(rootsIn, file);
     if (roots.length === 0) return "";
     const repository = repositoryAt(files, root);

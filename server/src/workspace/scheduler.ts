@@ -24,13 +24,13 @@ export class Scheduler {
   async settled<Result>(works: readonly (() => Result)[], { waits, signal, onDelay }: Patience): Promise<Result[]> {
     const { jobs, pace } = this;
     const results: Result[] = [];
-    let end = performance.now() + SLICE_MS;
+    let end = Date.now() + SLICE_MS;
     for (let open = [...works.entries()]; ; await jobs.idle()) {
       const lacking: typeof open = [];
       for (const [i, work] of open) {
-        if (performance.now() > end) {
+        if (Date.now() > end) {
           await nextTurn();
-          end = performance.now() + SLICE_MS;
+          end = Date.now() + SLICE_MS;
         }
         signal?.throwIfAborted();
         const { misses } = jobs;

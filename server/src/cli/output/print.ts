@@ -16,6 +16,7 @@ import { sarifFormat } from "./sarif.ts";
 import { statusFormat, withHealthFindings } from "./status-text.ts";
 import { textFormat } from "./text.ts";
 import { type Job, type View, viewOf } from "./view.ts";
+import { stdout } from "../streams.ts";
 
 const CI_FORMATS = {
   sarif: sarifFormat,
@@ -36,7 +37,7 @@ export function printReport(report: Report, workspace: Workspace, options: Check
   };
   // The file comes first: a closed pipe must not cost it.
   if (output !== "-") save(output, render(format, viewOf(workspace)), report);
-  process.stdout.write(render(output === "-" ? format : "text", viewOf(workspace, process.stdout)));
+  stdout.write(render(output === "-" ? format : "text", viewOf(workspace, stdout)));
 }
 
 function save(output: string, text: string, { resources }: Report): void {
