@@ -15,7 +15,9 @@ const KUBECONFORM = onPath("kubeconform");
 /** Our own schemas, where kubeconform looks for them, so that it asks no network. */
 function schemaFiles() {
   const pack = builtInPack();
-  const builtIn = pack.kindNames().map(({ apiVersion, kind }) => pack.kind(apiVersion, kind));
+  // A CRD's schema is recursive, and kubeconform's own catalogue leaves it out too.
+  const kinds = pack.kindNames().filter(({ kind }) => kind !== "CustomResourceDefinition");
+  const builtIn = kinds.map(({ apiVersion, kind }) => pack.kind(apiVersion, kind));
   const entries = [...builtIn, ...catalogOf(objectsIn(CRD)).customSchemas()].map(({ apiVersion, kind, root }) => {
     const name = [kind.toLowerCase(), groupOf(apiVersion).split(".")[0], versionOf(apiVersion)].filter(Boolean);
     return [`${name.join("-")}.json`, JSON.stringify(asJsonSchema(root))];
@@ -62,7 +64,7 @@ function oneDeployment() {
 function many(resources, schemas) {
   return inFolder({ ...manifests(resources), "crd.yaml": CRD }, (folder) => {
     const commands = [check("manifests"), ...(KUBECONFORM ? [kubeconform(schemas, "manifests")] : [])];
-    const [ours, theirs] = race(commands, folder, 5);
+    const [ours, theirs] = race(commands, folder, resources > 10_000 ? 3 : 7);
     expectOutput(ours, `: ${resources / 100} errors, 0 warnings.`);
     if (theirs) expectOutput(theirs, `Invalid: ${resources / 100}, Errors: 0, Skipped: 0`);
     return rowsBeside(`check ${resources.toLocaleString("en-US")} resources`, ours, theirs, [0.333, 0.5]);

@@ -7,18 +7,17 @@ export function onPath(name) {
 }
 
 /** One of our schemas as the strict JSON Schema that the peers take. */
-export function asJsonSchema(schema, above = []) {
+export function asJsonSchema(schema) {
   const { type, intOrString, properties, additionalProperties: rest, required, items, pattern } = schema;
   if (intOrString) return { type: ["string", "number"] };
-  if (!type || schema.preserveUnknownFields || above.includes(schema)) return {};
-  const below = (child) => asJsonSchema(child, [...above, schema]);
+  if (!type || schema.preserveUnknownFields) return {};
   return {
     type,
     required,
     pattern,
     enum: schema.enum,
-    items: items && below(items),
-    properties: properties && Object.fromEntries(Array.from(properties, ([key, each]) => [key, below(each)])),
-    additionalProperties: typeof rest === "object" ? below(rest) : (rest ?? !properties),
+    items: items && asJsonSchema(items),
+    properties: properties && Object.fromEntries(Array.from(properties, ([key, each]) => [key, asJsonSchema(each)])),
+    additionalProperties: typeof rest === "object" ? asJsonSchema(rest) : (rest ?? !properties),
   };
 }

@@ -56,7 +56,7 @@ function comparedLine({ baseline, resources }: Report, title: (baseline: Dated) 
   if (!baseline) return [];
   const parts = STATES.flatMap((state) => {
     const amount = resources.filter(({ comparison }) => comparison?.state === state).length;
-    return amount > 0 ? [`${amount} ${state}`] : [];
+    return amount > 0 ? [count(amount, state, state)] : [];
   });
   const ignored = resources.reduce((sum, { comparison }) => sum + (comparison?.ignored ?? 0), 0);
   if (ignored > 0) parts.push(`${count(ignored, "change")} ignored`);
