@@ -94,7 +94,7 @@ function withState() {
 /** Folders of other people's manifests keep the tuning honest. */
 function ownFolder(folder, schemas) {
   const [ours, theirs] = race([check("."), ...(KUBECONFORM ? [kubeconform(schemas, ".")] : [])], folder, 5);
-  const [amount] = /[\d,]+ resources?/.exec(ours.stdout) ?? [];
+  const [amount] = /[\d,]+ resources?(?= in [\d,]+ files?:)/.exec(ours.stdout) ?? [];
   if (!amount) throw new Error(`No resources in ${folder}: ${ours.stderr}`);
   return rowsBeside(`check ${basename(folder)} (${amount})`, ours, theirs);
 }
