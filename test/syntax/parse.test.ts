@@ -152,3 +152,12 @@ describe("positions", () => {
     }
   });
 });
+
+test("an edit to a List leaves its other items the same objects, at their new places", () => {
+  const list = (...items) => `kind: List\nitems:\n${items.map((item) => `- ${item}\n`).join("")}`;
+  const before = parseFile("a.yaml", list("a: [1]", "{b: 1, c: 1}", "d: 1"));
+  const after = parseFile("a.yaml", list("a: [1]", "new: 1", "{c: 1, b: 1}", "d: 1"), before);
+  const [old, now] = [before, after].map(({ documents }) => documents[0].value.items);
+  expect(now.map((item) => old.indexOf(item))).toEqual([0, -1, -1, 2]);
+  expect(after.documents[0].locate(["items", 3, "d"], "key").range.start).toEqual({ line: 5, character: 2 });
+});

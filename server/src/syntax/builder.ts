@@ -102,11 +102,11 @@ export class Builder {
     setKey(map, key, value);
     this.nodes++;
     mindMemory();
-    this.layout?.set(map, key, { key: { start: keyStart, end: keyEnd }, value: { start, end } });
+    this.layout?.add(map, key, start, end, keyStart, keyEnd);
   }
 
   push(list: Value[], value: Value, start: number, end: number): void {
-    this.layout?.set(list, list.length, { value: { start, end } });
+    this.layout?.add(list, list.length, start, end);
     list.push(value);
     this.nodes++;
     mindMemory();
@@ -127,7 +127,7 @@ export class Builder {
         if (!Object.hasOwn(map, key)) inherited.add(key);
         setKey(map, key, item);
         const entry = this.layout?.get(source, key);
-        if (entry) this.layout?.set(map, key, entry);
+        if (entry) this.layout?.add(map, key, entry.value.start, entry.value.end, entry.key?.start, entry.key?.end);
       }
     }
   }

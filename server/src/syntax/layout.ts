@@ -1,3 +1,4 @@
+import { mindMemory } from "../model/memory.ts";
 import type { Path, Step } from "../model/path.ts";
 import { getKey, isMap, type Value, type ValueMap } from "../model/value.ts";
 import type { Entry } from "./document.ts";
@@ -12,23 +13,53 @@ export interface Nearest {
   readonly isExact: boolean;
 }
 
+const NO_KEY = -1;
+/** Most documents are asked for a few places, which a search finds sooner than an index is made. */
+const SEARCHES_BEFORE_INDEX = 40;
+
 /** Where each entry of one document was written. It is keyed by collection, so an alias leads to its anchor's. */
 export class Layout {
-  private readonly entries = new Map<Collection, Map<Step, Entry>>();
+  private readonly collections: Collection[] = [];
+  private readonly steps: Step[] = [];
+  /** Four for each entry: its key's start and end, and its value's. */
+  private readonly offsets: number[] = [];
+  private readonly index = new Map<Collection, Map<Step, number>>();
+  private indexed = 0;
+  private searches = 0;
   private root: Nearest | undefined;
 
   setRoot(value: Value, entry: Entry): void {
     this.root = { value, entry, isExact: true };
   }
 
-  set(collection: Collection, step: Step, entry: Entry): void {
-    const entries = this.entries.get(collection);
-    if (entries) entries.set(step, entry);
-    else this.entries.set(collection, new Map<Step, Entry>().set(step, entry));
+  /** A later entry at the same step hides this one. */
+  add(collection: Collection, step: Step, start: number, end: number, keyStart = NO_KEY, keyEnd = NO_KEY): void {
+    this.collections.push(collection);
+    this.steps.push(step);
+    this.offsets.push(keyStart, keyEnd, start, end);
   }
 
   get(collection: Collection, step: Step): Entry | undefined {
-    return this.entries.get(collection)?.get(step);
+    const nth = ++this.searches > SEARCHES_BEFORE_INDEX ? this.lookUp(collection, step) : this.search(collection, step);
+    if (nth < 0) return undefined;
+    const [keyStart = NO_KEY, keyEnd = NO_KEY, start = 0, end = 0] = this.offsets.slice(4 * nth, 4 * nth + 4);
+    const value = { start, end };
+    return keyStart === NO_KEY ? { value } : { key: { start: keyStart, end: keyEnd }, value };
+  }
+
+  private search(collection: Collection, step: Step): number {
+    let nth = this.collections.lastIndexOf(collection);
+    while (nth >= 0 && (this.steps[nth] !== step || this.collections[nth] !== collection)) nth--;
+    return nth;
+  }
+
+  private lookUp(collection: Collection, step: Step): number {
+    for (let holder; (holder = this.collections[this.indexed]); this.indexed++) {
+      mindMemory();
+      const entries = this.index.get(holder) ?? new Map<Step, number>();
+      this.index.set(holder, entries.set(this.steps[this.indexed] ?? "", this.indexed));
+    }
+    return this.index.get(collection)?.get(step) ?? -1;
   }
 
   nearest(path: Path): Nearest | undefined {

@@ -103,8 +103,10 @@ class EarlierReadings {
   }
 
   readingOf(text: string, index: number, known: Value | undefined): Reading {
+    const same = this.find(text, index);
+    const typedIn = this.byText ? undefined : (this.readings[index] ?? this.readings.at(-1));
     // Uncopied, each edited document would hold on to an old version of its file.
-    return this.find(text, index) ?? new Reading(detached(text), this.format, known, !this.byText);
+    return same ?? new Reading(detached(text), this.format, known, typedIn);
   }
 
   private find(text: string, index: number): Reading | undefined {

@@ -3,6 +3,7 @@ import type { Value } from "../model/value.ts";
 import { readDocument } from "./block-reader.ts";
 import { Builder } from "./builder.ts";
 import { codePointName, isPlainAscii } from "./characters.ts";
+import { withKeptItems } from "./kept-items.ts";
 import { Layout } from "./layout.ts";
 import { readWithLibrary } from "./library-reader.ts";
 import { type Problem, Refusal, syntaxError, Unusual } from "./problem.ts";
@@ -28,16 +29,16 @@ export class Reading {
   readonly problems: readonly Problem[];
   private places: Layout | undefined;
 
-  /** `known` is the value, where `JSON.parse` has already given it. What `isTypedIn` will be asked for positions. */
+  /** `known` is the value, where `JSON.parse` has already given it. An edit of `typedIn` will be asked for positions. */
   constructor(
     readonly text: string,
     readonly format: Format,
     known?: Value,
-    isTypedIn = false,
+    typedIn?: Reading,
   ) {
-    if (isTypedIn && known === undefined && text.length <= LONGEST_PLACED_AT_ONCE) this.places = new Layout();
+    if (typedIn && known === undefined && text.length <= LONGEST_PLACED_AT_ONCE) this.places = new Layout();
     const outcome = known === undefined ? read(text, format, this.places) : { value: known, problems: [] };
-    this.value = outcome.value;
+    this.value = typedIn ? withKeptItems(outcome.value, typedIn.value) : outcome.value;
     this.problems = outcome.problems;
   }
 

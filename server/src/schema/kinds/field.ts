@@ -53,6 +53,14 @@ export class Field {
     return false;
   }
 
+  /** Whether a map has no key but `keys`. */
+  hasOnly(keys: ReadonlySet<string>): boolean {
+    const { value } = this;
+    if (!isMap(value)) return false;
+    for (const key in value) if (!keys.has(key)) return false;
+    return true;
+  }
+
   items(): readonly Field[] {
     const { value, old } = this;
     if (!Array.isArray(value)) return NO_FIELDS;

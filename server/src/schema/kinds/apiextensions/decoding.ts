@@ -9,9 +9,10 @@ import type { Field } from "../field.ts";
  * That decoder refuses wrong types, and drops unknown fields.
  */
 export function decodes(node: Field): boolean {
+  if (!node.isSet) return false;
   const crd = builtInKind("apiextensions.k8s.io/v1", "CustomResourceDefinition", node.review.minor);
   const root = schemaAt(crd?.root, ["spec", "versions", 0, "schema", "openAPIV3Schema"]);
-  if (!node.isSet || !crd || !root) return false;
+  if (!crd || !root) return false;
   if (!isMap(node.value)) {
     node.mustBe("a schema");
     return false;

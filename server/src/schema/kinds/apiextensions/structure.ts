@@ -10,6 +10,23 @@ import { checkValidations } from "./validations.ts";
 const TYPES = ["object", "array", "string", "integer", "number", "boolean"];
 const NOT_BESIDE_STATUS = ["allOf", "anyOf", "oneOf", "not", "enum", "default", "minProperties", "maxProperties"];
 
+/** Most nodes have only these, of which no rule but `checkNode`'s own speaks. */
+const PLAIN_KEYWORDS = new Set([
+  "type",
+  "description",
+  "properties",
+  "items",
+  "additionalProperties",
+  "required",
+  "format",
+  "enum",
+  "minimum",
+  "maximum",
+  "minLength",
+  "maxLength",
+  "maxItems",
+]);
+
 /** Where a node of a schema stands. */
 interface Place {
   readonly isRoot?: boolean;
@@ -57,9 +74,12 @@ function checkNode(node: Field, place: Place): void {
   type.oneOf(TYPES);
   if (type.text === "array") items.require('for an "array"');
   if (says(properties) && rest.value !== true) rest.forbid('together with "properties"');
-  checkExtensions(node, place);
-  checkJudging(node, "node");
-  checkListKeywords(node);
+  const isPlain = node.hasOnly(PLAIN_KEYWORDS) && !Array.isArray(items.value);
+  if (!isPlain) {
+    checkExtensions(node, place);
+    checkJudging(node, "node");
+    checkListKeywords(node);
+  }
 
   for (const field of properties.entries()) {
     const typeOfMeta = isResource ? META_TYPES.get(field.key) : undefined;
@@ -77,7 +97,7 @@ function checkNode(node: Field, place: Place): void {
   if (!Array.isArray(items.value) && decodes(items)) checkNode(items, { ...place, isRoot: false, isInUnkeyedList });
 
   // Defaults and rules are judged by the schema, so it has to be sound first.
-  if (node.review.findings.length > before) return;
+  if (isPlain || node.review.findings.length > before) return;
   if (!place.isInMetadata) checkDefault(node);
   checkValidations(node, place.isInUnkeyedList === true);
 }
