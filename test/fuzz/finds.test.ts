@@ -23,6 +23,12 @@ test("half a surrogate pair is printed as YAML that can be read", () => {
   expect(parseFile("a", toYaml({ "\udc00": "😀\ud83d" })).documents[0].value).toEqual({ "\ufffd": "😀\ufffd" });
 });
 
+test("the mark that ends a document ends it within quotes too", () => {
+  expect(parseFile("a", 'e: "\n...\n"').documents[0].problems).toMatchObject([
+    { message: "This quote is not closed." },
+  ]);
+});
+
 test("a rule rounds the fraction of a duration as Go does", () => {
   expect(parseFieldDuration(".9999999999999999s")).toBe(1_000_000_000n);
 });

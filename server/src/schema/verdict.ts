@@ -72,7 +72,9 @@ function schemaFindings(submission: Submission): SchemaFinding[] {
   const isDecoding = ({ keyword, path }: SchemaFinding) =>
     keyword === "properties" ||
     ((kind.isBuiltIn || path[0] === "metadata") && (keyword === "type" || keyword === "decoding"));
-  const ofStored = validateObject(stored, kind);
+  // What an apply leaves as it is has passed once, or is forgiven.
+  const isForgiven = stored === deployed && written.length === 0;
+  const ofStored = isForgiven ? [] : validateObject(stored, kind);
   if (written.length + ofStored.length === 0) return written;
   const ratcheted = isRatcheted(stored, deployed, kind);
   const merged = ofStored.filter((finding) => !isDecoding(finding) && !ratcheted(finding));

@@ -112,7 +112,12 @@ class UsualReader {
 
   private scalar(code: number, isInFlow: boolean): Scalar | undefined {
     const { cursor } = this;
-    if (code === DOUBLE_QUOTE || code === SINGLE_QUOTE) return readQuoted(cursor, false);
+    if (code === DOUBLE_QUOTE || code === SINGLE_QUOTE) {
+      const { lineStart } = cursor;
+      const text = readQuoted(cursor, false);
+      // One of its later lines may be the mark that ends the document.
+      return cursor.lineStart === lineStart ? text : undefined;
+    }
     if (!startsPlain(cursor, isInFlow)) return undefined;
     const start = cursor.at;
     const value = resolvePlain(cursor.text.slice(start, skipPlainLine(cursor, isInFlow)));

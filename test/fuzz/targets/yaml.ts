@@ -16,7 +16,7 @@ const DIALECT = [
   /\\\r?\n[ \t]*\r?\n/,
   // In brackets, go-yaml needs a space after the colon of a plain key, and none after the mark of a key.
   /[^"']:[,[\]{}]/,
-  /[[{,]\s*\?\S/,
+  /[[{,]\s*\?[^ \t\r\n]/,
   // It ends the name of an anchor sooner.
   /[&*][\w-]+[?:%@`]/,
   // It lets a tag run on over commas and brackets.

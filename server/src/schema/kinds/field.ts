@@ -36,12 +36,10 @@ export class Field {
 
   at(key: string): Field {
     const { value, old } = this;
-    let child: Value | undefined;
-    if (typeof value === "object" && value !== null && !Array.isArray(value)) {
-      // Below an unknown value all is unknown.
-      child = isOpaque(value) ? value : getKey(value, key);
-    }
-    const before = old === undefined ? old : childOf(old, key);
+    // Below an unknown value all is unknown.
+    const isUnknown = isOpaque(value);
+    const child = isUnknown ? value : isMap(value) ? getKey(value, key) : undefined;
+    const before = old === undefined ? old : old === value && !isUnknown ? child : childOf(old, key);
     return new Field(this.review, child ?? undefined, before ?? undefined, this, key);
   }
 
