@@ -1,5 +1,5 @@
 // The program's entry. Compiling the bundle takes longer than checking a manifest, so V8's bytecode is kept beside it.
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
 
@@ -23,14 +23,30 @@ function saveBytecodeAtExit(): void {
   process.once("exit", () => {
     // A large run changes V8's flags, and no new process would take what was saved under those.
     if (cachedDataVersionTag() !== tag) return;
-    const draft = `${bytecodeFile}.${process.pid}.bytecode`;
     try {
-      writeFileSync(draft, script.createCachedData());
-      renameSync(draft, bytecodeFile);
+      saveBytecode();
     } catch {
       // An installation that is read-only starts a little more slowly.
     }
   });
+}
+
+function saveBytecode(): void {
+  const draft = `${bytecodeFile}.${process.pid}.bytecode`;
+  // Opened first, so that a read-only installation does not serialise on every run.
+  const descriptor = openSync(draft, "w");
+  try {
+    try {
+      writeFileSync(descriptor, script.createCachedData());
+      // V8 checks only the header, and crashes on the holes that a power cut can leave.
+      fsyncSync(descriptor);
+    } finally {
+      closeSync(descriptor);
+    }
+    renameSync(draft, bytecodeFile);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }
 
 /** Most runs use none of these, and each takes milliseconds to load. */
@@ -46,5 +62,7 @@ const cachedData = savedBytecode();
 const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
 // Only functions that have run are compiled, so it is saved at the end of a run that does the main job.
 const isMainJob = ["check", "diff", "lsp"].includes(process.argv[2] ?? "");
-if (process.env.DRIFTLENS_SAVE_BYTECODE || (!cachedData && isMainJob)) saveBytecodeAtExit();
+// V8 also rejects sound bytecode under other flags, so only a run without any replaces it.
+const isUnusable = !cachedData || (script.cachedDataRejected && !process.env.NODE_OPTIONS && !process.execArgv.length);
+if (process.env.DRIFTLENS_SAVE_BYTECODE || (isUnusable && isMainJob)) saveBytecodeAtExit();
 (script.runInThisContext() as (loader: typeof load, folder: string) => void)(load, __dirname);
