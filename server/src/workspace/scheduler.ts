@@ -24,13 +24,14 @@ export class Scheduler {
   async settled<Result>(works: readonly (() => Result)[], { waits, signal, onDelay }: Patience): Promise<Result[]> {
     const { jobs, pace } = this;
     const results: Result[] = [];
-    let end = Date.now() + SLICE_MS;
+    let start = Date.now();
     for (let open = [...works.entries()]; ; await jobs.idle()) {
       const lacking: typeof open = [];
       for (const [i, work] of open) {
-        if (Date.now() > end) {
+        // The clock may be set back.
+        if (Math.abs(Date.now() - start) > SLICE_MS) {
           await nextTurn();
-          end = Date.now() + SLICE_MS;
+          start = Date.now();
         }
         signal?.throwIfAborted();
         const { misses } = jobs;
