@@ -1,6 +1,6 @@
 import { matchesGlob } from "../model/glob.ts";
 import { canonicalJson } from "../model/json.ts";
-import { parsePath, type Step } from "../model/path.ts";
+import { keyOfPointerToken, parsePath, type Step } from "../model/path.ts";
 import { type Value, valueAt } from "../model/value.ts";
 
 /** Whether one step of a path, and the value that it leads to, are meant. */
@@ -46,5 +46,5 @@ export function named(wanted: string): StepTest {
 export function parsePointer(text: string): PathPattern | undefined {
   if (!text.startsWith("/")) return undefined;
   const tokens = text.slice(1).split("/");
-  return tokens.map((token) => named(token.replaceAll("~1", "/").replaceAll("~0", "~")));
+  return tokens.map((token) => named(keyOfPointerToken(token)));
 }

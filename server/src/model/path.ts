@@ -38,6 +38,11 @@ function unquote(quoted: string): string | undefined {
   }
 }
 
+/** One token of a JSON pointer, as the key that it stands for. */
+export function keyOfPointerToken(token: string): string {
+  return token.replaceAll("~1", "/").replaceAll("~0", "~");
+}
+
 export function startsWith(path: Path, prefix: Path): boolean {
   return prefix.length <= path.length && prefix.every((step, i) => step === path[i]);
 }

@@ -1,7 +1,8 @@
+import { stepsOf } from "../model/children.ts";
 import type { Side } from "../model/location.ts";
 import type { Path, Step } from "../model/path.ts";
 import { countLeading } from "../model/sorted.ts";
-import { isMap, type Value, valueAt } from "../model/value.ts";
+import { type Value, valueAt } from "../model/value.ts";
 import type { Document, Entry, ParsedFile, Span } from "./document.ts";
 
 /** The innermost entry that an offset is in. */
@@ -24,8 +25,7 @@ export function spotAt(parsed: ParsedFile, offset: number): Spot | undefined {
   if (!document) return undefined;
   const path: Step[] = [];
   for (let value: Value | undefined = document.value; ; ) {
-    const steps: Step[] = Array.isArray(value) ? [...value.keys()] : isMap(value) ? Object.keys(value) : [];
-    const step = steps.find((each) => {
+    const step = stepsOf(value).find((each) => {
       const entry = document.entryAt([...path, each]);
       return holds(entry?.key, offset) || holds(entry?.value, offset);
     });

@@ -2,7 +2,7 @@ import type * as AjvModule from "ajv";
 import type { ErrorObject, Options, ValidateFunction } from "ajv";
 import type AjvCore from "ajv/dist/core";
 import type { KeywordErrorCxt } from "ajv/dist/types";
-import type { Path } from "../model/path.ts";
+import { keyOfPointerToken, type Path } from "../model/path.ts";
 import type { Value } from "../model/value.ts";
 import { goRegExp } from "../schema/go-regexp.ts";
 import { adaptSchema, type Draft, draftOf, type Mention, SCHEMA_URL } from "./schema-dialect.ts";
@@ -75,7 +75,7 @@ export function pathOfPointer(pointer: string, root: unknown): Path {
     .split("/")
     .slice(1)
     .map((token) => {
-      const step = Array.isArray(value) ? Number(token) : token.replaceAll("~1", "/").replaceAll("~0", "~");
+      const step = Array.isArray(value) ? Number(token) : keyOfPointerToken(token);
       value = (value as Record<string, unknown> | undefined)?.[step];
       return step;
     });

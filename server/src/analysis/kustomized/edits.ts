@@ -1,5 +1,5 @@
 import type { Location, Origin, Side } from "../../model/location.ts";
-import type { Path, Step } from "../../model/path.ts";
+import { keyOfPointerToken, type Path, type Step } from "../../model/path.ts";
 import { getKey, isEqual, isMap, listAt, stringAt, type Value, type ValueMap, valueAt } from "../../model/value.ts";
 import { partOf, type Written } from "./layer.ts";
 
@@ -83,7 +83,7 @@ function isNamed(items: readonly Value[], name: string): boolean {
 
 export function pointerOf(operation: Value): string[] {
   const steps = (stringAt(operation, "path") ?? "").split("/").slice(1);
-  return steps.map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+  return steps.map(keyOfPointerToken);
 }
 
 /** One operation of a JSON 6902 patch. */

@@ -1,3 +1,4 @@
+import { keyOfPointerToken } from "../../model/path.ts";
 import { getKey, isMap, listAt, mapAt, stringAt, type Value, type ValueMap, valueAt } from "../../model/value.ts";
 import { type Shape, unionOf } from "./shape.ts";
 
@@ -25,7 +26,7 @@ export function jsonShape(root: Value | undefined, nodes: readonly (Value | unde
 
 function referredTo(root: Value | undefined, node: ValueMap): Value | undefined {
   const [base, ...steps] = stringAt(node, "$ref")?.split("/") ?? [];
-  const path = steps.map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+  const path = steps.map(keyOfPointerToken);
   return base === "#" ? valueAt(root, path) : undefined;
 }
 
