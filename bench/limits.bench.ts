@@ -70,12 +70,19 @@ function limitRows() {
   return [...rows, { work, measured: seconds, unit: "s" }];
 }
 
-function growthRows([work, size, input, words], start) {
-  const least = (amount) =>
-    [1, 2].map(() => measure(work, input(amount), words)).sort((a, b) => a.seconds - b.seconds)[0];
-  const [small, large] = [least(size / 10), measure(work, input(size), words)];
+function growthRows([work, size, input, words]) {
+  const cases = [
+    [check(manifest("")), " 0 errors"],
+    [input(size / 10), words],
+    [input(size), words],
+  ];
+  // They take turns, so that a busy moment slows all three.
+  const rounds = [1, 2, 3].map(() => cases.map(([given, wanted]) => measure(work, given, wanted)));
   // What every run costs would hide the growth. The floor is the noise between two runs.
-  const growth = (key, floor) => (large[key] - start[key]) / Math.max(small[key] - start[key], floor);
+  const growth = (key, floor) => {
+    const [start, small, large] = cases.map((_, i) => Math.min(...rounds.map((round) => round[i][key])));
+    return (large - start) / Math.max(small - start, floor);
+  };
   return [
     { work: `ten times the input, time: ${work}`, measured: growth("seconds", 0.02), unit: "×", target: 12 },
     { work: `ten times the input, memory: ${work}`, measured: growth("memory", 2048), unit: "×", target: 12 },
@@ -83,7 +90,5 @@ function growthRows([work, size, input, words], start) {
 }
 
 export default function run() {
-  const starts = Array.from({ length: 5 }, () => measure("start", check(manifest("")), " 0 errors"));
-  const start = starts.sort((a, b) => a.seconds - b.seconds)[2];
-  return [...limitRows(), ...SHAPES.flatMap((shape) => growthRows(shape, start))];
+  return [...limitRows(), ...SHAPES.flatMap(growthRows)];
 }

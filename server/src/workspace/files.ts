@@ -151,8 +151,10 @@ export class Files implements FileTree {
     const read = files.readText(path);
     if (read.kind !== "read") return read;
     const { lastParses, openTexts } = files.store;
-    const content = parseFile(path, read.content, lastParses.get(path));
-    if (openTexts.has(path)) lastParses.set(path, content);
+    const isOpen = openTexts.has(path) && !files.isForOneRun;
+    // What is opened counts as typed in, since it will be asked for positions.
+    const content = parseFile(path, read.content, isOpen ? (lastParses.get(path) ?? parseFile(path, "")) : undefined);
+    if (isOpen) lastParses.set(path, content);
     return { kind: "read", content };
   };
 }

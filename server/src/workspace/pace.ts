@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 
 /** A workspace with fewer names in its folders is read in one go. */
 const LARGE = 1000;
@@ -7,6 +7,9 @@ const SLICE_MS = 8;
 const FEWEST_ANSWERS = 40;
 /** Once the workspace has been read, work that pauses is mostly over soon, and its whole answer is worth this wait. */
 const GRACE_MS = 50;
+
+/** Reading a request, handling it and writing its answer each take some turns of the event loop. */
+const TURNS_OF_A_REQUEST = 16;
 
 class Pause extends Error {}
 
@@ -49,8 +52,7 @@ export class Pace {
         this.slice = undefined;
       }
       if (!this.hasBeenRead || performance.now() > graceEnd) onDelay?.();
-      // A request takes several turns of the event loop, and an immediate would let in only one.
-      await sleep(1);
+      for (let turn = 0; turn < TURNS_OF_A_REQUEST; turn++) await nextTurn();
     }
   }
 
