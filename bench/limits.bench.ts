@@ -72,7 +72,7 @@ function limitRows() {
 
 function growthRows([work, size, input, words]) {
   const cases = [
-    [check(manifest("")), " 0 errors"],
+    [input(Math.ceil(size / 1000)), ""],
     [input(size / 10), words],
     [input(size), words],
   ];
