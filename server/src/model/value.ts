@@ -115,8 +115,7 @@ export function asString(value: Value | undefined): string | undefined {
 // Readers for objects that nothing has validated yet: a value of another type counts as absent.
 
 export function stringAt(root: Value | undefined, ...path: (string | number)[]): string | undefined {
-  const value = valueAt(root, path);
-  return typeof value === "string" ? value : undefined;
+  return asString(valueAt(root, path));
 }
 
 export function numberAt(root: Value | undefined, ...path: (string | number)[]): number | undefined {

@@ -1,4 +1,5 @@
 import type { Position, Range } from "../model/location.ts";
+import { countLeading } from "../model/sorted.ts";
 import type { Span } from "./document.ts";
 import { untouchedEnds } from "./edited-text.ts";
 
@@ -79,11 +80,5 @@ function startsAfterEdit(starts: Int32Array, before: string, text: string): Int3
 }
 
 function lineHolding(starts: Int32Array, offset: number): number {
-  let line = 0;
-  for (let above = starts.length; above - line > 1; ) {
-    const middle = (line + above) >>> 1;
-    if ((starts[middle] ?? 0) > offset) above = middle;
-    else line = middle;
-  }
-  return line;
+  return Math.max(countLeading(starts, (start) => start <= offset) - 1, 0);
 }

@@ -1,5 +1,6 @@
 import type { PlacedFinding } from "../model/finding.ts";
 import type { Document, ParsedFile } from "./document.ts";
+import { isGoTemplate } from "./template.ts";
 
 /** Indentation, or all of an entry up to the space that it needs. */
 const BEFORE_STRUCTURE = /^[ -]*(?:[\w./-]+:)?$/;
@@ -10,6 +11,15 @@ const BEFORE_STRUCTURE = /^[ -]*(?:[\w./-]+:)?$/;
  */
 export function misreadingOf(parsed: ParsedFile, { value, problems }: Document): PlacedFinding | undefined {
   return value === undefined ? problems[0] : slipsIn(parsed, { value, problems })[0];
+}
+
+/** The documents that have such a problem, each with its text. A template's are no mistakes. */
+export function misreadDocuments(parsed: ParsedFile): { problem: PlacedFinding; text: string }[] {
+  const misread = parsed.documents.flatMap((document) => {
+    const problem = misreadingOf(parsed, document);
+    return problem ? { problem, text: parsed.text.slice(document.span.start, document.span.end) } : [];
+  });
+  return misread.length > 0 && isGoTemplate(parsed) ? [] : misread;
 }
 
 /** Only the warnings, for a reader that takes the document as it is. */

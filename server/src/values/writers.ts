@@ -1,3 +1,4 @@
+import { entriesOf } from "../model/children.ts";
 import type { Path, Step } from "../model/path.ts";
 import { isMap, type Value } from "../model/value.ts";
 import type { Document } from "../syntax/document.ts";
@@ -30,11 +31,7 @@ export class Writers {
     if (this.children) return this.children;
     const children = new Map<Step, Writers>();
     for (const { document, value: parent } of this.written) {
-      for (const [step, value] of Array.isArray(parent)
-        ? parent.entries()
-        : isMap(parent)
-          ? Object.entries(parent)
-          : []) {
+      for (const [step, value] of entriesOf(parent)) {
         const child = children.get(step) ?? new Writers([]);
         child.written.push({ document, value });
         children.set(step, child);

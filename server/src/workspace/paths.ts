@@ -1,4 +1,4 @@
-import { isAbsolute, relative, resolve, sep } from "node:path";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { describeFailure, type FileTree } from "../sources/file-tree.ts";
 import { type Walk, walkFolder } from "../sources/walk.ts";
 import { JobError } from "./job-error.ts";
@@ -9,6 +9,11 @@ export function displayPath(root: string, file: string): string {
   // `relative` takes both paths apart, which thousands of files would feel.
   const isPlainlyInside = file.startsWith(root) && file[root.length] === sep && !file.includes(`${sep}.`, root.length);
   return (isPlainlyInside ? file.slice(root.length + 1) : relative(root, file)).replaceAll(sep, "/") || ".";
+}
+
+/** `path` counted from `base`, even if it starts with a slash, and without one at its end. */
+export function pathUnder(base: string, path: string): string {
+  return join(base, path, ".").replace(/(?<=.)[\\/]$/, "");
 }
 
 /** The files that `path` stands for: itself, or the YAML and JSON files under it. */

@@ -1,5 +1,5 @@
-import { join } from "node:path";
 import type { Resource } from "../analysis/target.ts";
+import { addToGroup } from "../model/groups.ts";
 import { stringAt } from "../model/value.ts";
 import { isReachable } from "../sources/confined.ts";
 import { disk } from "../sources/disk.ts";
@@ -9,6 +9,7 @@ import { isGoTemplate } from "../syntax/template.ts";
 import { placeInChart } from "./chart-folders.ts";
 import { type Files, NOTHING, type Question } from "./files.ts";
 import { manifestsIn } from "./manifests.ts";
+import { pathUnder } from "./paths.ts";
 import type { Repository } from "./roots/root.ts";
 
 /** The working directory may be a home folder, so a search of it ends after this many names. */
@@ -44,10 +45,7 @@ const objectsOfKind: Question<ReadonlyMap<string, readonly Resource[]>> = (files
   for (const file of files.ask(dataFilesIn, key.slice(space + 1))) {
     for (const resource of files.ask(ofKindIn, `${kind} ${file}`)) {
       const name = stringAt(resource.object, "metadata", "name");
-      if (name === undefined) continue;
-      const namesakes = byName.get(name) ?? [];
-      namesakes.push(resource);
-      byName.set(name, namesakes);
+      if (name !== undefined) addToGroup(byName, name, resource);
     }
   }
   return byName;
@@ -59,7 +57,7 @@ const workTreeAt: Question<WorkTree> = (_files, root) => workTreeOf(disk, root) 
 export function repositoryAt(files: Files, root: string): Repository {
   const { top, remotes } = files.ask(workTreeAt, root);
   const folderIn = (base: string, path: string) => {
-    const folder = join(base, path, ".").replace(/(?<=.)[\\/]$/, "");
+    const folder = pathUnder(base, path);
     return isReachable(top, folder) && files.kindOf(folder) === "folder" ? folder : undefined;
   };
   return {

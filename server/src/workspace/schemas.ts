@@ -8,9 +8,8 @@ import { perObject } from "../model/remembered.ts";
 import type { Value, ValueMap } from "../model/value.ts";
 import { type Catalog, catalogOf, type KindLookup } from "../schema/catalog.ts";
 import { contentOf } from "../sources/file-tree.ts";
-import { misreadingOf } from "../syntax/misreading.ts";
+import { misreadDocuments } from "../syntax/misreading.ts";
 import { parseGeneratedFile } from "../syntax/parse.ts";
-import { isGoTemplate } from "../syntax/template.ts";
 import { readContextFile } from "./context-file.ts";
 import type { Files } from "./files.ts";
 import { JobError } from "./job-error.ts";
@@ -102,10 +101,8 @@ const GROUP_OR_KIND = /\b(?:group|kind)[\s"':]+([\w.-]+)/g;
 export function definitionsIn(files: Files, file: string): Definitions {
   const parsed = contentOf(files.readText(file))?.includes(CRD) ? contentOf(files.parse(file)) : undefined;
   if (!parsed) return NO_DEFINITIONS;
-  const broken = (isGoTemplate(parsed) ? [] : parsed.documents).flatMap((document) => {
-    const problem = misreadingOf(parsed, document);
-    const text = problem ? parsed.text.slice(document.span.start, document.span.end) : "";
-    if (!problem || !text.includes(CRD)) return [];
+  const broken = misreadDocuments(parsed).flatMap(({ problem, text }) => {
+    if (!text.includes(CRD)) return [];
     return { problem, names: new Set(Array.from(text.matchAll(GROUP_OR_KIND), ([, name = ""]) => name)) };
   });
   return { crds: crdsAmong(parsed.documents.map(({ value }) => value)), broken };

@@ -1,3 +1,4 @@
+import { groupBy } from "../../model/groups.ts";
 import { type Identity, identityKey } from "../../model/identity.ts";
 import { isOpaque, valueAt } from "../../model/value.ts";
 import { identityIn } from "../deployed.ts";
@@ -103,9 +104,7 @@ export class Holdings {
   }
 
   private groupedBy(keyOf: (identity: Identity) => string): Map<string, Resource[]> {
-    const groups = new Map<string, Resource[]>();
-    for (const each of this.target.resources) remember(groups, keyOf(this.identify(each)), () => []).push(each);
-    return groups;
+    return groupBy(this.target.resources, (each) => keyOf(this.identify(each)));
   }
 
   /** Kustomize leaves a reference that it cannot resolve as it is, without prefix, suffix or hash. */

@@ -1,4 +1,4 @@
-import { remember } from "./tables.ts";
+import { addToGroup } from "../../model/groups.ts";
 
 const LONGEST_NAME = 253;
 const MOST_WITHOUT_INDEX = 8;
@@ -19,7 +19,7 @@ export class NearNames {
     if (this.names.length <= MOST_WITHOUT_INDEX) return;
     this.byRemnant = new Map();
     for (const name of this.names) {
-      for (const remnant of remnantsOf(name)) remember(this.byRemnant, remnant, () => []).push(name);
+      for (const remnant of remnantsOf(name)) addToGroup(this.byRemnant, remnant, name);
     }
   }
 

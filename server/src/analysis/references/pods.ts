@@ -1,3 +1,4 @@
+import { addToGroup } from "../../model/groups.ts";
 import type { Path } from "../../model/path.ts";
 import { childOf, getKey, isMap, isOpaque, listAt, type Value, type ValueMap, valueAt } from "../../model/value.ts";
 import { groupKindOf, remember } from "./tables.ts";
@@ -59,7 +60,7 @@ export class Pods {
         continue;
       }
       const byValue = remember(this.byLabel, key, () => new Map<string, Value[]>());
-      remember(byValue, value, () => []).push(template);
+      addToGroup(byValue, value, template);
     }
   }
 

@@ -24,7 +24,7 @@ export function checkStructure(value: Value, schema: Schema, mode: Mode, trail: 
     trail.isInDoubt = true;
     return;
   }
-  if (schema.typeName !== undefined && schema.typeName === "meta.v1.ObjectMeta" && mode !== "constraint") {
+  if (schema.typeName === "meta.v1.ObjectMeta" && mode !== "constraint") {
     checkMetadata(value, schema, mode, trail);
     return;
   }

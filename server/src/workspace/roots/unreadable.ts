@@ -2,10 +2,9 @@ import { dirname, join } from "node:path";
 import type { Resource } from "../../analysis/target.ts";
 import { listAt, stringAt } from "../../model/value.ts";
 import { isReachable } from "../../sources/confined.ts";
-import { misreadingOf } from "../../syntax/misreading.ts";
-import { isGoTemplate } from "../../syntax/template.ts";
+import { misreadDocuments } from "../../syntax/misreading.ts";
 import { inputsOfBuild, kustomizationIn } from "../kustomize/index.ts";
-import { displayPath } from "../paths.ts";
+import { displayPath, pathUnder } from "../paths.ts";
 import { dataFilesIn } from "../repository.ts";
 import { uncheckedTarget } from "./release.ts";
 import type { Repository, RootKind } from "./root.ts";
@@ -24,10 +23,8 @@ export function unreadableRoot(kinds: readonly RootKind[]): RootKind {
     marks: kinds.flatMap((kind) => kind.marks ?? []),
     mayDeclare,
     declaredIn: (parsed) =>
-      parsed.documents.flatMap((document) => {
-        const problem = misreadingOf(parsed, document);
-        const text = problem ? parsed.text.slice(document.span.start, document.span.end) : "";
-        if (!problem || !mayDeclare(parsed.file, text) || isGoTemplate(parsed)) return [];
+      misreadDocuments(parsed).flatMap(({ problem, text }) => {
+        if (!mayDeclare(parsed.file, text)) return [];
         const paths = [...new Set(Array.from(text.matchAll(NAMED_PATH), ([, path = ""]) => path))];
         const place = () => problem.location;
         return { object: { cause: problem.message, paths: paths.slice(0, MOST_PATHS) }, origin: place, start: place };
@@ -48,7 +45,7 @@ function inputsOf(resource: Resource, { root, top, files }: Repository): { files
   const names = listAt(resource.object, "paths").filter((name) => typeof name === "string");
   const under = (bases: readonly string[]) =>
     [...new Set(bases)]
-      .flatMap((base) => names.map((name) => join(base, name, ".").replace(/(?<=.)[\\/]$/, "")))
+      .flatMap((base) => names.map((name) => pathUnder(base, name)))
       .filter((path) => !bases.includes(path) && files.kindOf(path) && isReachable(top, path));
   const named = under([top, root, dirname(file)]);
   const charts = named.filter((path) => files.kindOf(join(path, "Chart.yaml")));
