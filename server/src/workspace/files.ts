@@ -116,7 +116,7 @@ export class Files implements FileTree {
   readText(path: string, limit?: number): FileRead<string> {
     const { isForOneRun, oneRun, tree } = this.store;
     const open = this.read(path, (text) => text);
-    return open ?? (isForOneRun && limit === undefined ? oneRun.textOf(path, tree) : tree.readText(path, limit));
+    return open ?? (isForOneRun ? oneRun.textOf(path, tree, limit) : tree.readText(path, limit));
   }
 
   /** The text that was read from `path`, in a form that is quick to search again after an edit. */

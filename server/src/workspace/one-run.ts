@@ -1,3 +1,4 @@
+import { LIMITS } from "../model/limits.ts";
 import type { FileRead, FileTree } from "../sources/file-tree.ts";
 
 /** Past these many characters, a workspace's files are read again when they are needed again. */
@@ -18,11 +19,12 @@ export class OneRun {
   }
 
   /** A file is searched for several things before it is parsed, and a pipe can be read only once. */
-  textOf(path: string, tree: FileTree): FileRead<string> {
+  textOf(path: string, tree: FileTree, limit?: number): FileRead<string> {
     const known = this.texts.get(path);
-    if (known) return known;
-    const read = tree.readText(path);
-    if (read.kind === "read" && this.kept < MOST_TEXT_KEPT) {
+    if (known && limit === undefined) return known;
+    const read = tree.readText(path, limit);
+    // What fits a lower limit fits the usual one too.
+    if (!known && read.kind === "read" && (limit ?? 0) < LIMITS.fileBytes && this.kept < MOST_TEXT_KEPT) {
       this.kept += read.content.length;
       this.texts.set(path, read);
     }
