@@ -20,7 +20,7 @@ const change = (fields) => ({
 });
 const resource = (comparison, fields = {}) => ({
   target: "app.yaml",
-  location: at(0),
+  start: () => at(0),
   kind: "Deployment",
   name: "web",
   comparison: { state: "changed", changes: [], caveats: [], ...comparison },
@@ -46,7 +46,7 @@ test("a file that feeds several targets gets a lens and a hint for each", () => 
 });
 
 test("two documents that name one object keep apart", () => {
-  const [first, second] = resourceLenses(report(resource({}), resource({}, { location: at(9) })), FILE);
+  const [first, second] = resourceLenses(report(resource({}), resource({}, { start: () => at(9) })), FILE);
   expect(first.resource).not.toBe(second.resource);
 });
 
@@ -96,7 +96,7 @@ test("users' text draws no icon, makes no link and closes no fence", () => {
 });
 
 test("the diff action is offered anywhere in a resource when asked for, else only on its changes", () => {
-  const shown = report(resource({ changes: [change({})] }), resource({ state: "unchanged" }, { location: at(9) }));
+  const shown = report(resource({ changes: [change({})] }), resource({ state: "unchanged" }, { start: () => at(9) }));
   const offered = (wasAsked) => [0, 3, 5, 10].filter((n) => diffActions(shown, FILE, at(n).range, wasAsked).length > 0);
   expect([offered(true), offered(false)]).toEqual([
     [0, 3, 5],

@@ -9,6 +9,7 @@ import { Builder } from "../../server/src/syntax/builder.ts";
 import { Layout } from "../../server/src/syntax/layout.ts";
 import { readWithLibrary } from "../../server/src/syntax/library-reader.ts";
 import { parseFile } from "../../server/src/syntax/parse.ts";
+import { Reading } from "../../server/src/syntax/reading.ts";
 import { isGoTemplate } from "../../server/src/syntax/template.ts";
 import { readUsualDocument } from "../../server/src/syntax/usual-reader.ts";
 import { pathsOf } from "../fuzz/laws.ts";
@@ -82,6 +83,15 @@ test("the reader of usual documents takes what a program prints, and reads it as
     expect(JSON.stringify(readUsualDocument(text))).toBe(JSON.stringify({ spec }));
   });
   fc.assert(law, { seed: 3, numRuns: 500 });
+});
+
+test.each([
+  ["after comments", "# kind: x\n\nkind: A\nname: b\n", "kind", { start: 11, end: 15 }],
+  ["not for a later key", "kind: A\nname: b\n", "name", undefined],
+  ["not for the start of another key", "kinds: A\nkind: b\n", "kind", undefined],
+  ["not for a key that comes again", "kind: A\nkind: B\n", "kind", undefined],
+])("a document's first key is placed without a second reading: %s", (_, text, key, span) => {
+  expect(new Reading(text, "yaml").asFirstKey(key)).toEqual(span);
 });
 
 test("our reader and JSON.parse agree", () => {

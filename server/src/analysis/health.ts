@@ -71,6 +71,6 @@ export function healthFindings(resources: readonly ResourceReport[]): PlacedFind
     const { kind, name, health } = resource;
     if (!health || !isStuck(health)) return [];
     const message = `The deployed ${kind} ${name} has ${health.state}. ${health.reason}`;
-    return [findingAt(resource.location, health.state === "failed" ? "deployed-failed" : "deployed-stalled", message)];
+    return [findingAt(resource.start(), health.state === "failed" ? "deployed-failed" : "deployed-stalled", message)];
   });
 }

@@ -26,11 +26,11 @@ const UNCOMPARED = { ...unknownState(""), caveats: [] };
 export function inventory({ baseline, surroundings, ignore }: Knowledge, namespace?: string): ResourceReport[] {
   if (!baseline || !surroundings) return [];
   const reports: ResourceReport[] = [];
-  const location = startOf(baseline.name);
+  const start = () => startOf(baseline.name);
   const add = (apiVersion: string, identity: Identity, rest: Pick<ResourceReport, "health" | "comparison">) => {
     if (ignoresAll(rulesFor(ignore, identity))) return;
     const { kind, name } = identity;
-    const place = { target: baseline.name, location, namespace: identity.namespace || undefined };
+    const place = { target: baseline.name, start, namespace: identity.namespace || undefined };
     reports.push({ ...place, apiVersion, kind, name, isUnchecked: false, comparison: UNCOMPARED, ...rest });
   };
   const addGap = (apiVersion: string, kind: string, reason: string) => {

@@ -26,6 +26,6 @@ export function missingSchemas(resources: readonly ResourceReport[]): PlacedFind
     const needs = group.flatMap((each) => each.needs ?? []);
     const remedy = needs.length > 0 ? 'Run "driftlens fetch" for the one that its modeline names.' : crdRemedy(first);
     const message = `No schema for ${kind}, so ${count(group.length, "resource")} went unchecked. ${remedy}`;
-    return { ...findingAt(first.location, "no-schema", message), needs };
+    return { ...findingAt(first.start(), "no-schema", message), needs };
   });
 }

@@ -53,7 +53,7 @@ export function analyseRelease(target: ChartTarget, knowledge: Knowledge): Analy
 
   const report = {
     target: target.name,
-    location: target.start,
+    start: () => target.start,
     apiVersion: "helm.sh/v3",
     kind: "Release",
     namespace,

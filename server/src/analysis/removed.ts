@@ -31,7 +31,7 @@ export function removedResource(removal: Removal, { ignore, showSecrets }: Knowl
     : { state: "removed", changes: [], ignored: 0, caveats: [], sides };
   return {
     target,
-    location,
+    start: () => location,
     apiVersion: stringAt(deployed, "apiVersion") ?? "",
     kind: identity.kind,
     namespace: identity.namespace || undefined,

@@ -42,8 +42,8 @@ export interface Comparison {
 export interface ResourceReport {
   /** The name of what deploys it. */
   readonly target: string;
-  /** Its first line. */
-  readonly location: Location;
+  /** Its first line, which may take a second reading of its document. */
+  readonly start: () => Location;
   readonly apiVersion: string;
   readonly kind: string;
   readonly namespace?: string;

@@ -2,7 +2,6 @@ import { healthOf } from "../diff/health/index.ts";
 import { ignoresAll, rulesFor } from "../diff/ignore.ts";
 import { type Finding, type PlacedFinding, place } from "../model/finding.ts";
 import type { Identity } from "../model/identity.ts";
-import type { Location } from "../model/location.ts";
 import { formatPath } from "../model/path.ts";
 import { eitherSecret } from "../model/secrecy.ts";
 import { asString } from "../model/value.ts";
@@ -135,16 +134,8 @@ function asRecreated(finding: Refusal): Refusal {
   return { ...finding, severity: "info", message };
 }
 
-/** One getter for all reports: with one each, V8 would keep every report as a hash table. */
-const LAZY_LOCATION = {
-  enumerable: true,
-  get(this: Pick<Resource, "start">): Location {
-    return this.start();
-  },
-};
-
 function reportOn({ object, start }: Resource, target: Target, identity: Identity, outcome: Outcome): ResourceReport {
-  const report = {
+  return {
     target: target.name,
     apiVersion: asString(object.apiVersion) ?? "",
     kind: identity.kind,
@@ -158,5 +149,4 @@ function reportOn({ object, start }: Resource, target: Target, identity: Identit
     health: outcome.health,
     start,
   };
-  return Object.defineProperty(report, "location", LAZY_LOCATION) as typeof report & { readonly location: Location };
 }

@@ -26,10 +26,10 @@ export function withSchemaFindings(report: Report, { rules, requiresSchemas }: S
   if (!requiresSchemas && !rules.some(({ paths, levels }) => paths.length > 0 && levels.has(NO_SCHEMA))) return report;
   const unchecked = report.resources.filter(({ isUnchecked }) => isUnchecked);
   const findings = unchecked.map((resource) => {
-    const { location, kind, apiVersion, name, needs } = resource;
+    const { start, kind, apiVersion, name, needs } = resource;
     const remedy = needs?.length ? 'Run "driftlens fetch".' : crdRemedy(resource);
     const message = `No schema for ${kind} (${apiVersion}), so ${showValue(name)} went unchecked. ${remedy}`;
-    return rate({ ...findingAt(location, NO_SCHEMA, message), needs });
+    return rate({ ...findingAt(start(), NO_SCHEMA, message), needs });
   });
   const others = report.diagnostics.filter(({ code }) => code !== NO_SCHEMA);
   return { ...report, diagnostics: inOrder([...others, ...findings]) };

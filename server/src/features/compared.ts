@@ -22,9 +22,9 @@ export function comparedIn(report: Report, file: string): Compared[] {
   const twins = new Map<string, number>();
   const perLine = new Map<number, number>();
   const found = report.resources.flatMap((resource) => {
-    // A location costs a second reading of its document.
     if (!resource.comparison) return [];
-    const { comparison, location, target, kind, namespace = "", name } = resource;
+    const { comparison, target, kind, namespace = "", name } = resource;
+    const location = resource.start();
     const key = [target, kind, namespace, name].join("/");
     const ordinal = twins.get(key) ?? 0;
     twins.set(key, ordinal + 1);

@@ -39,8 +39,8 @@ function rowOf(compared: Compared): Row {
     kind: state === "unchanged" ? "changed" : state,
     label: oneLine(nameOf(compared)),
     detail: [outcome, ...consequencesOf(comparison)].join(" · "),
-    place: placeOf(resource.location),
-    diff: hasDiff(compared) ? { uri: uriOf(resource.location.file), resource: id } : undefined,
+    place: placeOf(resource.start()),
+    diff: hasDiff(compared) ? { uri: uriOf(resource.start().file), resource: id } : undefined,
     children: [...changes.map(changeRow), ...caveats.map((text): Row => ({ kind: "caveat", label: oneLine(text) }))],
   };
 }

@@ -148,6 +148,8 @@ class PlacedDocument implements Document {
   }
 
   readonly locate = (path: Path, side: Side): Location => {
+    const first = side === "key" && path.length === 1 && this.reading.asFirstKey(path[0]);
+    if (first) return this.locationOf(first);
     const nearest = this.reading.layout().nearest(path);
     if (!nearest) return this.locationOf({ start: 0, end: 0 });
     const { key, value } = nearest.entry;

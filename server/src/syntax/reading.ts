@@ -1,8 +1,10 @@
 import { PastLimit } from "../model/limits.ts";
-import type { Value } from "../model/value.ts";
+import type { Step } from "../model/path.ts";
+import { isMap, type Value } from "../model/value.ts";
 import { readDocument } from "./block-reader.ts";
 import { Builder } from "./builder.ts";
 import { codePointName, isPlainAscii } from "./characters.ts";
+import type { Span } from "./document.ts";
 import { withKeptItems } from "./kept-items.ts";
 import { Layout } from "./layout.ts";
 import { readWithLibrary } from "./library-reader.ts";
@@ -16,6 +18,7 @@ export type Format = "yaml" | "yaml1.2" | "json";
 interface Outcome {
   readonly value: Value | undefined;
   readonly problems: readonly Problem[];
+  readonly isUsual?: true;
 }
 
 const NO_PROBLEMS: readonly Problem[] = [];
@@ -27,6 +30,7 @@ const LONGEST_PLACED_AT_ONCE = 1_000_000;
 export class Reading {
   readonly value: Value | undefined;
   readonly problems: readonly Problem[];
+  private readonly isUsual: boolean;
   private places: Layout | undefined;
 
   /** `known` is the value, where `JSON.parse` has already given it. An edit of `typedIn` will be asked for positions. */
@@ -37,9 +41,18 @@ export class Reading {
     typedIn?: Reading,
   ) {
     if (typedIn && known === undefined && text.length <= LONGEST_PLACED_AT_ONCE) this.places = new Layout();
-    const outcome = known === undefined ? read(text, format, this.places) : { value: known, problems: [] };
+    const outcome: Outcome = known === undefined ? read(text, format, this.places) : { value: known, problems: [] };
     this.value = typedIn ? withKeptItems(outcome.value, typedIn.value) : outcome.value;
     this.problems = outcome.problems;
+    this.isUsual = outcome.isUsual === true;
+  }
+
+  /** Where `key` is, if it opens a usual document. Reports ask that of every resource, so it takes no second reading. */
+  asFirstKey(key: Step | undefined): Span | undefined {
+    if (!this.isUsual || typeof key !== "string" || !isMap(this.value) || !Object.hasOwn(this.value, key))
+      return undefined;
+    const start = contentStart(this.text);
+    return this.text.startsWith(`${key}:`, start) ? { start, end: start + key.length } : undefined;
   }
 
   /** Positions cost a second reading, which most documents never need. */
@@ -61,7 +74,7 @@ function read(text: string, format: Format, layout?: Layout): Outcome {
   try {
     const isPlain = format === "json" || isPlainAscii(text);
     const usual = isPlain && format === "yaml" && !layout ? readUsualDocument(text) : undefined;
-    if (usual !== undefined) return { value: usual, problems: NO_PROBLEMS };
+    if (usual !== undefined) return { value: usual, problems: NO_PROBLEMS, isUsual: true };
     const source = isPlain ? text : withPlainBreaks(text);
     const marker = source.includes("...") && format !== "json" ? DOCUMENT_END.exec(source) : null;
     const end = marker ? marker.index + marker[0].length : source.length;

@@ -48,7 +48,7 @@ export class Share {
   of(report: Report, own: readonly Analysis[]): Report {
     const reached = new Set(own.flatMap(({ findings }) => findings.map(({ location }) => location.file)));
     const resources = report.resources.filter(({ target }) => this.hasTarget(target));
-    for (const { location } of resources) reached.add(location.file);
+    for (const { start } of resources) reached.add(start().file);
     return {
       ...report,
       files: report.files.filter((file) => this.hasFile(file)),

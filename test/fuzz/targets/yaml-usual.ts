@@ -16,5 +16,10 @@ export function check(file) {
   // What is being typed in goes to the full reader.
   const full = new Reading(text, "yaml", undefined, new Reading("", "yaml"));
   deepStrictEqual([value, pathsOf(value), []], [full.value, pathsOf(full.value), full.problems]);
+  const usual = new Reading(text, "yaml");
+  for (const key of Object.keys(value ?? {})) {
+    const span = usual.asFirstKey(key);
+    if (span) deepStrictEqual(span, full.layout().nearest([key]).entry.key);
+  }
   return true;
 }

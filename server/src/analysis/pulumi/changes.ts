@@ -26,7 +26,7 @@ export function programReports(target: string, part: ProgramPart, knowledge: Kno
   const report = ({ type, name }: { type: string; name: string }, location: Location, compare: () => Comparison) => {
     const isIgnored = ignoresAll(rulesFor(knowledge.ignore, { group: "", kind: type, namespace: "", name }));
     const comparison = knowledge.baseline && !isIgnored ? compare() : undefined;
-    return { target, location, apiVersion: "pulumi", kind: type, name, isUnchecked: false, comparison };
+    return { target, start: () => location, apiVersion: "pulumi", kind: type, name, isUnchecked: false, comparison };
   };
   const { resources, stack } = part.program;
   return [

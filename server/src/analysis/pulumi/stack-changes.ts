@@ -31,7 +31,8 @@ export function compareStacks(stacks: StackComparison): ResourceReport[] {
     const ignore = rulesFor(stacks.ignore, { group: "", kind, namespace: "", name });
     const comparison = old || next ? compare(old, next, location, { ...stacks, ignore }) : unknownState(pending);
     const shown = ignoresAll(ignore) ? undefined : comparison;
-    return { target: stacks.target, location, apiVersion: "", kind, name, isUnchecked: false, comparison: shown };
+    const start = () => location;
+    return { target: stacks.target, start, apiVersion: "", kind, name, isUnchecked: false, comparison: shown };
   });
 }
 

@@ -35,7 +35,8 @@ export function titleOf({ kind, namespace, name }: ResourceReport): string {
   return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
 }
 
-export function sourceOf({ template, location }: ResourceReport, view: View): string {
+export function sourceOf({ template, start }: ResourceReport, view: View): string {
+  const location = start();
   return template ?? view.templateAt(location) ?? `${view.nameOf(location.file)}:${location.range.start.line + 1}`;
 }
 

@@ -21,7 +21,7 @@ export const githubFormat: CiFormat = (report, view, job) => {
     const title = `${titleOf(resource)}: ${comparison.state}`;
     const details = detailLines(comparison, view.paint);
     const rest = details.length > MOST_LINES ? [`… and ${details.length - MOST_LINES} more`] : [];
-    return annotation("notice", title, resource.location, [title, ...details.slice(0, MOST_LINES), ...rest], view);
+    return annotation("notice", title, resource.start(), [title, ...details.slice(0, MOST_LINES), ...rest], view);
   });
   return `${[...findings, ...changes, ...closingLines(report, job).map(inert)].join("\n")}\n`;
 };

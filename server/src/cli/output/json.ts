@@ -31,13 +31,13 @@ function resourceJson(resource: ResourceReport, { state, changes, caveats, effec
   const { target, apiVersion, kind, namespace, name, template } = resource;
   const consequences = [...new Set(changes.flatMap((change) => change.consequences ?? []))];
   return {
-    file: view.nameOf(resource.location.file),
+    file: view.nameOf(resource.start().file),
     target,
     apiVersion,
     kind,
     namespace,
     name,
-    template: template ?? view.templateAt(resource.location),
+    template: template ?? view.templateAt(resource.start()),
     state,
     health: resource.health?.state,
     healthReason: resource.health?.reason,

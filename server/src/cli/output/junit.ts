@@ -32,7 +32,7 @@ export const junitFormat: CiFormat = (report, view, job) => {
 
 /** A file that is not ours is no case: it would pass without having been checked. */
 function fileCases({ diagnostics, resources }: Report, view: View, job: Job): Case[] {
-  const byFile = new Map<string, Diagnostic[]>(resources.map(({ location }) => [location.file, []]));
+  const byFile = new Map<string, Diagnostic[]>(resources.map(({ start }) => [start().file, []]));
   for (const diagnostic of diagnostics) {
     const { file } = diagnostic.location;
     if (!byFile.get(file)?.push(diagnostic)) byFile.set(file, [diagnostic]);
@@ -52,7 +52,7 @@ function fileCases({ diagnostics, resources }: Report, view: View, job: Job): Ca
 function changeCases(report: Report, view: View, job: Job): Case[] {
   return pendingIn(report, job).map(({ resource, comparison }) => ({
     name: titleOf(resource),
-    file: view.nameOf(resource.location.file),
+    file: view.nameOf(resource.start().file),
     outcome: comparison.state === "unknown" ? "skipped" : job.name === "diff" ? "failure" : "passed",
     message: comparison.state,
     lines: detailLines(comparison, view.paint),

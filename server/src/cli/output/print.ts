@@ -42,7 +42,7 @@ export function printReport(report: Report, workspace: Workspace, options: Check
 
 function save(output: string, text: string, { resources }: Report): void {
   const path = resolve(output);
-  if (resources.some(({ location }) => location.file === path)) {
+  if (resources.some(({ start }) => start().file === path)) {
     throw new JobError(`--output would overwrite ${output}, which is being checked. Name another file.`);
   }
   try {

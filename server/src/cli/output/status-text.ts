@@ -58,7 +58,7 @@ export function withHealthFindings(report: Report, { hasTimedOut }: Job): Report
     const [row] = statusRows({ ...report, resources: [resource] });
     const code = row && CODE_OF_STANDING[row.standing];
     if (!row || !code) return [];
-    const finding = findingAt(resource.location, code, `${row.title}: ${row.standing}. ${row.reason}`.trimEnd());
+    const finding = findingAt(resource.start(), code, `${row.title}: ${row.standing}. ${row.reason}`.trimEnd());
     return [{ ...finding, severity: hasTimedOut || isStuck(resource.health) ? "error" : "info" }];
   });
   return { ...report, diagnostics };
