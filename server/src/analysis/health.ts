@@ -67,10 +67,11 @@ export function releaseHealth({ name, namespace, revisions }: Release, surroundi
 
 /** A warning on each resource that is stalled or failed. */
 export function healthFindings(resources: readonly ResourceReport[]): PlacedFinding[] {
-  return resources.flatMap((resource) => {
-    const { kind, name, health } = resource;
-    if (!health || !isStuck(health)) return [];
+  const findings: PlacedFinding[] = [];
+  for (const { kind, name, health, start } of resources) {
+    if (!health || !isStuck(health)) continue;
     const message = `The deployed ${kind} ${name} has ${health.state}. ${health.reason}`;
-    return [findingAt(resource.start(), health.state === "failed" ? "deployed-failed" : "deployed-stalled", message)];
-  });
+    findings.push(findingAt(start(), health.state === "failed" ? "deployed-failed" : "deployed-stalled", message));
+  }
+  return findings;
 }

@@ -70,8 +70,11 @@ export function holdsOpaque(value: Value | undefined): boolean {
   return false;
 }
 
+/** All that a map inherits is a function, but for `__proto__`. That is quicker to see than whether a key is its own. */
 export function getKey(map: ValueMap, key: string): Value | undefined {
-  return Object.hasOwn(map, key) ? map[key] : undefined;
+  const value = map[key];
+  if (typeof value === "function") return undefined;
+  return value === Object.prototype ? undefined : value;
 }
 
 export function hasKeys(map: ValueMap): boolean {

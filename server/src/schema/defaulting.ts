@@ -1,6 +1,6 @@
 import { LIMITS, PastLimit } from "../model/limits.ts";
 import { perObject } from "../model/remembered.ts";
-import { copyOf, isMap, setKey, type Value, type ValueMap } from "../model/value.ts";
+import { copyOf, getKey, isMap, setKey, type Value, type ValueMap } from "../model/value.ts";
 import { count } from "../model/wording.ts";
 import { childSchema, type KindSchema, type Schema } from "./schema.ts";
 
@@ -53,7 +53,7 @@ function defaultMap(map: ValueMap, schema: Schema): ValueMap {
     else setKey(result, key, value);
   }
   for (const { key, value } of defaultsOf(schema)) {
-    if (Object.hasOwn(map, key)) continue;
+    if (getKey(map, key) !== undefined) continue;
     if (result === map) result = copyOf(map);
     setKey(result, key, value);
   }

@@ -65,9 +65,14 @@ class UsualReader {
   private map(depth: number): ValueMap | undefined {
     const { cursor, column } = this;
     const map: ValueMap = {};
+    // One bit for each key, by its length and first letter, spares most of them the search for a duplicate.
+    let seen = 0;
     do {
       const key = usualKeyAt(cursor);
-      if (key === undefined || Object.hasOwn(map, key)) return undefined;
+      if (key === undefined) return undefined;
+      const bit = 1 << (7 * key.length + cursor.code());
+      if ((seen & bit) !== 0 && Object.hasOwn(map, key)) return undefined;
+      seen |= bit;
       cursor.at += key.length + 1;
       const value = this.value(column, depth, true);
       if (value === undefined) return undefined;

@@ -4,8 +4,9 @@ import type { PlacedFinding } from "../model/finding.ts";
 import { groupOf } from "../model/identity.ts";
 import { forEachObject } from "../model/lists.ts";
 import type { Origin } from "../model/location.ts";
+import { remembered } from "../model/remembered.ts";
 import { nearestName } from "../model/suggest.ts";
-import { isMap, isOpaque, stringAt, type ValueMap } from "../model/value.ts";
+import { asString, isMap, isOpaque, type ValueMap } from "../model/value.ts";
 import type { ParsedFile } from "../syntax/document.ts";
 import { modelinesIn } from "../syntax/modeline.ts";
 
@@ -17,6 +18,7 @@ export interface Manifests {
 /** Tools whose own configuration is written like a Kubernetes object, but is never sent to a server. */
 const CLIENT_GROUPS =
   /^(?:skaffold|backstage\.io|eksctl\.io|kind\.x-k8s\.io|k3d\.io|kpt\.dev|kubeadm\.k8s\.io|audit\.k8s\.io|.+\.config\.k8s\.io)$/;
+const isForClient = remembered((apiVersion) => apiVersion === "builtin" || CLIENT_GROUPS.test(groupOf(apiVersion)));
 const API_VERSION = /^(?:[a-z0-9.-]+\/)?v\d+(?:(?:alpha|beta)\d+)?$/;
 
 /** The Kubernetes objects in a file. A file that shows no sign of holding one gets silence, even if it is broken. */
@@ -50,13 +52,13 @@ function looksLikeManifest(text: string): boolean {
 
 /** A manifest, somebody else's YAML, or a manifest that lacks one of the two fields that give its type. */
 function roleOf(object: ValueMap): "manifest" | "foreign" | "apiVersion" | "kind" {
-  const apiVersion = stringAt(object, "apiVersion");
-  const kind = stringAt(object, "kind");
-  if (apiVersion && (apiVersion === "builtin" || CLIENT_GROUPS.test(groupOf(apiVersion)))) return "foreign";
+  const apiVersion = asString(object.apiVersion);
+  const kind = asString(object.kind);
+  if (apiVersion && isForClient(apiVersion)) return "foreign";
   if (isOpaque(object.apiVersion) || isOpaque(object.kind)) return "foreign";
   if (apiVersion && kind) {
     const isKubeconfig = apiVersion === "v1" && kind === "Config";
-    const hasBody = ["metadata", "spec", "data"].some((key) => key in object) || Object.keys(object).length === 2;
+    const hasBody = "metadata" in object || "spec" in object || "data" in object || Object.keys(object).length === 2;
     return !isKubeconfig && (hasBody || nearestName("metadata", Object.keys(object))) ? "manifest" : "foreign";
   }
   if (!isMap(object.metadata) || !("name" in object.metadata)) return "foreign";

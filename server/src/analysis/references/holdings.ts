@@ -1,6 +1,6 @@
 import { groupBy } from "../../model/groups.ts";
 import { type Identity, identityKey } from "../../model/identity.ts";
-import { isOpaque, valueAt } from "../../model/value.ts";
+import { isMap, isOpaque } from "../../model/value.ts";
 import { identityIn } from "../deployed.ts";
 import type { Knowledge } from "../knowledge.ts";
 import type { Resource, Target } from "../target.ts";
@@ -47,7 +47,7 @@ export class Holdings {
   isWhole(resource: Resource): boolean {
     const { isPartial, uncertainty, files, object } = resource;
     if (isPartial || (uncertainty && !files) || this.circumstances.faulty.has(resource)) return false;
-    return !isOpaque(valueAt(object, ["metadata", "namespace"]));
+    return !isMap(object.metadata) || !isOpaque(object.metadata.namespace);
   }
 
   /** Whether the cluster's "no" settles it for what this resource refers to. */

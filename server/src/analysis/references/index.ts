@@ -14,32 +14,36 @@ const REFERRING_KINDS = new Set<unknown>([...NAMING_KINDS, ...SELECTORS.keys()].
 
 const keptProbeFindings = perObject(missingProbePorts);
 
+interface BrokenReference {
+  readonly resource: Resource;
+  readonly finding: PlacedFinding;
+}
+
 /** What the target's resources name or select in vain, each finding with the resource that it is in. */
 export function brokenReferences(
   target: Target,
   knowledge: Knowledge,
   circumstances: Circumstances,
-): { readonly resource: Resource; readonly finding: PlacedFinding }[] {
+): BrokenReference[] {
   // What could not be read may be the very thing that is missing.
   if (target.isPending || hasError(target.problems)) return [];
   const holdings = new Holdings(target, knowledge, circumstances);
-  return target.resources.flatMap((resource) => {
+  const broken: BrokenReference[] = [];
+  for (const resource of target.resources) {
     const { object, origin, isSecretAt } = resource;
     if (!REFERRING_KINDS.has(object.kind) || target.focus?.(resource) === false || !holdings.isWhole(resource))
-      return [];
+      continue;
     try {
-      const findings = [
-        ...missingObjects(resource, holdings),
-        ...(knowledge.isForOneRun ? missingProbePorts : keptProbeFindings)(object),
-        ...selectorFindings(resource, holdings),
-      ];
-      // Masking would not do for a name copied from a secret value: the suggestion gives it away.
-      return findings
-        .filter(({ fix }) => fix !== undefined || !circumstances.isOpenEnded)
-        .filter(({ path }) => !isSecretAt?.(path, valueAt(object, path) ?? null))
-        .map((finding) => ({ resource, finding: place(finding, origin) }));
+      const ofProbes = (knowledge.isForOneRun ? missingProbePorts : keptProbeFindings)(object);
+      for (const finding of missingObjects(resource, holdings).concat(ofProbes, selectorFindings(resource, holdings))) {
+        if (finding.fix === undefined && circumstances.isOpenEnded) continue;
+        // Masking would not do for a name copied from a secret value: the suggestion gives it away.
+        if (isSecretAt?.(finding.path, valueAt(object, finding.path) ?? null)) continue;
+        broken.push({ resource, finding: place(finding, origin) });
+      }
     } catch (error) {
-      return [{ resource, finding: bugAt(resource.start(), error) }];
+      broken.push({ resource, finding: bugAt(resource.start(), error) });
     }
-  });
+  }
+  return broken;
 }

@@ -2,7 +2,7 @@ import { addToGroup } from "../../model/groups.ts";
 
 const LONGEST_NAME = 253;
 const MOST_WITHOUT_INDEX = 8;
-const SEPARATOR = /[-_./]/;
+const SEPARATOR = /[-_./]/g;
 const PROTOCOL = /^(?:http|grpc|ldap|amqp|mqtt|imap|smtp|ftp|redis)s?$/;
 
 /**
@@ -32,7 +32,7 @@ export class NearNames {
 }
 
 function fold(name: string): string {
-  return name.toLowerCase().split(SEPARATOR).join("");
+  return name.toLowerCase().replace(SEPARATOR, "");
 }
 
 function remnantsOf(name: string): string[] {
@@ -44,13 +44,14 @@ function remnantsOf(name: string): string[] {
 }
 
 function isSlip(typed: string, meant: string): boolean {
+  const [a, b] = [fold(typed), fold(meant)];
   const digitsOf = (name: string) => name.match(/\d+/g)?.join();
-  if (digitsOf(typed) !== digitsOf(meant)) return false;
-  if (fold(typed) === fold(meant)) return true;
+  if (Math.abs(a.length - b.length) > 1 || digitsOf(typed) !== digitsOf(meant)) return false;
+  if (a === b) return true;
   const wordsOf = (name: string) => name.toLowerCase().split(SEPARATOR);
   const ours = wordsOf(typed);
   const theirs = wordsOf(meant);
-  const differing = ours.map((word, i) => [word, theirs[i] ?? ""] as const).filter(([a, b]) => a !== b);
+  const differing = ours.map((word, i) => [word, theirs[i] ?? ""] as const).filter(([our, their]) => our !== their);
   const [words] = differing;
   return ours.length === theirs.length && differing.length === 1 && words !== undefined && isMisspelt(...words);
 }

@@ -14,17 +14,22 @@ const keptReferencesOf = perObject(referencesOf);
 /** The objects, keys and Service ports that a resource names in vain. */
 export function missingObjects(resource: Resource, holdings: Holdings): Finding[] {
   const read = holdings.knowledge.isForOneRun ? referencesOf : keptReferencesOf;
-  return read(resource.object).flatMap((reference) => {
-    if (reference.isOptional) return [];
-    const { group, kind, name, namespace = holdings.identify(resource).namespace } = reference;
-    const canAsk = holdings.canAskCluster(resource);
-    // Nothing here is the object or a near miss of it, and nobody else can say that it is missing.
-    if (!canAsk && !holdings.hasKind(kind)) return [];
-    const identity = { group, kind, namespace, name };
-    const [held, twin] = holdings.held(identity);
-    if (!held) return notHeld(reference, identity, canAsk, holdings);
-    return twin || !holdings.isWhole(held) ? [] : missingFromHeld(reference, held, holdings);
-  });
+  const canAsk = holdings.canAskCluster(resource);
+  const findings: Finding[] = [];
+  for (const reference of read(resource.object)) {
+    // Without its kind, nothing here is the object or a near miss of it, and only a cluster can say that it is missing.
+    if (reference.isOptional || (!canAsk && !holdings.hasKind(reference.kind))) continue;
+    for (const finding of faultsOf(reference, resource, canAsk, holdings)) findings.push(finding);
+  }
+  return findings;
+}
+
+function faultsOf(reference: Reference, resource: Resource, canAsk: boolean, holdings: Holdings): Finding[] {
+  const { group, kind, name, namespace = holdings.identify(resource).namespace } = reference;
+  const identity = { group, kind, namespace, name };
+  const [held, twin] = holdings.held(identity);
+  if (!held) return notHeld(reference, identity, canAsk, holdings);
+  return twin || !holdings.isWhole(held) ? [] : missingFromHeld(reference, held, holdings);
 }
 
 function missingFromHeld({ kind, parts }: Reference, held: Resource, holdings: Holdings): Finding[] {

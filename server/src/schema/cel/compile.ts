@@ -102,17 +102,19 @@ function compileCall({ kind, name, args }: Of<"call" | "method">, scope: Scope):
   const namespace = kind === "method" ? dottedName(args[0]) : undefined;
   const qualified = namespace ? functionNamed("call", `${namespace}.${name}`, args.length - 1) : undefined;
   const operands = args.slice(qualified ? 1 : 0).map((arg) => compileNode(arg, scope));
+  const [first = NOTHING, second = NOTHING] = operands;
   if (kind === "method" && (name === "or" || name === "orValue") && operands.length === 2) {
-    const [optional = NOTHING, fallback = NOTHING] = operands;
     return (frame) => {
-      const value = optional(frame);
+      const value = first(frame);
       const content = contentOf(value);
-      return content === undefined ? fallback(frame) : name === "or" ? value : content;
+      return content === undefined ? second(frame) : name === "or" ? value : content;
     };
   }
   const found = qualified ?? functionNamed(kind, name, args.length);
   if (!found) throw new Unchecked(`driftlens does not have the function ${name}()`);
   const run = kind === "call" && args.length === 2 && args.some(holdsSum) ? withTypedZero(found) : found;
+  if (operands.length === 1) return (frame) => run([first(frame)]);
+  if (operands.length === 2) return (frame) => run([first(frame), second(frame)]);
   return (frame) => run(operands.map((operand) => operand(frame)));
 }
 

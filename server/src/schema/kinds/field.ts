@@ -200,7 +200,7 @@ export class Field {
     if (!isMap(value)) return undefined;
     let first: Field | undefined;
     for (const key of keys) {
-      const field = Object.hasOwn(value, key) ? this.at(key) : undefined;
+      const field = getKey(value, key) === undefined ? undefined : this.at(key);
       if (!field?.isSet) continue;
       if (first) field.notBlank().forbid(`together with ${first.label}`);
       first ??= field;

@@ -1,4 +1,4 @@
-import { isEqual, isMap, isOpaque, type Value, type ValueMap } from "../../model/value.ts";
+import { getKey, isEqual, isMap, isOpaque, type Value, type ValueMap } from "../../model/value.ts";
 import { childSchema, type KindSchema, type Schema } from "../schema.ts";
 import { NEWEST_MINOR } from "../versions.ts";
 import { assign, type Draft, mapsAt } from "./draft.ts";
@@ -100,7 +100,7 @@ export type IsEnabled = (field: GatedField) => boolean;
 export function dropGatedFields(draft: Draft, fields: readonly GatedField[], isEnabled: IsEnabled): void {
   for (const field of fields) {
     const { key, parent } = field;
-    if (!Object.hasOwn(draft, parent ?? key)) continue;
+    if (getKey(draft, parent ?? key) === undefined) continue;
     const holders = holdersOf(draft, field);
     if (holders.length === 0 || isEnabled(field)) continue;
     for (const holder of holders) assign(holder, key, key === "procMount" ? "Default" : undefined);

@@ -7,13 +7,13 @@ import type { Trail } from "./violation.ts";
 function identityOfItem(item: Value, schema: Schema): string | undefined {
   if (schema.listType === "set") return holdsOpaque(item) ? undefined : canonicalJson(item);
   if (!isMap(item) || !schema.listMapKeys) return undefined;
-  const parts: string[] = [];
+  let identity = "";
   for (const key of schema.listMapKeys) {
     const part = getKey(item, key);
     if (part === undefined ? schema.items?.required?.includes(key) : holdsOpaque(part)) return undefined;
-    parts.push(part === undefined ? "" : canonicalJson(part));
+    identity += part === undefined ? "," : `${canonicalJson(part)},`;
   }
-  return parts.join();
+  return identity;
 }
 
 /** The size of a list, and that the items of a set or a keyed list are distinct. */

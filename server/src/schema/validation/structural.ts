@@ -1,4 +1,4 @@
-import { holdsOpaque, isMap, isOpaque, type Value, type ValueMap } from "../../model/value.ts";
+import { getKey, holdsOpaque, isMap, isOpaque, type Value, type ValueMap } from "../../model/value.ts";
 import { formatNamed } from "../formats/index.ts";
 import { Field } from "../kinds/field.ts";
 import { checkMetadata as checkMetadataRules } from "../kinds/metadata.ts";
@@ -73,7 +73,7 @@ function checkValue(value: Value, schema: Schema, trail: Trail): void {
 function checkPresence(map: ValueMap, schema: Schema, trail: Trail): void {
   const failures = trail.failures;
   if (schema.required) {
-    for (const key of schema.required) if (!Object.hasOwn(map, key)) trail.addAt([key], "required", null, schema);
+    for (const key of schema.required) if (getKey(map, key) === undefined) trail.addAt([key], "required", null, schema);
   }
   const { minProperties, maxProperties } = schema;
   if (minProperties === undefined && maxProperties === undefined) return;

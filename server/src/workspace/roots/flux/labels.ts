@@ -1,6 +1,6 @@
 import type { Resource, Target } from "../../../analysis/target.ts";
 import { type PlacedFinding, place } from "../../../model/finding.ts";
-import { mapAt, stringAt, Unknown } from "../../../model/value.ts";
+import { asString, mapAt, Unknown } from "../../../model/value.ts";
 import { showValue } from "../../../model/wording.ts";
 
 /** Flux adds its labels to those that it can read as strings, all or none, so the server never sees a wrong one. */
@@ -22,7 +22,7 @@ export function withReadableLabels(resource: Resource, problems: PlacedFinding[]
 
 /** Flux's own objects are applied by Flux, even where no root was found that does it. */
 export function withFluxLabels(target: Target): Target {
-  const isFlux = ({ object }: Resource) => stringAt(object, "apiVersion")?.includes(".toolkit.fluxcd.io/");
+  const isFlux = ({ object }: Resource) => asString(object.apiVersion)?.includes(".toolkit.fluxcd.io/");
   if (!target.resources.some(isFlux)) return target;
   const problems = [...target.problems];
   const resources = target.resources.map((each) => (isFlux(each) ? withReadableLabels(each, problems) : each));
