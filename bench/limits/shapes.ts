@@ -30,6 +30,14 @@ const misspelt = (size) => containers(size, "image: a, imagePulPolicy: Always");
 const towers = (depth, leaf) =>
   `{apiVersion: example.com/v1, kind: Widget, metadata: {name: app, namespace: default}, spec: ${JSON.stringify(listOf(300, () => nested(depth, (a) => ({ a }), leaf)))}}`;
 const numbered = (size, name) => mapOf(size, (i) => [`${name}${i}`, 1]);
+const umbrella = (size) => ({
+  files: {
+    "Chart.yaml": `${CHART}dependencies:\n${repeated(size, (i) => `- {name: s${i}, version: "*"}\n`)}`,
+    "values.yaml": repeated(size, (i) => `s${i}: {a${i}: 1}\n`),
+    ...mapOf(size, (i) => [`charts/s${i}/Chart.yaml`, `${CHART.replace("shop", `s${i}`)}dependencies: []\n`]),
+  },
+  args: ["check"],
+});
 const rule = (text) => ({ "x-kubernetes-validations": [{ rule: text }] });
 
 /** Each is the work, the larger size, the input of a size, and words that its output must hold. */
@@ -95,7 +103,7 @@ export const SHAPES = [
   ],
   [
     "wrong values and a CRD's enum",
-    5000,
+    50_000,
     (n) =>
       custom(
         { type: "array", items: { type: "string", enum: listOf(n, (i) => `a${i}`) } },
@@ -142,5 +150,6 @@ export const SHAPES = [
     (n) => packedValues(archive(mapOf(n, (i) => [`charts/s${i}/Chart.yaml`, CHART.replace("shop", `s${i}`)]))),
     "s7:",
   ],
+  ["subcharts with dependencies, and values that nothing reads", 4000, umbrella, 'reads "s7"'],
   ["values in a release record", 20_000, (n) => upgrade({ config: numbered(n, "k") }), "1 changed"],
 ];

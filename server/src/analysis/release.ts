@@ -2,7 +2,7 @@ import { ignoresAll, rulesFor } from "../diff/ignore.ts";
 import type { PlacedFinding } from "../model/finding.ts";
 import { toJson } from "../model/json.ts";
 import { valueAt } from "../model/value.ts";
-import { missingDependencies } from "../values/chart.ts";
+import { type Dependency, missingDependencies } from "../values/chart.ts";
 import { type Resolution, resolveValues } from "../values/resolve.ts";
 import { ineffectiveValues } from "../values/unread/index.ts";
 import type { Analysis } from "./analyse.ts";
@@ -22,8 +22,10 @@ import { compareRelease } from "./value-changes.ts";
 export function analyseRelease(target: ChartTarget, knowledge: Knowledge): Analysis {
   const { baseline, surroundings, showSecrets } = knowledge;
   const resolution = resolveValues(target.chart, target.inputs, target.helm);
+  const missing = new Map(missingDependencies(target.chart).map((each) => [toJson(each.location), each]));
   const findings = [...resolution.problems, ...ineffectiveValues(target, resolution)].map((problem) => {
-    const finding = softened(problem, target, resolution);
+    const absent = missing.get(toJson(problem.location));
+    const finding = absent ? asDownload(problem, absent, target) : softened(problem, target, resolution);
     return showSecrets ? finding : maskFinding(finding, resolution.values);
   });
 
@@ -68,17 +70,16 @@ export function analyseRelease(target: ChartTarget, knowledge: Knowledge): Analy
   };
 }
 
-/** What a later step of the deploy may well supply is no error: a dependency to download, a value from another layer. */
+/** A dependency that a later step of the deploy may well download is no error. */
+function asDownload(problem: PlacedFinding, absent: Dependency, { chart }: ChartTarget): PlacedFinding {
+  const needs = chart.remoteDependencies?.filter(({ name }) => name === absent.name) ?? [];
+  const remedy = needs.length > 0 ? '"driftlens fetch" or "helm dependency build"' : '"helm dependency build"';
+  const message = `The dependency "${absent.name}" is not in charts/, so its values went unchecked. Run ${remedy}.`;
+  return { ...problem, severity: "info", message, needs };
+}
+
+/** Nor is a value that another layer may well supply. */
 function softened(problem: PlacedFinding, target: ChartTarget, { values }: Resolution): PlacedFinding {
-  const absent = missingDependencies(target.chart).find(
-    ({ location }) => toJson(location) === toJson(problem.location),
-  );
-  if (absent) {
-    const needs = target.chart.remoteDependencies?.filter(({ name }) => name === absent.name) ?? [];
-    const remedy = needs.length > 0 ? '"driftlens fetch" or "helm dependency build"' : '"helm dependency build"';
-    const message = `The dependency "${absent.name}" is not in charts/, so its values went unchecked. Run ${remedy}.`;
-    return { ...problem, severity: "info", message, needs };
-  }
   const isUnset = (valueAt(values, problem.path) ?? "") === "";
   if (problem.code !== "values-schema" || target.layers === "whole" || !isUnset) return problem;
   return {

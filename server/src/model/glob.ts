@@ -1,6 +1,6 @@
-/** Whether `text` matches `pattern`, in which `*` stands for any run of characters. Never backtracks. */
-export function matchesGlob(pattern: string, text: string): boolean {
-  const [first = "", ...rest] = pattern.split("*");
+/** Whether `text` matches `pattern`, in which `wildcard` stands for any run of characters. Never backtracks. */
+export function matchesGlob(pattern: string, text: string, wildcard = "*"): boolean {
+  const [first = "", ...rest] = pattern.split(wildcard);
   const last = rest.pop();
   if (last === undefined) return pattern === text;
   if (!text.startsWith(first)) return false;

@@ -1,3 +1,4 @@
+import { groupBy } from "../model/groups.ts";
 import { isOpaque } from "../model/value.ts";
 import type { Chart, Dependency, HelmMajor, ValueImport } from "./chart.ts";
 import { coalesce, fillFrom, type MergeRules } from "./coalesce.ts";
@@ -43,8 +44,8 @@ export function useOf(chart: Chart): ChartUse {
   };
 }
 
-function satisfies(use: ChartUse, { name, dependency }: Requirement): boolean {
-  return use.name === name && isInRange(use.chart.version, dependency.version);
+function hasVersionFor(use: ChartUse, { dependency }: Requirement): boolean {
+  return isInRange(use.chart.version, dependency.version);
 }
 
 function copyFor({ dependency }: Requirement, use: ChartUse, helm: HelmMajor): ChartUse {
@@ -60,17 +61,22 @@ function copyFor({ dependency }: Requirement, use: ChartUse, helm: HelmMajor): C
 
 /** A subchart that no dependency matches, by name and version, is used all the same, under its own name. */
 function applyAliases(use: ChartUse, requirements: readonly Requirement[], helm: HelmMajor): void {
-  const unlisted = use.subcharts.filter((subchart) => !requirements.some((each) => satisfies(subchart, each)));
+  const wanted = groupBy(requirements, ({ name }) => name);
+  const present = groupBy(use.subcharts, ({ name }) => name);
+  const unlisted = use.subcharts.filter((each) => !wanted.get(each.name)?.some((wish) => hasVersionFor(each, wish)));
   const listed = requirements.flatMap((requirement) => {
-    const match = use.subcharts.find((subchart) => satisfies(subchart, requirement));
+    const match = present.get(requirement.name)?.find((subchart) => hasVersionFor(subchart, requirement));
     requirement.name = requirement.dependency.alias || requirement.name;
     return match ? [copyFor(requirement, match, helm)] : [];
   });
   use.subcharts = [...unlisted, ...listed];
 }
 
+/** The root's values, with the defaults of some charts merged in. */
+type Merged = Pick<Table, "at" | "sources">;
+
 /** The first condition that leads to a boolean decides; failing that, the tags do. */
-function switchOf({ condition, tags }: Dependency, values: Table, prefix: string): boolean | "unknown" {
+function switchOf({ condition, tags }: Dependency, values: Merged, prefix: string): boolean | "unknown" {
   for (const path of condition.trim().split(",")) {
     const value = path === "" ? undefined : values.at((prefix + path).split("."));
     if (typeof value === "boolean") return value;
@@ -82,22 +88,25 @@ function switchOf({ condition, tags }: Dependency, values: Table, prefix: string
 }
 
 /** Only what this chart's defaults can reach is copied: the rest holds the values of all the other charts. */
-function copyToFill(given: Table, { defaults, subcharts }: ChartUse): Table {
-  const copy = given.shallowCopy();
-  for (const key of new Set(["global", ...defaults.entries.keys(), ...subcharts.map(({ name }) => name)])) {
-    const item = copy.entries.get(key);
-    if (item instanceof Table) copy.entries.set(key, item.deepCopy());
+function withDefaultsOf(use: ChartUse, given: Merged, rules: MergeRules): Merged {
+  const reached = new Set(["global", ...use.defaults.entries.keys(), ...use.subcharts.map(({ name }) => name)]);
+  const copy = new Table();
+  copy.sources = given.sources;
+  for (const key of reached) {
+    const item = given.at([key]);
+    if (item !== undefined) copy.entries.set(key, item instanceof Table ? item.deepCopy() : item);
   }
-  return copy;
+  coalesce(copy, use, rules);
+  return { sources: copy.sources, at: (keys) => (reached.has(keys[0] ?? "") ? copy : given).at(keys) };
 }
 
 /** Gives subcharts their aliases, and takes out those that a condition or a tag switches off. */
-export function selectSubcharts(use: ChartUse, given: Table, rules: MergeRules, prefix = ""): void {
+export function selectSubcharts(use: ChartUse, given: Merged, rules: MergeRules, prefix = ""): void {
   const { requirements } = use.listed;
   if (!requirements) return;
   applyAliases(use, requirements, rules.helm);
   // At every depth Helm merges the chart's defaults into the root's values, not into the chart's own part of them.
-  const values = coalesce(copyToFill(given, use), use, rules);
+  const values = withDefaultsOf(use, given, rules);
   const switches = new Map(requirements.map(({ name, dependency }) => [name, switchOf(dependency, values, prefix)]));
   const isOn = ({ name }: { name: string }) => switches.get(name) !== false;
   use.disabled = use.subcharts.filter((subchart) => !isOn(subchart));

@@ -1,17 +1,26 @@
-import { isEqual, type Value } from "../../model/value.ts";
+import { canonicalJson } from "../../model/json.ts";
+import { perObject } from "../../model/remembered.ts";
+import { holdsOpaque, type Value } from "../../model/value.ts";
 import { formatNamed } from "../formats/index.ts";
 import type { Schema } from "../schema.ts";
 import { breaksPattern } from "../tame-pattern.ts";
 import { fitsBits, isWhole } from "./types.ts";
 import type { Keyword } from "./violation.ts";
 
+const setOf = perObject((choices: readonly Value[]) => new Set(choices));
+const spellingsOf = perObject((choices: readonly Value[]) => new Set(choices.map(canonicalJson)));
+
 /** The server converts a value to each choice's Go type first, so 1.5 is among `[1, 2]`. Null is never a choice. */
 export function isAmong(value: Value, choices: readonly Value[]): boolean {
-  if (value === null) return false;
-  if (typeof value === "string" && choices.includes(value)) return true;
-  const truncated = typeof value === "number" ? Math.trunc(value) : value;
-  return choices.some((choice) => choice === truncated || isEqual(choice, value));
+  if (typeof value === "object") {
+    return value !== null && !holdsOpaque(value) && spellingsOf(choices).has(canonicalJson(value));
+  }
+  const set = setOf(choices);
+  return set.has(value) || (typeof value === "number" && set.has(Math.trunc(value)));
 }
+
+/** A CRD's own `${VAR}` may stand for any choice. */
+export const hasUnknownChoice = perObject((choices: readonly Value[]) => choices.some(holdsOpaque));
 
 /** In code points, as the server counts. */
 export function lengthOf(text: string): number {

@@ -8,7 +8,7 @@ import { childSchema, type Schema } from "../schema.ts";
 import { NEWEST_MINOR } from "../versions.ts";
 import { checkDecoding, type DecodingMode } from "./decoding.ts";
 import { checkList } from "./lists.ts";
-import { brokenByNumber, brokenByString, isAmong } from "./scalars.ts";
+import { brokenByNumber, brokenByString, hasUnknownChoice, isAmong } from "./scalars.ts";
 import { hasType, isDirective, isDirectiveItem, isNumber } from "./types.ts";
 import { Trail } from "./violation.ts";
 
@@ -57,7 +57,7 @@ function checkMetadata(value: Value, schema: Schema, mode: DecodingMode, trail: 
 /** The keywords that judge a value as a whole. */
 function checkValue(value: Value, schema: Schema, trail: Trail): void {
   if (schema.enum && !isAmong(value, schema.enum)) {
-    if (holdsOpaque(value) || holdsOpaque([...schema.enum])) trail.isInDoubt = true;
+    if (holdsOpaque(value) || hasUnknownChoice(schema.enum)) trail.isInDoubt = true;
     else trail.add("enum", value, schema);
   } else if (typeof value === "string" || isNumber(value)) {
     const keyword = typeof value === "string" ? brokenByString(value, schema) : brokenByNumber(value, schema);

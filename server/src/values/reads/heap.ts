@@ -142,9 +142,11 @@ export class Heap extends Store {
   /** What was added to a place through a `range` may be read by name, or the other way round. That is not followed. */
   readAliasedChanges(parent = this.root, isAliased = false): void {
     if (isAliased) this.consume(unionAll([parent.bases, ...parent.entries.values()]));
+    const children = [...parent.children.values()];
+    const computed = children.filter(({ key }) => isPattern(key));
     for (const changed of parent.changedBelow) {
       const isAlias = (other: Place) => other !== changed && other.isRead && mayEqual(other.key, changed.key);
-      this.readAliasedChanges(changed, isAliased || [...parent.children.values()].some(isAlias));
+      this.readAliasedChanges(changed, isAliased || (isPattern(changed.key) ? children : computed).some(isAlias));
     }
   }
 

@@ -1,3 +1,5 @@
+import { matchesGlob } from "../../model/glob.ts";
+
 /** In a string that a template computes, it stands for any text. */
 export const HOLE = "\0";
 
@@ -13,16 +15,7 @@ export function anyKeyExcept(keys: readonly string[]): string {
 export function matches(pattern: string, text: string): boolean {
   if (!isPattern(pattern)) return pattern === text;
   const [shape = "", ...excepted] = pattern.split(EXCEPT);
-  const [first = "", ...parts] = shape.split(HOLE);
-  const last = parts.pop() ?? "";
-  if (excepted.includes(text) || !text.startsWith(first)) return false;
-  let at = first.length;
-  for (const part of parts) {
-    const found = text.indexOf(part, at);
-    if (found < 0) return false;
-    at = found + part.length;
-  }
-  return text.endsWith(last) && text.length - last.length >= at;
+  return !excepted.includes(text) && matchesGlob(shape, text, HOLE);
 }
 
 /** Two patterns are taken to have a string in common. */

@@ -29,20 +29,33 @@ function countRead(value: Value | undefined, reads: Reads | undefined): number {
   }, 0);
 }
 
-/** Finds where a misplaced key would be read. The places around each parent are listed once. */
+/** The places that lie so many levels below one. */
+type Level = readonly [place: Path, depth: number];
+
+/** The levels around `start`, in rings from the nearest to the farthest. */
+function ringsAround(start: Path): Level[][] {
+  const ancestors = start.map((_, i) => start.slice(0, i)).filter((_, i) => typeof start[i] === "string");
+  const rings: Level[][] = [];
+  for (let distance = 1; distance <= MOST_LEVELS_DOWN; distance++) {
+    const above = ancestors.at(-distance);
+    const below: Level = [start, distance];
+    rings.push(above ? [[above, 0], below] : [below]);
+    if (above && distance === 1) rings.push([[above, 1]]);
+  }
+  return rings;
+}
+
+/** Finds where a misplaced key would be read. Each level is listed once, since siblings share those above them. */
 export class Homes {
-  private readonly byParent = new Map<string, Map<Step, Path[]>[]>();
+  private readonly indexes = new Map<string, Map<Step, Path[]>>();
 
   constructor(private readonly subject: Subject) {}
 
   /** The nearest places that know the key; of those, the ones that would read the most of its block. */
   of(parent: Path, key: string, value: Value | undefined): Path[] {
-    const id = formatPath(parent);
-    const rings = this.byParent.get(id) ?? this.ringsAround(parent).map((ring) => this.byName(ring));
-    this.byParent.set(id, rings);
     const isBlock = isMap(value) && Object.keys(value).length > 0;
-    for (const ring of rings) {
-      const places = ring.get(key) ?? [];
+    for (const ring of ringsAround(parent)) {
+      const places = ring.flatMap((level) => this.byName(level).get(key) ?? []);
       const counts = places.map((place) => countRead(value, readsAt(this.subject.reads, [...place, key])));
       const most = counts.reduce((a, b) => Math.max(a, b), isBlock ? 1 : 0);
       const best = places.filter((_, i) => counts[i] === most);
@@ -51,25 +64,17 @@ export class Homes {
     return [];
   }
 
-  private byName(places: readonly Path[]): Map<Step, Path[]> {
-    const index = new Map<Step, Path[]>();
+  private byName([start, depth]: Level): Map<Step, Path[]> {
+    const id = `${depth} ${formatPath(start)}`;
+    let index = this.indexes.get(id);
+    if (index) return index;
+    this.indexes.set(id, (index = new Map<Step, Path[]>()));
+    const inside = (place: Path) => [...namesAt(place, this.subject)].map((name) => [...place, name]);
+    let places = [start];
+    for (let level = 0; level < depth; level++) places = places.flatMap(inside);
     for (const place of places) {
       for (const name of namesAt(place, this.subject)) addToGroup(index, name, place);
     }
     return index;
-  }
-
-  private ringsAround(start: Path): Path[][] {
-    const inside = (place: Path) => [...namesAt(place, this.subject)].map((name) => [...place, name]);
-    const ancestors = start.map((_, i) => start.slice(0, i)).filter((_, i) => typeof start[i] === "string");
-    const rings: Path[][] = [];
-    let below = [start];
-    for (let distance = 1; distance <= MOST_LEVELS_DOWN; distance++) {
-      const above = ancestors.at(-distance);
-      below = below.flatMap(inside);
-      rings.push(above ? [above, ...below] : below);
-      if (above && distance === 1) rings.push(inside(above));
-    }
-    return rings;
   }
 }
