@@ -38,6 +38,19 @@ const umbrella = (size) => ({
   },
   args: ["check"],
 });
+const pods = { metadata: { labels: { app: "web" } }, spec: { containers: [{ name: "a", image: "a" }] } };
+const service = { selector: pods.metadata.labels, ports: [{ port: 80, targetPort: "http" }] };
+const served = (i) =>
+  `${JSON.stringify({ apiVersion: "v1", kind: "Pod", ...pods, metadata: { ...pods.metadata, name: `p${i}` } })}\n---\n` +
+  manifest(`spec: ${JSON.stringify(service)}\n---\n`, { kind: "Service", name: `s${i}` });
+const helmfile = (size) => ({
+  files: {
+    "shop/Chart.yaml": CHART,
+    "helmfile.yaml": `releases:\n${repeated(size, (i) => `- {name: r${i}, chart: ./shop, values: [v/${i}.yaml]}\n`)}`,
+    ...mapOf(size, (i) => [`v/${i}.yaml`, "{}"]),
+  },
+  args: ["check"],
+});
 const rule = (text) => ({ "x-kubernetes-validations": [{ rule: text }] });
 
 /** Each is the work, the larger size, the input of a size, and words that its output must hold. */
@@ -151,5 +164,7 @@ export const SHAPES = [
     "s7:",
   ],
   ["subcharts with dependencies, and values that nothing reads", 4000, umbrella, 'reads "s7"'],
+  ["Services that select the same pods", 10_000, (n) => check(repeated(n, served)), 'has no port "http"'],
+  ["releases in one helmfile", 5000, helmfile, CLEAN],
   ["values in a release record", 20_000, (n) => upgrade({ config: numbered(n, "k") }), "1 changed"],
 ];

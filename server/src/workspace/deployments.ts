@@ -1,5 +1,7 @@
 import { isAbsolute } from "node:path";
 import type { AnyTarget, Resource, Target } from "../analysis/target.ts";
+import { addToGroup } from "../model/groups.ts";
+import { perObject } from "../model/remembered.ts";
 import { asRoot, type KindedRoot, namesOf, pathsOf, readersOf, rootsIn } from "./graph.ts";
 import { overlayTarget, withUnknownLeaves } from "./manifest-target.ts";
 import { repositoryAt } from "./repository.ts";
@@ -11,6 +13,12 @@ interface Instance {
   readonly inputs: ReadonlySet<string>;
   targets(): readonly AnyTarget[];
 }
+
+const byInput = perObject((instances: readonly Instance[]) => {
+  const index = new Map<string, Instance[]>();
+  for (const instance of instances) for (const input of instance.inputs) addToGroup(index, input, instance);
+  return index;
+});
 
 /**
  * Walks the graph from a file up to what deploys it, and builds only that. A root is itself deployed by another, which
@@ -38,8 +46,8 @@ export class Deployments {
     const { files, root } = this.scope;
     return (isAbsolute(file) ? namesOf(files, file) : []).flatMap((name) => {
       const { declarers, overlays } = readersOf(files, root, name);
-      const instances = declarers.flatMap((declarer) => this.instancesIn(declarer));
-      const ofRoots = instances.flatMap((instance) => (instance.inputs.has(name) ? instance.targets() : []));
+      const instances = declarers.flatMap((declarer) => byInput(this.instancesIn(declarer)).get(name) ?? []);
+      const ofRoots = instances.flatMap((instance) => instance.targets());
       return [...ofRoots, ...overlays.map((folder) => this.overlay(folder))];
     });
   }

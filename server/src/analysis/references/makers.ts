@@ -21,6 +21,7 @@ class Controllers {
 
   /** The names of those that `name` could be derived from, as `pg-app` is from a database `pg`. */
   within(name: string): string[] {
+    if (this.names.size === 0) return [];
     const words = name.split("-", MOST_WORDS);
     const runs = words.flatMap((_, from) =>
       words.slice(from).map((__, i) => words.slice(from, from + i + 1).join("-")),

@@ -1,13 +1,14 @@
 import type { Finding } from "../../model/finding.ts";
 import type { Path } from "../../model/path.ts";
-import { isMap, listAt, mapAt, stringAt, type Value } from "../../model/value.ts";
+import { perObject } from "../../model/remembered.ts";
+import { isMap, listAt, mapAt, stringAt } from "../../model/value.ts";
 import { showValue } from "../../model/wording.ts";
 import type { Baseline } from "../baseline.ts";
 import type { Resource } from "../target.ts";
 import type { Holdings } from "./holdings.ts";
-import { isFilledIn, missingPart } from "./parts.ts";
+import { isFilledIn, missingPart, type PartNames } from "./parts.ts";
 import { containersOf, type Labels, POD_TEMPLATES, type Pods, podsAmong, portNamesOf } from "./pods.ts";
-import { groupKindOf } from "./tables.ts";
+import { groupKindOf, remember } from "./tables.ts";
 
 /** `matchExpressions` can only narrow a selection, so they are left out. */
 export const SELECTORS: ReadonlyMap<string, Path> = new Map([
@@ -92,18 +93,25 @@ function missingTargetPorts({ object }: Resource, labels: Labels, pods: Pods, ho
   return listAt(object, "spec", "ports").flatMap((port, i) => {
     const name = stringAt(port, "targetPort");
     if (!name || /^\d+$/.test(name)) return [];
-    const mayServe = (among: Pods) => {
-      for (const template of among.selectedBy(labels)) if (portsOf(template)?.includes(name) ?? true) return true;
-      return false;
-    };
-    if (mayServe(pods) || holdings.doubtfulPods.has(labels) || holdings.someMaker((makers) => mayServe(makers.pods)))
-      return [];
-    const present = new Set([...pods.selectedBy(labels)].flatMap((template) => portsOf(template) ?? []));
+    const present = portsOfSelected(pods, labels);
+    if (!present || present.has(name) || holdings.doubtfulPods.has(labels)) return [];
+    if (holdings.someMaker((makers) => portsOfSelected(makers.pods, labels)?.has(name) ?? true)) return [];
     const part = { path: ["spec", "ports", i, "targetPort"], kind: "port", name } as const;
     return [missingPart(part, "The pod that this Service selects", present)];
   });
 }
 
-function portsOf(template: Value): string[] | undefined {
-  return isMap(template) && !isFilledIn(template) ? portNamesOf(containersOf(template)) : undefined;
+const portsBySelector = perObject<Pods, Map<string, PartNames | null>>(() => new Map());
+
+/** Null where one of the pods may have more. Many Services may select the same many pods. */
+function portsOfSelected(pods: Pods, labels: Labels): PartNames | null {
+  return remember(portsBySelector(pods), JSON.stringify(labels), () => {
+    const names = new Set<string>();
+    for (const template of pods.selectedBy(labels)) {
+      const own = isMap(template) && !isFilledIn(template) && portNamesOf(containersOf(template));
+      if (!own) return null;
+      for (const name of own) names.add(name);
+    }
+    return names;
+  });
 }
