@@ -43,6 +43,26 @@ const service = { selector: pods.metadata.labels, ports: [{ port: 80, targetPort
 const served = (i) =>
   `${JSON.stringify({ apiVersion: "v1", kind: "Pod", ...pods, metadata: { ...pods.metadata, name: `p${i}` } })}\n---\n` +
   manifest(`spec: ${JSON.stringify(service)}\n---\n`, { kind: "Service", name: `s${i}` });
+const labelled = (app, name) => ({ ...pods, metadata: { name, namespace: "default", labels: { app } } });
+const workloads = (app, i) => [
+  { apiVersion: "v1", kind: "Pod", ...labelled(`${app}${i}`, `${app}${i}`) },
+  {
+    apiVersion: "apps/v1",
+    kind: "Deployment",
+    metadata: { name: `${app}${i}`, namespace: "default" },
+    spec: { selector: { matchLabels: { app: `${app}${i}` } }, template: labelled(`${app}${i}`) },
+  },
+];
+const stream = (objects) => objects.map((object) => JSON.stringify(object)).join("\n---\n");
+const misselecting = (i) =>
+  manifest(`spec: {selector: {app: stroe${i}}, ports: [{port: 80}]}\n---\n`, { kind: "Service", name: `s${i}` });
+const slips = (size) => ({
+  files: {
+    "app.yaml": repeated(size, misselecting) + stream(listOf(size, (i) => workloads("store", i)[0])),
+    ".state/live": stream(listOf(size, (i) => workloads("other", i)).flat()),
+  },
+  args: ["check", "app.yaml", "--state", ".state/live"],
+});
 const helmfile = (size) => ({
   files: {
     "shop/Chart.yaml": CHART,
@@ -165,6 +185,7 @@ export const SHAPES = [
   ],
   ["subcharts with dependencies, and values that nothing reads", 4000, umbrella, 'reads "s7"'],
   ["Services that select the same pods", 10_000, (n) => check(repeated(n, served)), 'has no port "http"'],
+  ["misspelt selectors and deployed workloads", 5000, slips, 'Did you mean "store7"'],
   ["releases in one helmfile", 5000, helmfile, CLEAN],
   ["values in a release record", 20_000, (n) => upgrade({ config: numbered(n, "k") }), "1 changed"],
 ];

@@ -164,6 +164,22 @@ describe("stays silent", () => {
     expect(await suggested(objects, others)).toEqual([]);
     expect(await suggested(objects, others, { state: ["other.yaml"] })).toEqual([]);
   });
+
+  test("on each selector that a deployed pod or workload of its namespace matches", async () => {
+    const selecting = (app, namespace = "default") => [
+      { ...pod(), metadata: { name: app, namespace, labels: { app: "checkout" } } },
+      { ...service({ selector: { app } }), metadata: { name: app, namespace } },
+    ];
+    const running = (app) => object("v1", "Pod", app, {}, { namespace: "default", labels: { app } });
+    const spec = { replicas: 0, template: running("chekout") };
+    const deployed = [running("chekcout"), object("apps/v1", "Deployment", "idle", { spec }, { namespace: "default" })];
+    const found = (objects) => suggested(objects, { ".state": asYaml(...deployed) }, { state: [".state"] });
+    const matched = [...selecting("chekcout"), ...selecting("chekout")];
+    expect(await suggested(matched)).toEqual(["checkout", "checkout"]);
+    expect(await found(matched)).toEqual([]);
+    expect(await found([...matched, ...selecting("checkuot")])).toEqual(["checkout"]);
+    expect(await found([...matched, ...selecting("chekout", "other")])).toEqual(["checkout"]);
+  });
 });
 
 describeWith(["kube-apiserver", "etcd"], "with a live cluster", () => {

@@ -1,4 +1,5 @@
 import type { Baseline, Lookup, Query, Release, ReleaseQuery } from "../analysis/baseline.ts";
+import { groupBy } from "../model/groups.ts";
 import type { Identity } from "../model/identity.ts";
 import { stringAt, type ValueMap } from "../model/value.ts";
 import type { ObjectStore } from "./object-store.ts";
@@ -7,6 +8,7 @@ import { releasesIn } from "./release-record.ts";
 /** A baseline that is wholly in memory: what it does not hold is not deployed. */
 export class StoredBaseline implements Baseline {
   private known: Release[] | undefined;
+  private readonly byLabel = new Map<string, Map<string | undefined, ValueMap[]>>();
 
   constructor(
     readonly name: string,
@@ -19,12 +21,25 @@ export class StoredBaseline implements Baseline {
     return found ? { kind: "found", found } : { kind: "notDeployed" };
   }
 
-  list({ group, kind, namespace, labels = {} }: Query): Lookup<readonly ValueMap[]> {
-    const wanted = Object.entries(labels);
-    const found = [...this.store.objectsOf(group, kind, namespace)].filter((object) =>
-      wanted.every(([key, value]) => stringAt(object, "metadata", "labels", key) === value),
-    );
+  list(query: Query): Lookup<readonly ValueMap[]> {
+    const wanted = Object.entries(query.labels ?? {});
+    const [fewest = [...this.store.objectsOf(query.group, query.kind, query.namespace)]] = wanted
+      .map(([key, value]) => this.groupedByLabel(query, key).get(value) ?? [])
+      .sort((a, b) => a.length - b.length);
+    const found = fewest.filter((object) => wanted.every(([key, value]) => labelOf(object, key) === value));
     return { kind: "found", found };
+  }
+
+  private groupedByLabel({ group, kind, namespace }: Query, key: string): Map<string | undefined, ValueMap[]> {
+    const topic = JSON.stringify([group, kind, namespace, key]);
+    let groups = this.byLabel.get(topic);
+    if (!groups) {
+      groups = groupBy(this.store.objectsOf(group, kind, namespace), (object) => labelOf(object, key));
+      // An editor asks for each key as it is being typed.
+      groups.delete(undefined);
+      this.byLabel.set(topic, groups);
+    }
+    return groups;
   }
 
   everything(): Iterable<ValueMap> {
@@ -46,3 +61,5 @@ export class StoredBaseline implements Baseline {
     return { kind: "found", found: this.known };
   }
 }
+
+const labelOf = (object: ValueMap, key: string) => stringAt(object, "metadata", "labels", key);

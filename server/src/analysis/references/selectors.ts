@@ -44,7 +44,7 @@ export function selectorFindings(resource: Resource, holdings: Holdings): Findin
   );
   const { baseline } = holdings.knowledge;
   if (mayBeMade) return [];
-  const isDeployed = baseline && hasDeployedPods(baseline, namespace, labels);
+  const isDeployed = baseline && hasDeployedPods(baseline, namespace, labels, holdings);
   if (isDeployed === true || (!slip && isDeployed === undefined)) return [];
   const code = "unmatched-selector";
   if (!slip) {
@@ -76,17 +76,23 @@ function slipIn(labels: Labels, namespace: string, holdings: Holdings) {
   return undefined;
 }
 
+const deployedPods = perObject<Holdings, Map<string, Pods | null>>(() => new Map());
+
 /** Workloads count too, since one may be scaled to zero. Undefined where a list could not be had. */
-function hasDeployedPods(baseline: Baseline, namespace: string, labels: Labels): boolean | undefined {
+function hasDeployedPods(baseline: Baseline, namespace: string, labels: Labels, holdings: Holdings) {
   const lists = [...POD_TEMPLATES.keys()]
     // A ReplicaSet may be an old revision's, and a custom kind may not be served.
     .filter((groupKind) => groupKind !== "apps/ReplicaSet" && !groupKind.includes("."))
     .map((groupKind) => {
       const [group = "", kind = ""] = groupKind.split("/");
-      return baseline.list({ group, kind, namespace, labels: kind === "Pod" ? Object.fromEntries(labels) : undefined });
+      const query = { group, kind, namespace, labels: kind === "Pod" ? Object.fromEntries(labels) : undefined };
+      return remember(deployedPods(holdings), JSON.stringify(query), () => {
+        const list = baseline.list(query);
+        return list.kind === "unavailable" ? null : podsAmong(list.kind === "found" ? list.found : []);
+      });
     });
-  if (podsAmong(lists.flatMap((list) => (list.kind === "found" ? list.found : []))).has(labels)) return true;
-  return lists.some(({ kind }) => kind === "unavailable") ? undefined : false;
+  if (lists.some((pods) => pods?.has(labels))) return true;
+  return lists.includes(null) ? undefined : false;
 }
 
 function missingTargetPorts({ object }: Resource, labels: Labels, pods: Pods, holdings: Holdings): Finding[] {
