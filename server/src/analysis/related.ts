@@ -31,7 +31,7 @@ export function relatedIn(baseline: Baseline): Related {
     },
     named: (group, kind, name) => among({ group, kind }, "name", (each) => stringAt(each, "metadata", "name"), name),
     podsLabelled(namespace, label, value) {
-      // A cluster filters by itself, and its snapshot holds only those answers; a file would be searched anew for each value.
+      // A cluster filters by itself, and its snapshot holds only those answers. Of a file, one list serves every value.
       const query = { group: "", kind: "Pod", namespace, labels: baseline.isComplete ? { [label]: value } : undefined };
       return among(query, label, (pod) => stringAt(pod, "metadata", "labels", label), value);
     },

@@ -26,6 +26,17 @@ export function perObject<Key extends object, Result>(work: (key: Key) => Result
   };
 }
 
+/** The table's entry, which is made when first asked for. */
+export function remember<Key, Entry>(
+  table: { get(key: Key): Entry | undefined; set(key: Key, entry: Entry): unknown },
+  key: Key,
+  make: () => NoInfer<Entry>,
+): Entry {
+  let entry = table.get(key);
+  if (entry === undefined) table.set(key, (entry = make()));
+  return entry;
+}
+
 /** A copy to keep. V8's slices hold on to the whole string that they were cut from. */
 export function detached(slice: string): string {
   return ` ${slice}`.slice(1);

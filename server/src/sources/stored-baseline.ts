@@ -1,6 +1,7 @@
 import type { Baseline, Lookup, Query, Release, ReleaseQuery } from "../analysis/baseline.ts";
 import { groupBy } from "../model/groups.ts";
 import type { Identity } from "../model/identity.ts";
+import { remember } from "../model/remembered.ts";
 import { stringAt, type ValueMap } from "../model/value.ts";
 import type { ObjectStore } from "./object-store.ts";
 import { releasesIn } from "./release-record.ts";
@@ -31,15 +32,12 @@ export class StoredBaseline implements Baseline {
   }
 
   private groupedByLabel({ group, kind, namespace }: Query, key: string): Map<string | undefined, ValueMap[]> {
-    const topic = JSON.stringify([group, kind, namespace, key]);
-    let groups = this.byLabel.get(topic);
-    if (!groups) {
-      groups = groupBy(this.store.objectsOf(group, kind, namespace), (object) => labelOf(object, key));
+    return remember(this.byLabel, JSON.stringify([group, kind, namespace, key]), () => {
+      const groups = groupBy(this.store.objectsOf(group, kind, namespace), (object) => labelOf(object, key));
       // An editor asks for each key as it is being typed.
       groups.delete(undefined);
-      this.byLabel.set(topic, groups);
-    }
-    return groups;
+      return groups;
+    });
   }
 
   everything(): Iterable<ValueMap> {

@@ -1,8 +1,9 @@
 import { groupOf } from "../../model/identity.ts";
 import type { Path, Step } from "../../model/path.ts";
+import { remember } from "../../model/remembered.ts";
 import { getKey, isMap, listAt, stringAt, type Value, type ValueMap, valueAt } from "../../model/value.ts";
 import { POD_TEMPLATES } from "./pods.ts";
-import { groupKindOf, remember } from "./tables.ts";
+import { groupKindOf } from "./tables.ts";
 
 /** A key of a ConfigMap or Secret, or a Service's port by name or number. */
 export interface Part {

@@ -1,13 +1,14 @@
 import { groupBy } from "../../model/groups.ts";
 import { type Identity, identityKey } from "../../model/identity.ts";
+import { remember } from "../../model/remembered.ts";
 import { isMap, isOpaque } from "../../model/value.ts";
+import type { Query } from "../baseline.ts";
 import { identityIn } from "../deployed.ts";
 import type { Knowledge } from "../knowledge.ts";
 import type { Resource, Target } from "../target.ts";
 import { Makers } from "./makers.ts";
 import { NearNames } from "./near-names.ts";
 import { type Pods, podsAmong } from "./pods.ts";
-import { remember } from "./tables.ts";
 
 const GENERATOR_HASH = /-[245-9bcdfghkmt]{10}$/;
 
@@ -30,6 +31,7 @@ export class Holdings {
   private affixes: ReturnType<typeof sharedAffixes> | undefined;
   private readonly identities = new Map<Resource, Identity>();
   private readonly pods = new Map<string, Pods>();
+  private readonly deployed = new Map<string, Pods | null>();
   private readonly spellings = new Map<string, NearNames>();
 
   constructor(
@@ -67,6 +69,14 @@ export class Holdings {
 
   podsIn(namespace: string): Pods {
     return remember(this.pods, namespace, () => podsAmong(this.in(namespace).map(({ object }) => object)));
+  }
+
+  /** Null where there is no baseline, or the list could not be had. */
+  deployedPods(query: Query): Pods | null {
+    return remember(this.deployed, JSON.stringify(query), () => {
+      const list = this.knowledge.baseline?.list(query);
+      return !list || list.kind === "unavailable" ? null : podsAmong(list.kind === "found" ? list.found : []);
+    });
   }
 
   /** The pods of workloads that may have more ports than they show. */

@@ -1,9 +1,9 @@
 import type { Finding } from "../../model/finding.ts";
 import { nearestName } from "../../model/suggest.ts";
+import { remember } from "../../model/remembered.ts";
 import { isMap, isOpaque, listAt, mapAt, stringAt, type ValueMap, valueAt } from "../../model/value.ts";
 import { enumerate, showValue } from "../../model/wording.ts";
 import type { Part } from "./extract.ts";
-import { remember } from "./tables.ts";
 
 export type PartNames = ReadonlySet<string | number>;
 

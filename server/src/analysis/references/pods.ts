@@ -1,7 +1,8 @@
 import { addToGroup } from "../../model/groups.ts";
 import type { Path } from "../../model/path.ts";
+import { remember } from "../../model/remembered.ts";
 import { childOf, getKey, isMap, isOpaque, listAt, type Value, type ValueMap, valueAt } from "../../model/value.ts";
-import { groupKindOf, remember } from "./tables.ts";
+import { groupKindOf } from "./tables.ts";
 
 const TEMPLATE = ["spec", "template"];
 

@@ -1,14 +1,13 @@
 import type { Finding } from "../../model/finding.ts";
 import type { Path } from "../../model/path.ts";
-import { perObject } from "../../model/remembered.ts";
+import { perObject, remember } from "../../model/remembered.ts";
 import { isMap, listAt, mapAt, stringAt } from "../../model/value.ts";
 import { showValue } from "../../model/wording.ts";
-import type { Baseline } from "../baseline.ts";
 import type { Resource } from "../target.ts";
 import type { Holdings } from "./holdings.ts";
 import { isFilledIn, missingPart, type PartNames } from "./parts.ts";
-import { containersOf, type Labels, POD_TEMPLATES, type Pods, podsAmong, portNamesOf } from "./pods.ts";
-import { groupKindOf, remember } from "./tables.ts";
+import { containersOf, type Labels, POD_TEMPLATES, type Pods, portNamesOf } from "./pods.ts";
+import { groupKindOf } from "./tables.ts";
 
 /** `matchExpressions` can only narrow a selection, so they are left out. */
 export const SELECTORS: ReadonlyMap<string, Path> = new Map([
@@ -42,9 +41,8 @@ export function selectorFindings(resource: Resource, holdings: Holdings): Findin
       ? makers.pods.has(labels) || makers.mayLabel(slip.typed, slip.meant, isRendered)
       : makers.mayRun(labels, namespace),
   );
-  const { baseline } = holdings.knowledge;
   if (mayBeMade) return [];
-  const isDeployed = baseline && hasDeployedPods(baseline, namespace, labels, holdings);
+  const isDeployed = hasDeployedPods(labels, namespace, holdings);
   if (isDeployed === true || (!slip && isDeployed === undefined)) return [];
   const code = "unmatched-selector";
   if (!slip) {
@@ -76,20 +74,15 @@ function slipIn(labels: Labels, namespace: string, holdings: Holdings) {
   return undefined;
 }
 
-const deployedPods = perObject<Holdings, Map<string, Pods | null>>(() => new Map());
-
 /** Workloads count too, since one may be scaled to zero. Undefined where a list could not be had. */
-function hasDeployedPods(baseline: Baseline, namespace: string, labels: Labels, holdings: Holdings) {
+function hasDeployedPods(labels: Labels, namespace: string, holdings: Holdings): boolean | undefined {
   const lists = [...POD_TEMPLATES.keys()]
     // A ReplicaSet may be an old revision's, and a custom kind may not be served.
     .filter((groupKind) => groupKind !== "apps/ReplicaSet" && !groupKind.includes("."))
     .map((groupKind) => {
       const [group = "", kind = ""] = groupKind.split("/");
       const query = { group, kind, namespace, labels: kind === "Pod" ? Object.fromEntries(labels) : undefined };
-      return remember(deployedPods(holdings), JSON.stringify(query), () => {
-        const list = baseline.list(query);
-        return list.kind === "unavailable" ? null : podsAmong(list.kind === "found" ? list.found : []);
-      });
+      return holdings.deployedPods(query);
     });
   if (lists.some((pods) => pods?.has(labels))) return true;
   return lists.includes(null) ? undefined : false;
