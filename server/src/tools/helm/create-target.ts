@@ -9,15 +9,21 @@ import { startOf } from "../../model/location.ts";
 import { type ChartTarget, isChartTarget } from "./chart-target.ts";
 import type { Chart, HelmMajor } from "./chart/chart.ts";
 import { placeInChart } from "./chart/file-roles.ts";
-import { type ChartLoad, loadChart } from "./chart/load.ts";
+import { type ChartLoad, type LoadOptions, loadWithoutValues, withValuesFiles } from "./chart/load.ts";
 import { fetchedChart } from "./chart/remote-charts.ts";
 import { CHART_ABILITIES } from "./package.ts";
 import { fileLayer } from "./values/file-layer.ts";
 import type { ValuesInputs } from "./values/resolution.ts";
 
+/** Two queries, so that an edit to a values file in the chart's folder does not load the templates again. */
 function loadingAs(helm: HelmMajor): Query<ChartLoad> {
-  return (files, path) =>
-    loadChart(path, files, { helm, parse: (file) => files.parse(file), fetched: (each) => fetchedChart(files, each) });
+  const optionsFor = (files: Files): LoadOptions => ({
+    helm,
+    parse: (file) => files.parse(file),
+    fetched: (each) => fetchedChart(files, each),
+  });
+  const withoutValues: Query<ChartLoad> = (files, path) => loadWithoutValues(path, files, optionsFor(files));
+  return (files, path) => withValuesFiles(files.ask(withoutValues, path), files, optionsFor(files));
 }
 
 const CHART_LOADS = { 3: loadingAs(3), 4: loadingAs(4) };

@@ -72,6 +72,8 @@ export interface Chart extends ChartMetadata {
   readonly remoteDependencies?: readonly RemoteChart[];
   /** What Helm would refuse in this chart or any below it, whatever the values. */
   readonly problems: readonly PlacedFinding[];
+  /** The chart without its values.yaml. It outlasts edits to values files, so work on templates is cached under it. */
+  readonly withoutValues?: Chart;
 }
 
 export function invalidChart(message: string, location: Location): PlacedFinding {

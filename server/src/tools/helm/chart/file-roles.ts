@@ -53,16 +53,21 @@ function roleOf([top = "", ...rest]: readonly string[]): ChartRole {
   return LAYER_FOLDER.test(top) ? "layer" : "other";
 }
 
-/** The names and patterns of the files that a chart's templates may read through `.Files`. */
-function filesReadBy(files: Files, chart: string): readonly string[] {
+/** The strings in those of a chart's templates that use `.Files`. Undefined if none does. */
+function stringsBesideFiles(files: Files, chart: string): readonly string[] | undefined {
   const textsUnder = (folder: string): string[] =>
     entriesIn(files, folder).flatMap(({ name, kind, isLink }) => {
       const path = join(folder, name);
       return kind === "folder" ? (isLink ? [] : textsUnder(path)) : (contentOf(files.readText(path)) ?? []);
     });
   const readers = textsUnder(join(chart, "templates")).filter((text) => text.includes(".Files"));
-  if (readers.length === 0) return NOTHING;
-  const names = readers.flatMap(actionsIn).flatMap(({ code }) => stringsIn(code));
+  return readers.length === 0 ? undefined : readers.flatMap(actionsIn).flatMap(({ code }) => stringsIn(code));
+}
+
+/** The names and patterns of the files that a chart's templates may read through `.Files`. */
+function filesReadBy(files: Files, chart: string): readonly string[] {
+  const names = files.ask(stringsBesideFiles, chart)?.slice();
+  if (!names) return NOTHING;
   // A template may also take the name from the defaults.
   forEachNode(contentOf(files.parse(join(chart, "values.yaml")))?.documents[0]?.value ?? null, (node) => {
     if (typeof node === "string" && /^[\w./-]+\.ya?ml$/.test(node)) names.push(node);

@@ -69,7 +69,7 @@ export function listFolder(folder: string, tree: FileTree, problems: PlacedFindi
   return files;
 }
 
-function fileOnDisk(name: string, file: string, tree: FileTree): StoredFile {
+export function fileOnDisk(name: string, file: string, tree: FileTree): StoredFile {
   let text: string | undefined;
   return {
     name,

@@ -11,6 +11,7 @@ import { fileLayer } from "../values/file-layer.ts";
 import { readMetadata } from "./chart-yaml.ts";
 import { type Chart, type HelmMajor, invalidChart, pastChartLimit, subchartCount, tooManySubcharts } from "./chart.ts";
 import {
+  fileOnDisk,
   LARGEST_FILE,
   listFolder,
   type StoredFile,
@@ -21,7 +22,7 @@ import {
 } from "./files.ts";
 import { remoteCharts } from "./remote-charts.ts";
 
-interface LoadOptions {
+export interface LoadOptions {
   /** Helm 3 and Helm 4 read values.yaml differently. */
   readonly helm: HelmMajor;
   /** Reads and parses a file of the tree, so that a caller can keep parses. Files in archives don't pass here. */
@@ -38,6 +39,8 @@ export type ChartLoad =
 const OWN_FILES =
   /^(?:(?:Chart|requirements)\.(?:yaml|lock)|values\.yaml|values\.schema\.json)$|^(?:templates|charts)\//;
 const CRD_FILE = /^crds\/.*\.(?:ya?ml|json)$/i;
+/** Any such file of a chart's folder may also be passed to Helm as values. */
+const MAY_BE_VALUES = /^(?!(?:templates|charts|crds)\/|(?:Chart|requirements)\.yaml$).*\.ya?ml$/;
 const NOT_A_SUBCHART =
   'Helm takes everything in charts/ for a chart, but this has no Chart.yaml. Remove it, or start its name with "_".';
 
@@ -83,7 +86,7 @@ class ChartLoader {
       );
     }
 
-    const valuesYaml = this.parse(named("values.yaml"), problems);
+    const valuesYaml = depth > 0 || chartFile.isPacked ? this.parse(named("values.yaml"), problems) : undefined;
     const defaults = valuesYaml
       ? fileLayer(valuesYaml, this.options.helm)
       : { name: join(folder, "values.yaml"), values: {}, origin: () => startOf(chartFile.file) };
@@ -117,6 +120,26 @@ class ChartLoader {
     if (depth > 0 || Math.max(this.subchartsMet, subchartCount(chart)) <= LIMITS.subcharts)
       return { kind: "loaded", chart };
     return { kind: "refused", problems: [tooManySubcharts(startOf(chartFile.file))] };
+  }
+
+  withValuesFiles(withoutValues: Chart): Chart {
+    const { folder, files, contents = [] } = withoutValues;
+    const reopened = new Map(
+      contents
+        .filter(({ name }) => MAY_BE_VALUES.test(name))
+        .map(({ name }) => [name, fileOnDisk(name, join(folder, name), this.tree)]),
+    );
+    const problems: PlacedFinding[] = [];
+    const valuesYaml = this.parse(reopened.get("values.yaml"), problems);
+    const defaults = valuesYaml ? fileLayer(valuesYaml, this.options.helm) : withoutValues.defaults;
+    return {
+      ...withoutValues,
+      withoutValues,
+      defaults,
+      files: files.map((file) => reopened.get(file.name) ?? file),
+      contents: contents.map((file) => reopened.get(file.name) ?? file),
+      problems: [...withoutValues.problems, ...problems, ...(defaults.problems ?? [])],
+    };
   }
 
   private subcharts(folder: string, files: readonly StoredFile[], depth: number): ChartLoad[] {
@@ -153,6 +176,17 @@ class ChartLoader {
 
 /** Reads a chart and its subcharts as Helm does. `path` is a folder or a .tgz. */
 export function loadChart(path: string, tree: FileTree, options: LoadOptions): ChartLoad {
+  return withValuesFiles(loadWithoutValues(path, tree, options), tree, options);
+}
+
+/** The second step of `loadChart`. The values files of a folder are read from `tree`, and not by the first step. */
+export function withValuesFiles(load: ChartLoad, tree: FileTree, options: LoadOptions): ChartLoad {
+  if (load.kind === "refused" || load.chart.isPacked) return load;
+  return { kind: "loaded", chart: new ChartLoader(tree, options).withValuesFiles(load.chart) };
+}
+
+/** The first step of `loadChart`, which is the slow one. */
+export function loadWithoutValues(path: string, tree: FileTree, options: LoadOptions): ChartLoad {
   const loader = new ChartLoader(tree, options);
   if (tree.kindOf(path) === "file") return loader.fromArchiveFile(path, 0);
   const problems: PlacedFinding[] = [];

@@ -95,7 +95,9 @@ function printedBelow(place: ValuesNode, path: readonly string[]): (readonly str
 }
 
 /** A step of these paths may be a pattern. */
-const printedPaths = perObject((chart: Chart) => {
+const printedPaths = (chart: Chart) => printedByTemplates(chart.withoutValues ?? chart);
+
+const printedByTemplates = perObject((chart: Chart) => {
   const root = makesSecrets(chart) ? followChart(chart, [], parseForSecrets) : undefined;
   return root ? printedBelow(root, []) : [];
 });

@@ -89,7 +89,7 @@ class NodeReads implements Reads {
 const followed = perObject<Chart, RecentlyUsed<ValuesNode | undefined>>(() => new RecentlyUsed(8));
 
 export function readsOf(resolution: Resolution): Reads {
-  const { chart } = resolution.root;
+  const chart = resolution.root.chart.withoutValues ?? resolution.root.chart;
   const embedded = embeddedTemplates(resolution);
   const root = followed(chart).get(JSON.stringify(embedded), () => followChart(chart, embedded));
   return root ? new NodeReads([root], resolution.origin, false) : EVERYTHING;

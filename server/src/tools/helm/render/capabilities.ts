@@ -6,8 +6,10 @@ import { NEWEST_MINOR } from "../../../kubernetes/versions/supported.ts";
 import { CRD, CRD_GROUP, groupOf } from "../../../model/identity.ts";
 import { forEachObject } from "../../../model/lists.ts";
 import type { ValueMap } from "../../../model/value.ts";
+import { perObject } from "../../../runtime/memoize.ts";
 import { parseGeneratedFile } from "../../../syntax/parse.ts";
 import { editCode } from "../templates/actions.ts";
+import type { ChartFile } from "../chart/chart.ts";
 import type { ResolvedChart } from "../values/resolution.ts";
 
 /** What is known of the `.Capabilities` that Helm would read from the cluster. */
@@ -57,14 +59,16 @@ function apisOf(crd: ValueMap): string[] {
   return served.flatMap((apiVersion) => [apiVersion, `${apiVersion}/${custom.kind}`]);
 }
 
+const apisDefinedIn = perObject((file: ChartFile) => {
+  const apis: string[] = [];
+  for (const { value } of parseGeneratedFile(file.name, file.text() ?? "").documents)
+    forEachObject(value, (object) => object.kind === CRD && apis.push(...apisOf(object)));
+  return apis;
+});
+
 /** The APIs of the `crds/` folders, which an install creates before it reads the cluster's capabilities. */
 export function apisInstalledBy({ chart, subcharts }: ResolvedChart): string[] {
-  const apis = subcharts.flatMap(apisInstalledBy);
-  for (const file of chart.files.filter(({ name }) => /^crds\/.*\.(?:ya?ml|json)$/.test(name))) {
-    for (const { value } of parseGeneratedFile(file.name, file.text() ?? "").documents)
-      forEachObject(value, (object) => object.kind === CRD && apis.push(...apisOf(object)));
-  }
-  return apis;
+  return [...subcharts.flatMap(apisInstalledBy), ...chart.crds.flatMap(apisDefinedIn)];
 }
 
 /** Whether the cluster serves `group/version/Kind`. Undefined where that depends on what is installed in it. */

@@ -7,7 +7,7 @@ import { copiedValues } from "../../../model/secrets/chart-values.ts";
 import { CopiedSecrets } from "../../../model/secrets/find-copies.ts";
 import { secretsIn } from "../../../model/secrets/places.ts";
 import { holdsOpaque, isOpaque, valueAt, type ValueMap } from "../../../model/value.ts";
-import { once, perObject } from "../../../runtime/memoize.ts";
+import { once } from "../../../runtime/memoize.ts";
 import { sourceOf } from "../../../syntax/unknowns.ts";
 import type { ChartTarget } from "../chart-target.ts";
 import { missingDependencies, notInCharts } from "../chart/chart.ts";
@@ -19,7 +19,7 @@ import { type Experiment, type Setting, valuesWith } from "./blame/by-rendering.
 import { FieldBlame } from "./blame/field.ts";
 import { findingInValues } from "./blame/finding-in-values.ts";
 import { type Capabilities, capabilitiesIn, withoutVersionSuffix } from "./capabilities.ts";
-import { type ChartCopy, copyOf } from "./chart-copy.ts";
+import { APIS, type ChartCopy, copyOf } from "./chart-copy.ts";
 import { explainFailure } from "./failure.ts";
 import { Templates } from "./nondeterminism.ts";
 import type { Printed } from "./output.ts";
@@ -27,11 +27,6 @@ import { holdsShuffled, inDeployedOrder } from "./random-order.ts";
 import { Renderer, type RenderInputs } from "./render-twice.ts";
 import type { Rendered, RenderedResource, Rendering } from "./rendering.ts";
 import type { RenderRequest } from "./request.ts";
-
-const APIS = ".APIVersions";
-const mentionsApis = perObject(({ files }: ChartCopy) =>
-  [...files.values()].some(({ buffer, byteOffset, length }) => Buffer.from(buffer, byteOffset, length).includes(APIS)),
-);
 
 /** The chart's files and the capabilities that Helm is run with, or why it cannot be run now. */
 export function prepareRendering(
@@ -50,7 +45,7 @@ export function prepareRendering(
     return { kind: "unavailable", reason: `${fault} Put Helm ${target.helm} first on PATH.` };
   }
   const copy = copyOf(target.chart);
-  const readsApis = mentionsApis(copy) || toJson(resolution.userValues).includes(APIS);
+  const readsApis = copy.readsApis || toJson(resolution.userValues).includes(APIS);
   const served = capabilitiesIn(cluster, readsApis);
   if (!served) return { kind: "pending" };
   const capabilities = target.keepsNoRecord ? withoutVersionSuffix(served) : served;
