@@ -123,6 +123,34 @@ test("after any edit, reading again equals reading afresh, and a broken document
   fc.assert(law, { seed: 4, numRuns: 200 });
 });
 
+test("a long document keeps the blocks that an edit leaves alone, and equals a fresh reading", () => {
+  const readings = ({ documents }) =>
+    documents.map((each) => [each.value, each.problems, pathsOf(each.value).map((path) => each.entryAt(path))]);
+  const typing = fc.array(fc.oneof(slips, fc.constantFrom("\n", "\nk:\n", "\n  k: 1", "&a ")), {
+    minLength: 3,
+    maxLength: 3,
+  });
+  let kept = 0;
+  const law = fc.property(texts, fc.nat(), fc.nat(3), typing, fc.nat(2), (written, place, cut, typed, slack) => {
+    const body = written.replace(/^again:[^]*/m, "").replace(/ &a\d+/g, "");
+    const at = place % body.length;
+    // Versions are compared in stretches of 2,048, so the comments put the edit right at the end of one.
+    const above = `${"#".repeat(8191 + slack - at)}\n${body.slice(0, at)}`;
+    const rest = body.slice(at + cut);
+    const below = `${rest}\n${"#".repeat(8191 + slack - rest.length)}`;
+    let parsed = parseFile("a", "");
+    for (const text of [body.slice(at, at + cut), ...typed, body.slice(at, at + cut)]) {
+      const before = parsed.documents[0].value;
+      parsed = parseFile("a", above + text + below, parsed);
+      expect(readings(parsed)).toEqual(readings(parseFile("a", parsed.text)));
+      const { value } = parsed.documents[0];
+      kept += ["a", "b"].filter((key) => value?.[key] instanceof Object && value[key] === before?.[key]).length;
+    }
+  });
+  fc.assert(law, { seed: 6, numRuns: Number(process.env.ROUNDS ?? 400) });
+  expect(kept).toBeGreaterThan(100);
+});
+
 describeWith(["helm4"], "against go-yaml, through Helm's fromYaml", () => {
   test("damaged documents are accepted or refused alike, with the same values", () => {
     // Under a key, since Helm ignores what follows a root's closing bracket, and kubectl does not.

@@ -97,7 +97,8 @@ export class Jobs {
 
   private async run<Result>(job: Job<Result>, entry: Entry, isAfterEdit: boolean): Promise<void> {
     const { signal } = entry.cancel;
-    if (isAfterEdit) await sleep(PAUSE_AFTER_EDIT_MS);
+    // The next edit ends the pause, so that the job's inputs are not kept in memory until then.
+    if (isAfterEdit) await sleep(PAUSE_AFTER_EDIT_MS, undefined, { signal }).catch(() => {});
     const turn = new Promise<void>((resolve) => (this.free-- > 0 ? resolve() : this.queue.set(entry, resolve)));
     if (isAfterEdit && this.queue.has(entry)) this.urgent.add(entry);
     await turn;

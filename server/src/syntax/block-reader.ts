@@ -1,5 +1,6 @@
 import type { Value, ValueMap } from "../model/value.ts";
 import { readBlockScalar } from "./block-scalar.ts";
+import type { Blocks } from "./blocks.ts";
 import {
   AMPERSAND,
   BANG,
@@ -28,8 +29,8 @@ import type { ValueBuilder } from "./value-builder.ts";
  * Reads one document in one pass, accepting what go-yaml accepts. It throws a `ParseFailure` where the document is broken,
  * and `UnsupportedSyntax` at directives and at tags beyond `!name` and `!!name`.
  */
-export function readDocument(text: string, builder: ValueBuilder, isJson: boolean): Value {
-  return new BlockReader(new Cursor(text), builder, isJson).document();
+export function readDocument(text: string, builder: ValueBuilder, isJson: boolean, blocks?: Blocks): Value {
+  return new BlockReader(new Cursor(text), builder, isJson, blocks).document();
 }
 
 class BlockReader {
@@ -39,6 +40,7 @@ class BlockReader {
     private readonly cursor: Cursor,
     private readonly builder: ValueBuilder,
     isJson: boolean,
+    private readonly blocks: Blocks | undefined,
   ) {
     this.flow = new FlowReader(cursor, builder, isJson);
   }
@@ -72,10 +74,8 @@ class BlockReader {
       cursor.setSpan(after, after);
       return builder.scalar("", true, tag, after, after);
     }
-    if (startsLine || isCompact) {
-      if (cursor.isAtIndicator(DASH)) return this.list();
-      if (cursor.isAtIndicator(QUESTION) || this.isAtKey()) return this.map();
-    }
+    if ((startsLine || isCompact) && (cursor.isAtIndicator(DASH) || cursor.isAtIndicator(QUESTION) || this.isAtKey()))
+      return this.blocks ? this.blocks.valueAt(cursor, builder, this.block) : this.block();
     if (code === BANG && tag === undefined) return this.node(parent, isInMap, false, readTag(cursor), isAnchored);
     if (code === AMPERSAND && !isAnchored) {
       const anchor = builder.openAnchor(readName(cursor));
@@ -91,6 +91,8 @@ class BlockReader {
     if (cursor.column() !== parent) return cursor.column() > parent;
     return cursor.code() === PIPE || cursor.code() === GREATER || (isInMap && cursor.isAtIndicator(DASH));
   }
+
+  private readonly block = (): Value => (this.cursor.isAtIndicator(DASH) ? this.list() : this.map());
 
   private list(): Value[] {
     const { cursor, builder } = this;

@@ -2,6 +2,7 @@ import type { Step } from "../model/path.ts";
 import { isMap, type Value } from "../model/value.ts";
 import { PastLimit } from "../runtime/limits.ts";
 import { readDocument } from "./block-reader.ts";
+import { Blocks } from "./blocks.ts";
 import { codePointName, isPlainAscii } from "./characters.ts";
 import type { Span } from "./document.ts";
 import { readWithLibrary } from "./library-reader.ts";
@@ -18,6 +19,7 @@ interface Outcome {
   readonly value: Value | undefined;
   readonly problems: readonly Problem[];
   readonly isUsual?: true;
+  readonly blocks?: Blocks | undefined;
 }
 
 const NO_PROBLEMS: readonly Problem[] = [];
@@ -25,12 +27,22 @@ const NO_PROBLEMS: readonly Problem[] = [];
 /** A longer document gets its positions only on demand, since they take more memory than the value. */
 const LONGEST_PLACED_AT_ONCE = 1_000_000;
 
+/** A shorter document is read again whole after an edit. */
+const SHORTEST_READ_IN_PART = 8000;
+
+/** The document is read as a new version of one whose blocks were `before`. */
+interface Edit {
+  readonly before: Blocks | undefined;
+}
+
 /** One document's value and problems. Offsets are relative to the document, so edits elsewhere leave it valid. */
 export class ParsedDocument {
   readonly value: Value | undefined;
   readonly problems: readonly Problem[];
   private readonly isUsual: boolean;
   private places: SourceMap | undefined;
+  /** Those of the last version that could be read. */
+  private readonly blocks: Blocks | undefined;
 
   /** `known` is the value, if `JSON.parse` gave it. An edited document (`beforeEdit`) records its positions at once. */
   constructor(
@@ -40,7 +52,10 @@ export class ParsedDocument {
     beforeEdit?: ParsedDocument,
   ) {
     if (beforeEdit && known === undefined && text.length <= LONGEST_PLACED_AT_ONCE) this.places = new SourceMap();
-    const outcome: Outcome = known === undefined ? read(text, format, this.places) : { value: known, problems: [] };
+    const edit = this.places && text.length >= SHORTEST_READ_IN_PART ? { before: beforeEdit?.blocks } : undefined;
+    const outcome: Outcome =
+      known === undefined ? read(text, format, this.places, edit) : { value: known, problems: [] };
+    this.blocks = outcome.blocks ?? edit?.before;
     this.value = beforeEdit ? withKeptItems(outcome.value, beforeEdit.value) : outcome.value;
     this.problems = outcome.problems;
     this.isUsual = outcome.isUsual === true;
@@ -69,7 +84,7 @@ export class ParsedDocument {
 const SPECIAL = /[^\t\n\r\x20-\x7e\xa0-\ufffd]|\r(?!\n)/;
 const DOCUMENT_END = /(?:^|\n)\.\.\.(?=[ \t\r\n]|$)/;
 
-function read(text: string, format: Format, sourceMap?: SourceMap): Outcome {
+function read(text: string, format: Format, sourceMap?: SourceMap, edit?: Edit): Outcome {
   try {
     const isPlain = format === "json" || isPlainAscii(text);
     const usual = isPlain && format === "yaml" && !sourceMap ? readUsualDocument(text) : undefined;
@@ -77,10 +92,13 @@ function read(text: string, format: Format, sourceMap?: SourceMap): Outcome {
     const source = isPlain ? text : withPlainBreaks(text);
     const marker = source.includes("...") && format !== "json" ? DOCUMENT_END.exec(source) : null;
     const end = marker ? marker.index + marker[0].length : source.length;
-    const { value, builder } = readBody(marker ? source.slice(0, end - "...".length) : source, format, sourceMap);
+    const body = marker ? source.slice(0, end - "...".length) : source;
+    const blocks = sourceMap && edit && new Blocks(body, sourceMap, edit.before);
+    const { value, builder } = readBody(body, format, sourceMap, blocks);
+    blocks?.finish();
     const rest = marker ? contentStart(source.slice(end)) : -1;
     if (rest >= 0) builder.ignoreRest(end + rest);
-    return { value, problems: builder.problems };
+    return { value, problems: builder.problems, blocks };
   } catch (thrown) {
     if (thrown instanceof ParseFailure) return { value: undefined, problems: [thrown.problem] };
     if (thrown instanceof PastLimit) throw thrown;
@@ -90,11 +108,16 @@ function read(text: string, format: Format, sourceMap?: SourceMap): Outcome {
   }
 }
 
-function readBody(text: string, format: Format, sourceMap?: SourceMap): { value: Value; builder: ValueBuilder } {
+function readBody(
+  text: string,
+  format: Format,
+  sourceMap?: SourceMap,
+  blocks?: Blocks,
+): { value: Value; builder: ValueBuilder } {
   const plainValue = format === "yaml1.2" ? resolvePlain12 : resolvePlain;
   try {
     const builder = new ValueBuilder(text, sourceMap, plainValue);
-    return { value: readDocument(text, builder, format === "json"), builder };
+    return { value: readDocument(text, builder, format === "json", blocks), builder };
   } catch (thrown) {
     if (!(thrown instanceof UnsupportedSyntax)) throw thrown;
     const builder = new ValueBuilder(text, sourceMap, plainValue);
@@ -126,7 +149,7 @@ function withKeptItems(value: Value | undefined, previous: Value | undefined): V
 
 /** Whether two values are equal with their keys in the same order, which decides the order of findings. */
 function isAlike(a: Value | undefined, b: Value | undefined): boolean {
-  if (typeof a !== "object" || a === null) return Object.is(a, b);
+  if (typeof a !== "object" || a === null || a === b) return Object.is(a, b);
   if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => isAlike(item, b[i]));
   if (!isMap(a) || !isMap(b)) return false;
   const keys = Object.keys(b);

@@ -39,6 +39,22 @@ export class SourceMap {
     this.offsets.push(keyStart, keyEnd, start, end);
   }
 
+  get size(): number {
+    return this.steps.length;
+  }
+
+  /** Adds `amount` entries of another version of the document, which lie `shift` characters later in this one. */
+  copy(from: SourceMap, first: number, amount: number, shift: number): void {
+    for (let nth = first; nth < first + amount; nth++) {
+      this.collections.push(from.collections[nth] as Collection);
+      this.steps.push(from.steps[nth] as Step);
+    }
+    for (let i = 4 * first; i < 4 * (first + amount); i++) {
+      const offset = from.offsets[i] as number;
+      this.offsets.push(offset === NO_KEY ? NO_KEY : offset + shift);
+    }
+  }
+
   get(collection: Collection, step: Step): Entry | undefined {
     const nth = ++this.searches > SEARCHES_BEFORE_INDEX ? this.lookUp(collection, step) : this.search(collection, step);
     if (nth < 0) return undefined;

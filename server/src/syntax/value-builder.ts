@@ -32,7 +32,7 @@ export interface Anchor {
 export class ValueBuilder {
   readonly problems: Problem[] = [];
   private readonly steps: Step[] = [];
-  private depth = 0;
+  depth = 0;
   private deepest = 0;
   private nodes = 0;
   private aliasNodes = 0;
@@ -49,6 +49,11 @@ export class ValueBuilder {
     private readonly plainValue: (text: string) => Scalar = resolvePlain,
   ) {
     this.seeksStraySpace = FALSE_SPACE.test(text);
+  }
+
+  /** No anchor or problem has been met, so each block so far would be read the same in another document. */
+  get isContextFree(): boolean {
+    return !this.anchors && this.problems.length === 0;
   }
 
   /** Starts a map or a list. */

@@ -10,7 +10,7 @@ import type { Download } from "../../model/download.ts";
 import { contentOf } from "../../model/file-tree.ts";
 import type { Origin } from "../../model/location.ts";
 import { listAt, stringAt, type Value } from "../../model/value.ts";
-import { once } from "../../runtime/memoize.ts";
+import { once, perObject } from "../../runtime/memoize.ts";
 import type { ChartTarget } from "./chart-target.ts";
 import type { Chart } from "./chart/chart.ts";
 import { placeInChart } from "./chart/file-roles.ts";
@@ -62,8 +62,13 @@ function chartHolds({ defaults, templates, subcharts }: Chart, test: (value: Val
   );
 }
 
+/** The answers are kept for each test, since every keystroke asks whether a chart prints declarations. */
+const answersTo = perObject((test: (template: string) => boolean) =>
+  perObject((templates: Chart["templates"]) => templates.some((each) => test(each.text() ?? ""))),
+);
+
 function hasTemplate({ templates, subcharts }: Chart, test: (template: string) => boolean): boolean {
-  return templates.some((each) => test(each.text() ?? "")) || subcharts.some((each) => hasTemplate(each, test));
+  return answersTo(test)(templates) || subcharts.some((each) => hasTemplate(each, test));
 }
 
 function renderedResources(target: ChartTarget, minor: number | undefined): Resource[] {

@@ -5,6 +5,7 @@ import type { PlacedFinding } from "../../../model/finding.ts";
 import { startOf } from "../../../model/location.ts";
 import { addToGroup } from "../../../runtime/collections.ts";
 import { LIMITS } from "../../../runtime/limits.ts";
+import { perObject } from "../../../runtime/memoize.ts";
 import type { ParsedFile } from "../../../syntax/document.ts";
 import { parseFile } from "../../../syntax/parse.ts";
 import { fileLayer } from "../values/file-layer.ts";
@@ -43,6 +44,10 @@ const CRD_FILE = /^crds\/.*\.(?:ya?ml|json)$/i;
 const MAY_BE_VALUES = /^(?!(?:templates|charts|crds)\/|(?:Chart|requirements)\.yaml$).*\.ya?ml$/;
 const NOT_A_SUBCHART =
   'Helm takes everything in charts/ for a chart, but this has no Chart.yaml. Remove it, or start its name with "_".';
+
+/** An edit to another values file leaves the defaults the same layer. */
+const defaultsAs = (helm: HelmMajor) => perObject((parsed: ParsedFile) => fileLayer(parsed, helm));
+const DEFAULTS_IN = { 3: defaultsAs(3), 4: defaultsAs(4) };
 
 class ChartLoader {
   private readonly budget: UnpackBudget = { bytes: LIMITS.unpackedBytes };
@@ -131,7 +136,7 @@ class ChartLoader {
     );
     const problems: PlacedFinding[] = [];
     const valuesYaml = this.parse(reopened.get("values.yaml"), problems);
-    const defaults = valuesYaml ? fileLayer(valuesYaml, this.options.helm) : withoutValues.defaults;
+    const defaults = valuesYaml ? DEFAULTS_IN[this.options.helm](valuesYaml) : withoutValues.defaults;
     return {
       ...withoutValues,
       withoutValues,

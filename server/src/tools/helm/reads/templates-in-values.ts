@@ -1,6 +1,5 @@
-import { stepsOf } from "../../../model/nodes.ts";
-import type { Path } from "../../../model/path.ts";
-import { childOf, isMap, type Value } from "../../../model/value.ts";
+import type { Path, Step } from "../../../model/path.ts";
+import { isMap, type Value } from "../../../model/value.ts";
 import { type Chart, subchartsOf } from "../chart/chart.ts";
 import type { Resolution, ResolvedChart } from "../values/resolution.ts";
 
@@ -10,20 +9,23 @@ export interface EmbeddedTemplate {
   readonly text: string;
 }
 
+/** The maps and lists that hold no template. Aliases share them, and most of them outlast an edit. */
+const plain = new WeakSet<object>();
+
 export function embeddedTemplates({ values, root }: Resolution): EmbeddedTemplate[] {
   const found: EmbeddedTemplate[] = [];
-  // YAML aliases share subtrees. One without templates is walked once.
-  const plain = new Set<Value>();
-  const walk = (value: Value | undefined, path: (string | number)[]): void => {
+  const walkBelow = (step: Step, item: Value | undefined, path: Step[]): void => {
+    path.push(step);
+    walk(step, path);
+    walk(item, path);
+    path.pop();
+  };
+  const walk = (value: Value | undefined, path: Step[]): void => {
     if (typeof value === "string" && value.includes("{{")) found.push({ path: [...path], text: value });
-    if (!(isMap(value) || Array.isArray(value)) || plain.has(value)) return;
+    if (typeof value !== "object" || value === null || plain.has(value)) return;
     const before = found.length;
-    for (const step of stepsOf(value)) {
-      path.push(step);
-      walk(step, path);
-      walk(childOf(value, step), path);
-      path.pop();
-    }
+    if (Array.isArray(value)) value.forEach((item, i) => walkBelow(i, item, path));
+    else if (isMap(value)) for (const key in value) walkBelow(key, value[key], path);
     if (found.length === before) plain.add(value);
   };
   const walkDefaults = (chart: Chart, path: readonly string[]): void => {

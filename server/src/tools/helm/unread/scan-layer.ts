@@ -1,6 +1,6 @@
 import { entriesOf } from "../../../model/nodes.ts";
-import type { Path } from "../../../model/path.ts";
-import { isMap, type Value, valueAt, type ValueMap } from "../../../model/value.ts";
+import type { Path, Step } from "../../../model/path.ts";
+import { hasKeys, isMap, type Value, valueAt, type ValueMap } from "../../../model/value.ts";
 import type { Reads } from "../reads/values-read.ts";
 import type { Layer } from "../values/layer.ts";
 import type { Resolution } from "../values/resolution.ts";
@@ -28,31 +28,38 @@ export function scanLayer(layer: Layer, subject: ValuesAndReads): LayerScan {
   const nulls: Path[] = [];
   const emptyMaps: Path[] = [];
 
-  function visit(value: Value, reads: Reads, path: Path, isInList: boolean): void {
+  const path: Step[] = [];
+
+  function visitBelow(step: Step, item: Value, reads: Reads, isInList: boolean): void {
+    path.push(step);
+    visit(item, reads, isInList);
+    path.pop();
+  }
+
+  function visit(value: Value, reads: Reads, isInList: boolean): void {
     if (isInList && reads.isWhole) return;
     if (Array.isArray(value)) {
       value.forEach((item, index) => {
         const below = typeof item === "object" && !reads.isWhole && reads.child(index);
-        if (below) visit(item, below, [...path, index], true);
+        if (below) visitBelow(index, item, below, true);
       });
     } else if (value === null) {
-      if (!isInList) nulls.push(path);
+      if (!isInList) nulls.push([...path]);
     } else if (isMap(value)) {
-      const keys = Object.keys(value);
-      if (keys.length === 0 && !isInList && path.length > 0) emptyMaps.push(path);
+      if (!hasKeys(value) && !isInList && path.length > 0) emptyMaps.push([...path]);
       const unreadHere: string[] = [];
-      for (const key of keys) {
+      for (const key in value) {
         const below = reads.isWhole ? reads : reads.child(key);
         const item = value[key] ?? null;
         if (!below) unreadHere.push(key);
-        else if (typeof item === "object") visit(item, below, [...path, key], isInList);
+        else if (typeof item === "object") visitBelow(key, item, below, isInList);
       }
       if (unreadHere.length === 0 || (reads.isTested && dependsOnUnreadKeys(value, reads, path, layer, subject)))
         return;
       for (const key of unreadHere) unread.push([...path, key]);
     }
   }
-  visit(layer.values, subject.reads, [], false);
+  visit(layer.values, subject.reads, false);
   return { unread: withoutShared(unread, layer, subject.reads), nulls, emptyMaps };
 }
 

@@ -1,6 +1,6 @@
 import { isOpaque } from "../../../model/value.ts";
 import type { HelmMajor } from "../chart/chart.ts";
-import { Table } from "./table.ts";
+import { type Merge, Table } from "./table.ts";
 
 /** A chart as the merge sees it: under the name that its parent gives it. */
 interface Mergeable {
@@ -49,14 +49,23 @@ function addDefaults(values: Table, chart: Mergeable, { helm, keepsNulls }: Merg
       if (!keepsNulls) entries.delete(key);
     } else if (given instanceof Table && fallback instanceof Table) {
       // Nulls under a subchart's name are kept until that subchart's defaults are merged.
-      const isForSubchart = subcharts.has(key);
-      if (dropsDefaultNulls && !isForSubchart) dropNulls(fallback);
-      fillFrom(given, fallback, helm, keepsNulls || isForSubchart);
+      if (keepsNulls || subcharts.has(key)) fillFrom(given, fallback, helm, true);
+      else given.mergeWith(fallback, WITH_DEFAULTS[helm]);
     }
   });
 }
 
-function dropNulls({ entries }: Table): void {
+const WITH_DEFAULTS: Record<HelmMajor, Merge> = {
+  3: (given, fallback) => fillFrom(given, fallback, 3, false),
+  4(given, fallback) {
+    dropNulls(fallback);
+    fillFrom(given, fallback, 4, false);
+  },
+};
+
+function dropNulls(table: Table): void {
+  if (!table.mayHoldNull()) return;
+  const { entries } = table;
   entries.forEach((item, key) => {
     if (item === null) entries.delete(key);
     else if (item instanceof Table) dropNulls(item);

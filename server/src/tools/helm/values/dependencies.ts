@@ -38,7 +38,7 @@ export function useOf(chart: Chart): ChartUse {
     chart,
     name: chart.name,
     listed: { requirements },
-    defaults: Table.of(chart.defaults.values, [chart.defaults]),
+    defaults: Table.ofDefaults(chart.defaults),
     subcharts: chart.subcharts.map(useOf),
     disabled: [],
   };

@@ -4,7 +4,7 @@ import { entriesOf } from "../../../model/nodes.ts";
 import type { Path, Step } from "../../../model/path.ts";
 import { isMap, type Value, type ValueMap } from "../../../model/value.ts";
 import { describeType } from "../../../model/wording.ts";
-import { once, remember } from "../../../runtime/memoize.ts";
+import { once, perObject, remember } from "../../../runtime/memoize.ts";
 import type { Document, Entry, ParsedFile } from "../../../syntax/document.ts";
 import { misleadingWarningsIn } from "../../../syntax/misreading.ts";
 import { parseFile } from "../../../syntax/parse.ts";
@@ -56,19 +56,14 @@ function problemsOf(document: Document): PlacedFinding[] {
   return [invalidValues(`Values must be a map of keys, but this is ${describeType(value)}.`, locate([], "value"))];
 }
 
-/** Helm reads every number in a file as a float64. */
-function withFloats(root: ValueMap): ValueMap {
-  const copies = new Map<Value, Value>();
-  const visit = (value: Value): Value => {
-    if (!Array.isArray(value) && !isMap(value)) return typeof value === "bigint" ? Number(value) : value;
-    return remember(copies, value, () =>
-      Array.isArray(value)
-        ? value.map(visit)
-        : Object.fromEntries(Object.entries(value).map(([key, item]) => [key, visit(item)])),
-    );
-  };
-  return visit(root) as ValueMap;
-}
+/** Helm reads every number in a file as a float64. What holds no larger integer stays the same object. */
+const withFloats = perObject((node: ValueMap | Value[]): ValueMap | Value[] => {
+  const asFloat = (item: Value): Value =>
+    typeof item === "bigint" ? Number(item) : Array.isArray(item) || isMap(item) ? withFloats(item) : item;
+  if (Object.values<Value>(node).every((item) => asFloat(item) === item)) return node;
+  if (Array.isArray(node)) return node.map(asFloat);
+  return Object.fromEntries(Object.entries(node).map(([key, item]) => [key, asFloat(item)]));
+});
 
 /** A values file as Helm reads it. A duplicate key is no problem here: the last one wins, silently. */
 export function fileLayer(written: ParsedFile, helm: HelmMajor): Layer {
@@ -80,7 +75,7 @@ export function fileLayer(written: ParsedFile, helm: HelmMajor): Layer {
   const documentIndex = DocumentIndex.of(documents);
   return {
     name: parsed.file,
-    values: LONG_NUMBER.test(text) ? withFloats(values) : values,
+    values: LONG_NUMBER.test(text) ? (withFloats(values) as ValueMap) : values,
     origin: (path, side) => documentIndex.nearest(path)?.locate(path, side) ?? startOf(parsed.file),
     spelling: spellingOf(text, documentIndex),
     problems: separators.length > 0 ? separators : documents.flatMap(problemsOf),
