@@ -1,12 +1,12 @@
 // Patches and values are often YAML inside a `|` block, and a JSON patch spells its path in a string.
-import { keyOfPointerToken, type Path } from "../model/path.ts";
+import { keysOfPointer, type Path } from "../model/path.ts";
 import { stringAt, type Value } from "../model/value.ts";
 import { lineAt, type ParsedFile } from "../syntax/document.ts";
 import { parseFile } from "../syntax/parse.ts";
 import type { ChartTarget } from "../tools/helm/chart-target.ts";
 
 /** Gives the scalar at a path of one document as text, or "" where there is none. */
-export type TextAt = (path: Path) => string;
+type TextAt = (path: Path) => string;
 
 const BLOCK_HEADER = /^( *(?:- +)*)([^#|]*: +)?(\|[-+\d]*)(?=\s*$|\s+#)/;
 
@@ -49,9 +49,8 @@ export function throughPointer(path: Path, textAt: TextAt): Path {
   const at = operationValueIn(path, textAt);
   const pointer = at < 0 ? "" : textAt([...path.slice(0, at), "path"]);
   if (!pointer.startsWith("/")) return path;
-  const steps = pointer.split("/").slice(1).map(keyOfPointerToken);
   const stepOf = (token: string) => (token === "-" ? 0 : /^\d+$/.test(token) ? Number(token) : token);
-  return [...path.slice(0, at - 1), ...steps.map(stepOf), ...path.slice(at + 1)];
+  return [...path.slice(0, at - 1), ...keysOfPointer(pointer).map(stepOf), ...path.slice(at + 1)];
 }
 
 /** The chart values that a place in a patch stands for, in each release whose declaration the patch applies to. */

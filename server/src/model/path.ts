@@ -43,6 +43,11 @@ export function keyOfPointerToken(token: string): string {
   return token.replaceAll("~1", "/").replaceAll("~0", "~");
 }
 
+/** The keys that a JSON pointer names. A list's index stays text, since only the value can tell it from a key. */
+export function keysOfPointer(pointer: string): string[] {
+  return pointer.split("/").slice(1).map(keyOfPointerToken);
+}
+
 export function startsWith(path: Path, prefix: Path): boolean {
   return prefix.length <= path.length && prefix.every((step, i) => step === path[i]);
 }

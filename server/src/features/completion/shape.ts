@@ -1,6 +1,6 @@
 import type { Descriptions } from "../../kubernetes/schema/descriptions.ts";
 import { childSchema, type Schema } from "../../kubernetes/schema/schema.ts";
-import { keyOfPointerToken, type Path, type Step } from "../../model/path.ts";
+import { keysOfPointer, type Path, type Step } from "../../model/path.ts";
 import { getKey, isMap, listAt, mapAt, stringAt, type Value, valueAt, type ValueMap } from "../../model/value.ts";
 
 /** What may be written at one path, according to a schema, a chart's defaults or its templates. */
@@ -85,9 +85,8 @@ export function jsonShape(root: Value | undefined, nodes: readonly (Value | unde
 }
 
 function referredTo(root: Value | undefined, node: ValueMap): Value | undefined {
-  const [base, ...steps] = stringAt(node, "$ref")?.split("/") ?? [];
-  const path = steps.map(keyOfPointerToken);
-  return base === "#" ? valueAt(root, path) : undefined;
+  const ref = stringAt(node, "$ref") ?? "";
+  return /^#(?:\/|$)/.test(ref) ? valueAt(root, keysOfPointer(ref.slice(1))) : undefined;
 }
 
 function ownShape(node: ValueMap, isCertain: boolean): Shape {

@@ -1,6 +1,6 @@
 // JSON Patch as the server's library has it. That differs from RFC 6902: a map's missing key reads as null, so it may
 // be replaced or copied, and a negative index counts from the end.
-import { keyOfPointerToken, type Path, type Step } from "../../../model/path.ts";
+import { keysOfPointer, type Path, type Step } from "../../../model/path.ts";
 import {
   copyOf,
   getKey,
@@ -81,7 +81,7 @@ type Edit = (container: Container, key: string) => Container;
 /** A copy of `object` in which the container of the pointer's last key is edited. */
 function edited(object: ValueMap, pointer: string, edit: Edit): ValueMap {
   if (pointer === "") throw new Unchecked("it patches the whole object");
-  const keys = pointer.split("/").slice(1).map(keyOfPointerToken);
+  const keys = keysOfPointer(pointer);
   const reached: Step[] = [];
   const visit = (container: Value | undefined, depth: number): Container => {
     const key = keys[depth];

@@ -1,5 +1,5 @@
 import type { Location, Origin, Side } from "../../../model/location.ts";
-import { keyOfPointerToken, type Path, type Step } from "../../../model/path.ts";
+import { keysOfPointer, type Path, type Step } from "../../../model/path.ts";
 import { getKey, isEqual, isMap, listAt, stringAt, type Value, valueAt, type ValueMap } from "../../../model/value.ts";
 import { type Located, partOf } from "../layer.ts";
 
@@ -82,8 +82,7 @@ function isNamed(items: readonly Value[], name: string): boolean {
 }
 
 export function pointerOf(operation: Value): string[] {
-  const steps = (stringAt(operation, "path") ?? "").split("/").slice(1);
-  return steps.map(keyOfPointerToken);
+  return keysOfPointer(stringAt(operation, "path") ?? "");
 }
 
 /** One operation of a JSON 6902 patch. */
