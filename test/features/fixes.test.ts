@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { Draft } from "../../server/src/features/fixes/draft.ts";
+import { relocate } from "../../server/src/features/fixes/move.ts";
 import { RULES } from "../../server/src/rules/index.ts";
 import { parseFile } from "../../server/src/syntax/parse.ts";
 import { checkAll, workspaceWith } from "../support/workspace.ts";
@@ -66,6 +68,17 @@ test("a value moves under its parent in a values file", async () => {
   const fixes = await fixesIn({ ...CHART, "prod.yaml": before }, "prod.yaml");
   expect(fixes[0].text).toBe(after);
   fixes.forEach(expectLawful);
+});
+
+test.for([
+  ["<hosts:\n<  - a\n>host: a\n"],
+  ["<hosts:\n<- a\n>host: a\n"],
+  ["<hosts: [a] # why\n>host: a # why\n"],
+  ["<hosts:\n<  - a # why\n># why\n>host: a\n"],
+])("the one item of a list moves onto its new key's line: %j", ([diff]) => {
+  const [before, after] = sides(diff);
+  const parsed = parseFile("a.yaml", before);
+  expect(relocate(new Draft(parsed, parsed.documents[0]), ["hosts"], ["host"], "item").text).toBe(after);
 });
 
 test("required values get placeholders of their schema's types", async () => {

@@ -1,8 +1,8 @@
-import { isEncrypted } from "../../syntax/unknowns.ts";
 import { formatPath, type Path, startsWith } from "../../model/path.ts";
 import { inForm, type Relocation } from "../../model/relocation.ts";
 import { isMap, withChanged } from "../../model/value.ts";
 import type { Span } from "../../syntax/document.ts";
+import { isEncrypted } from "../../syntax/unknowns.ts";
 import type { Draft } from "./draft.ts";
 import { childrenOf, entrySpan, isFlow } from "./entry-spans.ts";
 import { insertEntry } from "./insert.ts";
@@ -50,7 +50,7 @@ function spanWithComments(draft: Draft, path: Path): Span | undefined {
   return { start, end: lineEnd(text, extent.end) };
 }
 
-/** A key that no document has, which an entry goes by while it is moved. */
+/** The temporary key of an entry that is being moved, so that it collides with no other. */
 const IN_TRANSIT = "driftlens-in-transit";
 
 /** Gives an entry another path, and its value another form. */

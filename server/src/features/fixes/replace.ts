@@ -1,3 +1,4 @@
+import { stepsOf } from "../../model/nodes.ts";
 import type { Path } from "../../model/path.ts";
 import { isMap, type Value } from "../../model/value.ts";
 import type { Span } from "../../syntax/document.ts";
@@ -15,8 +16,10 @@ export function set(draft: Draft, path: Path, value: Value): Draft | undefined {
   const entry = newEntry(draft, step, value);
   if (draft.at(path) === undefined) return insertEntry(draft, parent, entry);
   const inFlow = isFlow(draft, parent);
-  const inline =
-    inFlow || isFlow(draft, path) || !entry.block.includes("\n") ? replaceInline(draft, path, value) : undefined;
+  // A block list or map starts below its key, so what replaces it is written together with the key.
+  const wasScalar = stepsOf(draft.at(path)).length === 0;
+  const fitsInline = inFlow || isFlow(draft, path) || (wasScalar && !entry.block.includes("\n"));
+  const inline = fitsInline ? replaceInline(draft, path, value) : undefined;
   const extent = entrySpan(draft, path);
   if (inline || !extent || /^\S*\s+[*&]/.test(draft.slice(extent))) return inline;
   const span = inFlow ? extent : { ...extent, end: lineEnd(text, extent.end) };

@@ -1,4 +1,3 @@
-import { isEncrypted } from "../../syntax/unknowns.ts";
 import { isPendingChange } from "../../deploy/analysis.ts";
 import type { Diagnostic } from "../../model/finding.ts";
 import { formatPath, type Path, startsWith } from "../../model/path.ts";
@@ -7,13 +6,14 @@ import type { Report } from "../../report/report.ts";
 import { groupBy } from "../../runtime/collections.ts";
 import type { ParsedFile } from "../../syntax/document.ts";
 import { parseFile } from "../../syntax/parse.ts";
+import { isEncrypted } from "../../syntax/unknowns.ts";
 import { resourceKey } from "../compared-resources.ts";
 import { withBlockOpened } from "../patches.ts";
 import { Draft, type Edit } from "./draft.ts";
 import { applyFix } from "./finding-fixes.ts";
 import { findEditSite } from "./locate.ts";
 
-/** A fix that may be applied without a look. It goes by its path, so it survives other edits of its file. */
+/** A fix that may be applied without review. It is located by its path, so it survives other edits of its file. */
 export interface SafeFix {
   readonly diagnostic: Diagnostic;
   /** The index of its document in the file. */
