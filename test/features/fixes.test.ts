@@ -82,8 +82,9 @@ test.for([
 });
 
 test("required values get placeholders of their schema's types", async () => {
-  const properties = { port: { type: "integer", minimum: 80 }, mode: { enum: ["a"] } };
-  const schema = JSON.stringify({ properties: { image: { required: ["port", "mode"], properties } } });
+  const properties = { port: { $ref: "#/$defs/port" }, mode: { enum: ["a"] } };
+  const $defs = { port: { type: "integer", minimum: 80 } };
+  const schema = JSON.stringify({ $defs, properties: { image: { required: ["port", "mode"], properties } } });
   const [fix] = await fixesIn(
     { ...CHART, "chart/values.schema.json": schema, "p.yaml": "image:\n  tag: x\n" },
     "p.yaml",

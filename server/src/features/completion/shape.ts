@@ -1,13 +1,15 @@
 import type { Descriptions } from "../../kubernetes/schema/descriptions.ts";
 import { childSchema, type Schema } from "../../kubernetes/schema/schema.ts";
 import { keysOfPointer, type Path, type Step } from "../../model/path.ts";
-import { getKey, isMap, listAt, mapAt, stringAt, type Value, valueAt, type ValueMap } from "../../model/value.ts";
+import { getKey, isMap, listAt, mapAt, numberAt, stringAt, type Value, valueAt, type ValueMap } from "../../model/value.ts";
 
 /** What may be written at one path, according to a schema, a chart's defaults or its templates. */
 export interface Shape {
   readonly type?: string;
   readonly default?: Value;
   readonly choices?: readonly Value[];
+  readonly minimum?: number;
+  readonly maximum?: number;
   readonly required?: readonly string[];
   readonly isDeprecated?: boolean;
   description?(): string | undefined;
@@ -27,6 +29,8 @@ export function unionOf(candidates: readonly (Shape | undefined)[]): Shape | und
     type: shapes.find(({ type }) => type)?.type,
     default: shapes.find((shape) => shape.default !== undefined)?.default,
     choices: shapes.flatMap(({ choices = [] }) => choices),
+    minimum: shapes.find(({ minimum }) => minimum !== undefined)?.minimum,
+    maximum: shapes.find(({ maximum }) => maximum !== undefined)?.maximum,
     required: [...new Set(shapes.flatMap(({ required = [] }) => required))],
     isDeprecated: shapes.some(({ isDeprecated }) => isDeprecated),
     description: () => shapes.reduce<string | undefined>((found, shape) => found ?? shape.description?.(), undefined),
@@ -96,6 +100,8 @@ function ownShape(node: ValueMap, isCertain: boolean): Shape {
     type: types.find((type) => type !== "null") ?? (node.properties ? "object" : undefined),
     default: node.default,
     choices: constant === undefined ? listAt(node, "enum") : [constant],
+    minimum: numberAt(node, "minimum"),
+    maximum: numberAt(node, "maximum"),
     required: isCertain ? listAt(node, "required").filter((key) => typeof key === "string") : [],
     isDeprecated: node.deprecated === true,
     description: () => stringAt(node, "description") ?? stringAt(node, "title"),

@@ -1,7 +1,8 @@
 import { type Schema, schemaAt } from "../../kubernetes/schema/schema.ts";
 import { type Path, startsWith } from "../../model/path.ts";
-import { isMap, listAt, numberAt, stringAt, type Value, valueAt } from "../../model/value.ts";
-import { parseGeneratedFile } from "../../syntax/parse.ts";
+import { isMap, stringAt, type Value } from "../../model/value.ts";
+import { chartShape } from "../completion/chart-shape.ts";
+import { type Shape, shapeAt } from "../completion/shape.ts";
 import { layersInDocument, type OpenFile } from "../open-file.ts";
 import type { Draft } from "./draft.ts";
 
@@ -12,10 +13,8 @@ const MAX_DEPTH = 8;
 /** A placeholder for the missing field at `path`, chosen by its schema. */
 export function placeholderAt(open: OpenFile, draft: Draft, path: Path): Value {
   for (const { target, prefix } of layersInDocument(open, draft.document)) {
-    if (path.length > prefix.length && startsWith(path, prefix)) {
-      const schema = parseGeneratedFile("", target.chart.schema?.text() ?? "").documents[0]?.value;
-      return ofJsonSchema(path.slice(prefix.length).reduce(jsonChild, schema), 0);
-    }
+    if (path.length > prefix.length && startsWith(path, prefix))
+      return ofShape(shapeAt(chartShape(target.chart), path.slice(prefix.length)), 0);
   }
   const start = path[0] === "items" && typeof path[1] === "number" ? 2 : 0;
   const [apiVersion = "", kind = ""] = ["apiVersion", "kind"].map((key) =>
@@ -35,20 +34,13 @@ function ofSchema(schema: Schema | undefined, depth: number): Value {
   return Object.fromEntries(required.map((key) => [key, ofSchema(schema.properties?.get(key), depth + 1)]));
 }
 
-function jsonChild(schema: Value | undefined, step: string | number): Value | undefined {
-  return valueAt(schema, typeof step === "number" ? ["items"] : ["properties", step]);
-}
-
-function ofJsonSchema(schema: Value | undefined, depth: number): Value {
-  const given = valueAt(schema, ["const"]) ?? listAt(schema, "enum")[0] ?? valueAt(schema, ["default"]);
-  if (given !== undefined && given !== null) return given;
-  const type = stringAt(schema, "type") ?? stringAt(schema, "type", 0);
-  if (type === "array") return [];
-  if (type !== "object" && !isMap(valueAt(schema, ["properties"]))) {
-    return ofType(type, numberAt(schema, "minimum"), numberAt(schema, "maximum"));
-  }
-  const required = depth < MAX_DEPTH ? listAt(schema, "required").filter((key) => typeof key === "string") : [];
-  return Object.fromEntries(required.map((key) => [key, ofJsonSchema(jsonChild(schema, key), depth + 1)]));
+function ofShape(shape: Shape | undefined, depth: number): Value {
+  const given = shape?.choices?.[0] ?? shape?.default ?? null;
+  if (given !== null && !isMap(given)) return given;
+  if (shape?.type === "array") return [];
+  if (shape?.type !== "object") return ofType(shape?.type, shape?.minimum, shape?.maximum);
+  const required = depth < MAX_DEPTH ? (shape.required ?? []) : [];
+  return Object.fromEntries(required.map((key) => [key, ofShape(shape.child(key), depth + 1)]));
 }
 
 function ofType(type: string | undefined, least = 1, most = Infinity): Value {
