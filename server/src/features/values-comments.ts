@@ -1,3 +1,9 @@
+import { HIDDEN } from "../model/message.ts";
+import type { Path } from "../model/path.ts";
+import { isSecretText } from "../model/secrets/text.ts";
+import { perObject } from "../runtime/memoize.ts";
+import type { Chart } from "../tools/helm/chart/chart.ts";
+
 const COMMENT = /^\s*#+ ?(.*)$/;
 const KEY = /^[\s-]*["']?([^\s"':#]+)["']?:(?:\s|$)/;
 /** helm-docs begins a key's description with `# --`, or with `# path.to.key --`. */
@@ -5,13 +11,16 @@ const HELM_DOCS = /^(?:[\w.]+ )?--(?: +|$)(.*)$/;
 /** Bitnami's `## @param path.to.key [modifiers] description`. */
 const PARAM = /^@(?:param|extra) +(\S+) *(?:\[[^\]]*\] *)?(.*)$/;
 
-/** The comment that documents the key on `line` (from zero): the one right above it, or else the one beside it. */
-export function commentOn(lines: readonly string[], line: number): string | undefined {
-  const own = lines[line] ?? "";
-  const above = commentAbove(lines, line);
-  const description = bitnamiParamOf(lines, line) ?? descriptionIn(above);
-  const beside = /\s#+ *(?:-- +)?(.*)$/.exec(own.replace(/"[^"]*"|'[^']*'/g, '""'))?.[1];
-  return description.join("\n").trim() || beside?.trim() || undefined;
+const linesOf = perObject(({ defaults }: Chart) => defaults.spelling?.text.split(/\r\n?|\n/) ?? []);
+
+/** The comment that documents a key of a chart's values.yaml: the one right above it, or else the one beside it. */
+export function commentOn(chart: Chart, path: Path): string | undefined {
+  const [lines, { line }] = [linesOf(chart), chart.defaults.origin(path, "key").range.start];
+  const description = bitnamiParamOf(lines, line) ?? descriptionIn(commentAbove(lines, line));
+  const beside = /\s#+ *(?:-- +)?(.*)$/.exec((lines[line] ?? "").replace(/"[^"]*"|'[^']*'/g, '""'))?.[1];
+  const comment = description.join("\n").trim() || beside?.trim() || undefined;
+  // An example that was commented out may hold a real password.
+  return comment?.replace(/.+/g, (text) => (isSecretText(text) ? HIDDEN : text));
 }
 
 function commentAbove(lines: readonly string[], line: number): string[] {

@@ -1,6 +1,5 @@
 import type { Path } from "../../model/path.ts";
 import { holdsSecret } from "../../model/secrets/places.ts";
-import { isSecretText } from "../../model/secrets/text.ts";
 import { isMap, isOpaque, type Value, valueAt } from "../../model/value.ts";
 import { perObject } from "../../runtime/memoize.ts";
 import { parseGeneratedFile } from "../../syntax/parse.ts";
@@ -19,14 +18,7 @@ export function chartShape(chart: Chart): Shape | undefined {
     keys: () => [...subcharts.keys(), ...(globals ? ["global"] : [])],
     child: (step) => (step === "global" ? globals : subcharts.get(String(step))),
   };
-  let lines: string[] | undefined;
-  const commentAt = (path: Path) => {
-    lines ??= chart.defaults.spelling?.text.split(/\r?\n/) ?? [];
-    const comment = commentOn(lines, chart.defaults.origin(path, "key").range.start.line);
-    // An example that was commented out may hold a real password.
-    return comment?.replace(/^.+$/gm, (line) => (isSecretText(line) ? "…" : line));
-  };
-  return withoutDefaulted(unionOf([defaultsShape(chart, [], commentAt), schemaOf(chart), below]));
+  return withoutDefaulted(unionOf([defaultsShape(chart, []), schemaOf(chart), below]));
 }
 
 const schemaOf = perObject(
@@ -38,7 +30,7 @@ function typeOf(value: Value): string | undefined {
   return Array.isArray(value) ? "array" : typeof value === "bigint" ? "number" : typeof value;
 }
 
-function defaultsShape(chart: Chart, path: Path, commentAt: (path: Path) => string | undefined): Shape | undefined {
+function defaultsShape(chart: Chart, path: Path): Shape | undefined {
   const root = chart.defaults.values;
   const value = valueAt(root, path);
   if (value === undefined) return undefined;
@@ -48,9 +40,9 @@ function defaultsShape(chart: Chart, path: Path, commentAt: (path: Path) => stri
     type: typeOf(value),
     // Helm replaces a list whole, so its items show the structure but are not defaults.
     default: isItem || value === null ? undefined : isMap(value) ? {} : isSecret() ? undefined : value,
-    description: () => (path.length > 0 ? commentAt(path) : undefined),
+    description: () => (path.length > 0 ? commentOn(chart, path) : undefined),
     keys: () => (isMap(value) ? Object.keys(value) : []),
-    child: (step) => defaultsShape(chart, [...path, typeof step === "number" ? 0 : step], commentAt),
+    child: (step) => defaultsShape(chart, [...path, typeof step === "number" ? 0 : step]),
   };
 }
 

@@ -2,7 +2,6 @@ import { isAbsolute, relative } from "node:path";
 import type { Location } from "../../model/location.ts";
 import { HIDDEN } from "../../model/message.ts";
 import { formatPath, type Path } from "../../model/path.ts";
-import { isSecretText } from "../../model/secrets/text.ts";
 import { isMap, type Value, valueAt } from "../../model/value.ts";
 import { count, enumerate } from "../../model/wording.ts";
 import type { Report } from "../../report/report.ts";
@@ -36,7 +35,7 @@ export function describeValue(
   );
   return [
     `**${markdownText(formatPath(first.path))}**`,
-    plainTextAsMarkdown(commentFor(first, workspace)),
+    plainTextAsMarkdown(commentFor(first)),
     ...outcomes.slice(0, MAX_VALUES).map(([where, text]) => `${title}${where}: ${text}`),
     outcomes.length > MAX_VALUES ? `… and ${count(outcomes.length - MAX_VALUES, "more outcome")}` : "",
     templates.size > 0 ? `Read by ${enumerate([...templates].map(markdownCode), "and", MAX_TEMPLATES)}` : "",
@@ -78,16 +77,13 @@ function placeName({ file }: Location, chart: Chart, workspace: WorkspaceFiles, 
 }
 
 /** The value's comment in values.yaml. A parent chart's comment is preferred to its subchart's. */
-function commentFor({ target, path }: ValueInTarget, workspace: WorkspaceFiles): string {
+function commentFor({ target, path }: ValueInTarget): string {
   const { root, settersOf } = resolutionOf(target);
   const setters = settersOf(path).filter(({ isAbove }) => !isAbove);
   for (const { chart } of chartsOf(root)) {
     const setter = setters.find(({ layer }) => layer === chart.defaults);
-    if (!setter) continue;
-    const packed = () => chart.contents?.find(({ name }) => name === "values.yaml")?.bytes();
-    const text = workspace.parsed(chart.defaults.name)?.text ?? new TextDecoder().decode(packed());
-    const comment = commentOn(text.split(/\r?\n/), setter.layer.origin(setter.path, "key").range.start.line);
-    if (comment) return comment.replace(/.+/g, (line) => (isSecretText(line) ? HIDDEN : line));
+    const comment = setter && commentOn(chart, setter.path);
+    if (comment) return comment;
   }
   return "";
 }

@@ -1,3 +1,4 @@
+import { HIDDEN } from "../../model/message.ts";
 import { isOpaque, Unknown, type Value } from "../../model/value.ts";
 import { enumerate, showValue } from "../../model/wording.ts";
 import type { Report } from "../../report/report.ts";
@@ -10,7 +11,7 @@ const MAX_TEXT_LENGTH = 2000;
 export function valueText(value: Value | undefined): string {
   if (value === undefined) return "not set";
   if (value instanceof Unknown) return "not known until it is deployed";
-  return isOpaque(value) || value === "(hidden)" ? "(hidden)" : markdownCode(showValue(value));
+  return isOpaque(value) || value === HIDDEN ? HIDDEN : markdownCode(showValue(value));
 }
 
 /** Escapes plain text for Markdown, keeping its paragraphs, lists and code spans. */
