@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { parseOrFail } from "../deploy/scope.ts";
 import type { PlacedFinding } from "../model/finding.ts";
 import { toJson } from "../model/json.ts";
 import { formatPath, parsePath, type Path } from "../model/path.ts";
@@ -6,9 +7,9 @@ import { valueAt, type ValueMap } from "../model/value.ts";
 import { reportOf } from "../report/report.ts";
 import { UserError } from "../runtime/user-error.ts";
 import { toYaml } from "../syntax/print.ts";
-import { isChartTarget } from "../tools/helm/chart-target.ts";
 import { invalidChart } from "../tools/helm/chart/chart.ts";
-import { chartTarget } from "../tools/helm/create-target.ts";
+import { chartAt } from "../tools/helm/create-target.ts";
+import { fileLayer } from "../tools/helm/values/file-layer.ts";
 import type { Resolution } from "../tools/helm/values/resolution.ts";
 import { resolveValues } from "../tools/helm/values/resolve.ts";
 import type { Setter } from "../tools/helm/values/setters.ts";
@@ -79,11 +80,14 @@ async function runValues(chartPath: string, options: Options): Promise<number> {
   // `values` reads only the user's own files, and prints them in the clear as `helm template` would.
   const workspace = new Workspace({ root: process.cwd(), settings: { helm, showSecrets: true }, isForOneRun: true });
   if (valuesFiles(options).includes(STDIN)) workspace.setOpenText(STDIN, await readStdin());
-  const target = chartTarget(workspace.scope, chartInputs(workspace.scope, chartPath, [], options), "whole");
-  if (!isChartTarget(target)) return Number(printProblems(target.problems, workspace));
+  const { scope } = workspace;
+  const inputs = chartInputs(scope, chartPath, [], options);
+  const load = chartAt(scope.files, inputs.chart, scope.helm());
+  if (load.kind === "refused") return Number(printProblems(load.problems, workspace));
 
-  const { chart } = target;
-  const resolution = resolveValues(chart, target.inputs, target.helm);
+  const { chart } = load;
+  const files = inputs.files.map((file) => fileLayer(parseOrFail(scope, file), scope.helm()));
+  const resolution = resolveValues(chart, { ...inputs, files }, scope.helm());
   const ofLibrary = "Helm does not install a library chart. Name a chart that uses it.";
   const notInstallable = chart.isLibrary ? [invalidChart(ofLibrary, chart.origin(["type"], "value"))] : [];
   const isRefused = printProblems([...notInstallable, ...resolution.problems], workspace);

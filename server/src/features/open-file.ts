@@ -1,12 +1,13 @@
 import { isRelease } from "../deploy/analysis.ts";
 import type { Resource } from "../deploy/resource.ts";
+import type { Target } from "../deploy/target.ts";
 import type { Path } from "../model/path.ts";
 import type { SecretTest } from "../model/secrets/places.ts";
 import { valueAt } from "../model/value.ts";
 import type { Report } from "../report/report.ts";
 import { perObject } from "../runtime/memoize.ts";
 import { type Document, type ParsedFile, spotAt } from "../syntax/document.ts";
-import { type ChartTarget, isChartTarget } from "../tools/helm/chart-target.ts";
+import type { ChartTarget } from "../tools/helm/chart-target.ts";
 import type { Chart } from "../tools/helm/chart/chart.ts";
 import { secretValuesOf } from "../tools/helm/reads/secret-data.ts";
 import { resolveValues } from "../tools/helm/values/resolve.ts";
@@ -23,13 +24,22 @@ export interface OpenFile {
 
 /** A part of a document that is a layer of a chart's values. */
 export interface LayerInDocument {
-  readonly target: ChartTarget;
+  readonly target: ChartValues;
   /** The path of the values in the document: empty in a values file, `spec.values` in a HelmRelease. */
   readonly prefix: Path;
 }
 
-export function chartsIn({ sources }: Report): ChartTarget[] {
-  return (sources?.targets ?? []).filter(isChartTarget);
+/** What a target with a package offers to features, whichever tool deploys it. */
+export type ChartValues = Pick<ChartTarget, "name" | "chart" | "inputs" | "helm">;
+
+/** The path of a chart value in one target. */
+export interface ValueInTarget {
+  readonly target: ChartValues;
+  readonly path: Path;
+}
+
+export function chartsIn({ sources }: Report): (Target & ChartValues)[] {
+  return (sources?.targets ?? []).filter((target): target is Target & ChartValues => target.package !== undefined);
 }
 
 /** The layers that a document holds, one for each target that deploys its values. */
@@ -56,9 +66,6 @@ export function secretValuesIn({ resources }: Report, { name, chart }: ChartValu
 export const resolutionOf = perObject(({ chart, inputs, helm }: ChartValues) =>
   resolveValues(chart, { ...inputs, skipSchemaValidation: true }, helm),
 );
-
-/** The part of a target that determines its values. A template that no release uses gets the chart's defaults alone. */
-export type ChartValues = Pick<ChartTarget, "name" | "chart" | "inputs" | "helm">;
 
 /** What a feature may ask about the files around the open one. */
 export interface WorkspaceFiles {

@@ -3,7 +3,7 @@ import { keysOfPointer, type Path } from "../model/path.ts";
 import { stringAt, type Value } from "../model/value.ts";
 import { lineAt, type ParsedFile } from "../syntax/document.ts";
 import { parseFile } from "../syntax/parse.ts";
-import type { ChartTarget } from "../tools/helm/chart-target.ts";
+import type { ChartValues, ValueInTarget } from "./open-file.ts";
 
 /** Gives the scalar at a path of one document as text, or "" where there is none. */
 type TextAt = (path: Path) => string;
@@ -55,11 +55,11 @@ export function throughPointer(path: Path, textAt: TextAt): Path {
 
 /** The chart values that a place in a patch stands for, in each release whose declaration the patch applies to. */
 export function patchedValues(
-  charts: readonly ChartTarget[],
+  charts: readonly ChartValues[],
   { file, documents }: ParsedFile,
   written: Path,
   textAt: TextAt,
-): { target: ChartTarget; path: Path }[] {
+): ValueInTarget[] {
   const path = throughPointer(written, textAt);
   const candidates = charts.flatMap((target) =>
     target.inputs.files.flatMap(({ inlineIn }) => {

@@ -1,8 +1,7 @@
-import { type Path, startsWith } from "../../model/path.ts";
+import { startsWith } from "../../model/path.ts";
 import { stringAt, type Value } from "../../model/value.ts";
 import { documentAt } from "../../syntax/document.ts";
-import type { ChartTarget } from "../../tools/helm/chart-target.ts";
-import { chartsIn, type LayerInDocument, layersInDocument, type OpenFile } from "../open-file.ts";
+import { chartsIn, type ChartValues, type LayerInDocument, layersInDocument, type OpenFile, type ValueInTarget } from "../open-file.ts";
 import { patchedValues } from "../patches.ts";
 import type { Cursor } from "./cursor.ts";
 
@@ -12,7 +11,7 @@ import type { Cursor } from "./cursor.ts";
  */
 export class LastKnownLayers {
   private readonly byResource = new Map<string, readonly LayerInDocument[]>();
-  private charts: readonly ChartTarget[] = [];
+  private charts: readonly ChartValues[] = [];
 
   update(open: OpenFile): void {
     if (chartsIn(open.report).length === 0) return;
@@ -32,7 +31,7 @@ export class LastKnownLayers {
   }
 
   /** The chart values that the cursor is in. */
-  at(open: OpenFile, offset: number, { root, owner: { path } }: Cursor): { target: ChartTarget; path: Path }[] {
+  at(open: OpenFile, offset: number, { root, owner: { path } }: Cursor): ValueInTarget[] {
     const document = documentAt(open.parsed, offset);
     const present = document ? layersInDocument(open, document) : [];
     const key = `${root.textOf("kind")} ${root.textAt(["metadata", "name"])}`;

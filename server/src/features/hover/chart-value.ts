@@ -8,8 +8,8 @@ import type { Report } from "../../report/report.ts";
 import type { Chart } from "../../tools/helm/chart/chart.ts";
 import type { Setter } from "../../tools/helm/values/setters.ts";
 import { markdownCode, markdownText } from "../escape.ts";
-import { chartsOf, readersOf, type ValueInTarget } from "../navigation/value-at-cursor.ts";
-import { type OpenFile, resolutionOf, secretValuesIn, type WorkspaceFiles } from "../open-file.ts";
+import { chartsOf, readersOf } from "../navigation/value-at-cursor.ts";
+import { type OpenFile, resolutionOf, secretValuesIn, type ValueInTarget, type WorkspaceFiles } from "../open-file.ts";
 import { commentOn } from "../values-comments.ts";
 import { byEnvironment, plainTextAsMarkdown, valueText } from "./markdown.ts";
 

@@ -5,10 +5,10 @@ import { type Location, type Position, startOf } from "../../model/location.ts";
 import { type Path, startsWith, type Step } from "../../model/path.ts";
 import { listAt, stringAt, valueAt, type ValueMap } from "../../model/value.ts";
 import { referencesOf } from "../../rules/references/extract.ts";
-import { type OpenFile, resolutionOf, type WorkspaceFiles } from "../open-file.ts";
+import { type OpenFile, resolutionOf, type ValueInTarget, type WorkspaceFiles } from "../open-file.ts";
 import { type Field, fieldAt, fieldInTargets, wordAt } from "./field-at-cursor.ts";
 import { linksIn } from "./links.ts";
-import { readersOf, type ValueInTarget, valueNamedAt } from "./value-at-cursor.ts";
+import { readersOf, valueNamedAt } from "./value-at-cursor.ts";
 
 export function definitionsAt(open: OpenFile, workspace: WorkspaceFiles, position: Position): Location[] {
   const offset = open.parsed.offsetAt(position);

@@ -5,16 +5,10 @@ import { documentAt, type Span } from "../../syntax/document.ts";
 import type { Chart } from "../../tools/helm/chart/chart.ts";
 import { type Reads, readsOf } from "../../tools/helm/reads/values-read.ts";
 import type { ResolvedChart } from "../../tools/helm/values/resolution.ts";
-import { chartsIn, type ChartValues, layersInDocument, type OpenFile, resolutionOf } from "../open-file.ts";
+import { chartsIn, type ChartValues, layersInDocument, type OpenFile, resolutionOf, type ValueInTarget } from "../open-file.ts";
 import { patchedValues, textsOf, withBlockOpened } from "../patches.ts";
 import { wordAt } from "./field-at-cursor.ts";
 import { valuesPathAt } from "./template-path.ts";
-
-/** The path of a chart value in one target. */
-export interface ValueInTarget {
-  readonly target: ChartValues;
-  readonly path: Path;
-}
 
 /** The value that the cursor names: by a key of a layer, or by `.Values.x` in a template. */
 export function valueNamedAt(open: OpenFile, offset: number): { span: Span; uses: ValueInTarget[] } | undefined {
@@ -44,6 +38,7 @@ export function chartsOf(root: ResolvedChart): ResolvedChart[] {
   return [root, ...root.subcharts.flatMap(chartsOf)];
 }
 
+/** A template that no release uses gets its chart's defaults alone. */
 const defaultsOnly = perObject(
   (chart: Chart): ChartValues => ({ name: chart.name, chart, inputs: { files: [] }, helm: 4 }),
 );
