@@ -29,7 +29,10 @@ const bytesOf = (folder, files) =>
 
 test("fix keeps comments, layout, line ends and encoding, and a dry run writes nothing", async () => {
   const folder = folderWith(savedAs(BROKEN));
-  expect((await driftlens(["fix", "--dry-run"], folder)).stdout).toContain("Would make 8 fixes in 4 files");
+  expect(await driftlens(["fix", "--dry-run", "--verbose"], folder)).toMatchObject({
+    stdout: expect.stringContaining("Would make 8 fixes in 4 files"),
+    stderr: expect.stringContaining("file lf.yaml: "),
+  });
   expect(bytesOf(folder, SAVED_AS)).toEqual(savedAs(BROKEN));
   const run = await driftlens(["fix"], folder);
   expect(run.stdout).toContain('lf.yaml:10: spec.containers[0].imagePullPolicyy: Rename to "imagePullPolicy"');

@@ -1,8 +1,8 @@
-import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { driftlens, folderWith, ROOT, writeFiles } from "../support/cli.ts";
+import { git, repositoryWith } from "./repository.ts";
 
 vi.setConfig({ testTimeout: 60_000 });
 
@@ -37,7 +37,7 @@ test("a baseline survives moved lines, shows new findings and counts stale entri
 });
 
 test("--changed-since checks what a change feeds, and leaves git alone", async () => {
-  const folder = folderWith({
+  const folder = repositoryWith({
     "a.yaml": map("a"),
     "b.yaml": map("b"),
     "chart/Chart.yaml": "apiVersion: v2\nname: c\nversion: 1.0.0\n",
@@ -46,12 +46,7 @@ test("--changed-since checks what a change feeds, and leaves git alone", async (
     "app/kustomization.yaml": "resources: [c.yaml]\n",
     "app/c.yaml": map("c", ""),
   });
-  const git = (...args) =>
-    execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], { cwd: folder });
-  git("init", "-q");
-  git("add", ".");
-  git("commit", "-qm", "start");
-  git("config", "core.fsmonitor", "touch monitored");
+  git(folder, "config", "core.fsmonitor", "touch monitored");
   const index = readFileSync(join(folder, ".git/index"));
   const idle = await driftlens(["check", "--changed-since", "HEAD"], folder);
   expect([idle.status, idle.stdout]).toEqual([0, "Nothing to check has changed since HEAD.\n"]);

@@ -1,7 +1,7 @@
 import { linkSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { driftlens, folderWith } from "../support/cli.ts";
+import { driftlens, folderWith, ROOT } from "../support/cli.ts";
 
 const MAP = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, namespace: default}\n";
 const FILES = {
@@ -26,10 +26,20 @@ test.each([
   [["check", ".", "--skip", ","], "Write Kind or"],
   [["check", ".", "--release", "shop"], "--release needs a chart"],
   [["check", ".", "--skip-schema-validation"], "needs a chart"],
+  [["diff", "--state", "stack.json", "stack.json", "--skip-schema-validation"], "needs a chart"],
+  [["check", "--report", "sarif=-"], "use --format sarif"],
+  [["check", "-o", "out.txt", "--report", "sarif=./out.txt"], "Two reports would be written to ./out.txt"],
+  [["check", "--write-baseline", "--baseline", "app.yaml/x"], "Cannot write app.yaml/x: not a directory."],
   [["status", "--state", "deployed.yaml", "--set", "a=b"], "need a chart"],
 ])("%j is refused", async (args, message) => {
-  const run = await driftlens(args, folderWith(FILES));
+  const stack = readFileSync(join(ROOT, "examples/pulumi/stack.json"));
+  const run = await driftlens(args, folderWith({ ...FILES, "stack.json": stack }));
   expect(run).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining(message) });
+});
+
+test.each(["fetch", "targets"])("%s, which prints no findings, ends on a broken config", async (command) => {
+  const run = await driftlens([command], folderWith({ ...FILES, ".driftlens.yaml": "\nreleses: []\n" }));
+  expect(run).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining(".driftlens.yaml:2: ") });
 });
 
 test.each([

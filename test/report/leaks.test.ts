@@ -4,6 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { findProgram } from "../../scripts/lab/programs.mjs";
+import { git, repositoryWith } from "../cli/repository.ts";
 import { eventually, EVERYWHERE, startEditor } from "../lsp/client.ts";
 import { driftlens, folderWith, writeFiles } from "../support/cli.ts";
 import { describeWith, putOnPath } from "../support/programs.ts";
@@ -34,13 +35,8 @@ function plantedRepository(slipsAPlace) {
       edited.push(`${folder}/${Object.keys(files).at(-1)}`);
     }
   }
-  const root = folderWith(before);
-  const git = (...args) =>
-    execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], { cwd: root });
-  git("init", "-q");
-  git("remote", "add", "origin", "https://example.com/app.git");
-  git("add", ".");
-  git("commit", "-qm", "before");
+  const root = repositoryWith(before);
+  git(root, "remote", "add", "origin", "https://example.com/app.git");
   writeFiles(root, after);
   return { root, edited };
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { outputOf } from "../packages/shell.ts";
-import { driftlens, folderWith, writeFiles } from "../support/cli.ts";
+import { repositoryWith } from "../cli/repository.ts";
+import { driftlens, writeFiles } from "../support/cli.ts";
 
 const deployment = (name, { version = "1", image = "web:1", replicas = 1, namespace = "shop" } = {}) =>
   JSON.stringify({
@@ -28,8 +28,7 @@ const account = (name, version = "1") =>
 
 async function diffOf(before, after) {
   const asFile = (objects) => ({ "all.yaml": objects.join("\n---\n") });
-  const folder = folderWith(asFile(before));
-  await outputOf("git init -q && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm x", folder);
+  const folder = repositoryWith(asFile(before));
   writeFiles(folder, asFile(after));
   return async (...flags) => (await driftlens(["diff", "--state", "git:HEAD", ...flags], folder)).stdout;
 }

@@ -14,13 +14,15 @@ import { UserError } from "../runtime/user-error.ts";
 import { encodeLike } from "../syntax/characters.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { valuesFiles } from "./chart-inputs.ts";
-import { openWorkspace, subjectOf } from "./check.ts";
+import { openWorkspace, subjectOf } from "./open-workspace.ts";
 import { addCheckOptions, type CheckOptions } from "./options.ts";
 import { printReport } from "./output/print.ts";
+import { printVerbose } from "./output/verbose.ts";
 import { hasFailingFindings } from "./policy.ts";
 import { withProgress } from "./progress.ts";
 import { printNote, stderr, STDIN, stdout } from "./streams.ts";
 import { escapeCiCommands, escapeControls } from "./terminal.ts";
+import { writing } from "./write-file.ts";
 
 interface FixOptions extends CheckOptions {
   readonly dryRun?: boolean;
@@ -96,6 +98,7 @@ async function runFix(workspace: Workspace, paths: string[], options: FixOptions
     errors + warnings > 0 && options.format === "text" ? ' Run "check" with the same arguments to see them.' : "";
   log.write(`${done}. Left: ${count(errors, "error")}, ${count(warnings, "warning")}.${advice}\n`);
   if (options.format !== "text") printReport(report, workspace, options, { name: "check" });
+  else if (options.verbose) printVerbose(report, workspace);
   return hasFailingFindings(report, workspace.scope) ? 1 : 0;
 }
 
@@ -103,9 +106,5 @@ function save(file: string, name: string, original: Uint8Array, text: string): v
   const current = contentOf(disk.readBytes(file));
   if (!current || Buffer.compare(current, original) !== 0)
     throw new UserError(`${name} changed while it was checked. Run fix again.`);
-  try {
-    writeAtomically(file, encodeLike(original, text));
-  } catch (error) {
-    throw new UserError(`Cannot write ${name}: ${error instanceof Error ? error.message : String(error)}.`);
-  }
+  writing(name, () => writeAtomically(file, encodeLike(original, text)));
 }

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Settings } from "../deploy/settings.ts";
 import { dnsLabel, dnsSubdomain } from "../kubernetes/kinds/text-formats.ts";
@@ -104,7 +105,9 @@ interface ReportFile {
 function reportFile(text: string, earlier: readonly ReportFile[] = []): ReportFile[] {
   const format = FORMATS.find((each) => text.startsWith(`${each}=`) && text !== `${each}=`);
   if (!format) throw new InvalidArgumentError(`Write FORMAT=FILE, with one of ${FORMATS.join(", ")}.`);
-  return [...earlier, { format, file: text.slice(format.length + 1) }];
+  const file = text.slice(format.length + 1);
+  if (file === "-") throw new InvalidArgumentError(`It names a file. To print the report, use --format ${format}.`);
+  return [...earlier, { format, file }];
 }
 
 export function addOutputOption(command: Command): Command {
@@ -114,7 +117,13 @@ export function addOutputOption(command: Command): Command {
       "write --format to this file, and print text; a file that the run read is refused",
       outputFile,
     )
-    .option("--report <format=file>", "also write this format to this file (repeatable)", reportFile);
+    .option("--report <format=file>", "also write this format to this file (repeatable)", reportFile)
+    .hook("preAction", () => {
+      const { output = [], report = [] } = command.opts<CheckOptions>();
+      const files = [output, report.map(({ file }) => file)].flat();
+      const twice = files.find((file, i) => files.slice(0, i).some((other) => resolve(other) === resolve(file)));
+      if (twice) throw new UserError(`Two reports would be written to ${twice}. Give each a file of its own.`);
+    });
 }
 
 /** The flags that are settings of the same name. */

@@ -8,7 +8,7 @@ import { failuresIn, summarise } from "../report/summary.ts";
 import { UserError } from "../runtime/user-error.ts";
 import { acceptAll } from "../workspace/reporting/accepted-findings.ts";
 import type { CheckOptions } from "./options.ts";
-import { refuseOverwritingInput } from "./overwrite.ts";
+import { refuseOverwritingInput, writing } from "./write-file.ts";
 
 function shard(text: string): Settings["shard"] {
   const [index = 0, total = 0] = /^(\d{1,4})\/(\d{1,4})$/.exec(text)?.slice(1).map(Number) ?? [];
@@ -49,11 +49,7 @@ export function applyWriteBaseline(report: Report, scope: Scope): Report {
   const path = resolve(scope.root, baseline);
   const accepted = acceptAll(report, scope, path);
   refuseOverwritingInput("--write-baseline", baseline, (old) => old.includes("driftlensBaseline"));
-  try {
-    writeAtomically(path, accepted.text);
-  } catch (error) {
-    throw new UserError(`Cannot write ${baseline}: ${error instanceof Error ? error.message : String(error)}.`);
-  }
+  writing(baseline, () => writeAtomically(path, accepted.text));
   return accepted.report;
 }
 

@@ -1,12 +1,10 @@
 import { Command } from "commander";
 import { version } from "../../../package.json";
-import { runCheck } from "./check.ts";
+import { addCheckCommands } from "./check.ts";
 import { addExplainCommand } from "./explain.ts";
 import { addFetchCommand } from "./fetch.ts";
 import { addFixCommand } from "./fix.ts";
-import { addKubeconformOptions } from "./kubeconform.ts";
-import { addCheckOptions, addOutputOption, type CheckOptions, refuseEmptyValues } from "./options.ts";
-import { addPolicyOptions } from "./policy.ts";
+import { refuseEmptyValues } from "./options.ts";
 import { addSnapshotCommand } from "./snapshot.ts";
 import { addStatusCommand } from "./status.ts";
 import { stderr, stdout } from "./streams.ts";
@@ -96,27 +94,7 @@ export function program(): Command {
     .configureOutput({ writeOut: (text) => stdout.write(text), writeErr: (text) => stderr.write(text) })
     .exitOverride();
 
-  const descriptions = {
-    check: "report what the API server or Helm would refuse; with deployed state, changes too",
-    diff: "report what a deploy would change",
-  };
-  for (const name of ["check", "diff"] as const) {
-    const command = root
-      .command(name)
-      .description(descriptions[name])
-      .option("--full", "print every change; by default routine and repeated ones are folded")
-      .option("--server-dry-run", "also ask the cluster and its webhooks, by requests with dryRun=All")
-      .option("--fetch", "first download the charts, sources and schemas that are missing")
-      .option(
-        "--fetch-hosts-from <ref>",
-        "the same, but only from the catalogues and hosts that this git revision names; with none, only the catalogues",
-      );
-    addKubeconformOptions(addPolicyOptions(addCheckOptions(addOutputOption(command))))
-      .argument("[paths...]", "files, folders, or - for standard input (default: .)")
-      .action(async (paths: string[], options: CheckOptions) => {
-        process.exitCode = await runCheck(name, paths, options);
-      });
-  }
+  addCheckCommands(root);
   addFixCommand(root);
   addSnapshotCommand(root);
   addStatusCommand(root);
@@ -134,8 +112,8 @@ export function program(): Command {
   addExamples(root);
   root.addHelpText("after", () => `${listText("Environment", VARIABLES)}\n${listText("Exit status", EXIT_STATUSES)}`);
   return root.hook("preAction", (_, command) => {
-    // These two commands handle signals themselves.
-    if (["lsp", "fetch"].includes(command.name())) return;
+    // The language server handles signals itself.
+    if (command.name() === "lsp") return;
     // Being killed by a signal would leave Helm running and its folders behind. Exiting runs the `atExit` handlers.
     for (const [signal, status] of Object.entries(SIGNAL_STATUSES)) process.once(signal, () => process.exit(status));
   });

@@ -1,5 +1,6 @@
 import type { Jobs } from "../engine/jobs.ts";
 import { atExit } from "../io/at-exit.ts";
+import { runLog } from "../io/program.ts";
 import { beforeTerminalLoan, isTerminalLent } from "../io/terminal-loan.ts";
 import { stderr } from "./streams.ts";
 import { escapeControls } from "./terminal.ts";
@@ -16,7 +17,8 @@ export async function withProgress<Result>(
   work: () => Promise<Result>,
   screen: Screen = stderr,
 ): Promise<Result> {
-  if (!screen.isTTY || process.env.TERM === "dumb") return work();
+  // The lines of `--verbose` would be drawn into this one.
+  if (!screen.isTTY || process.env.TERM === "dumb" || runLog.write) return work();
   const start = Date.now();
   let isShown = false;
   const timer = setInterval(() => {

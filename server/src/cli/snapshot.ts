@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { getSystemErrorMap } from "node:util";
 import type { Command } from "commander";
 import type { DeployedState } from "../deploy/deployed-state.ts";
 import { writeAtomically } from "../io/disk.ts";
@@ -11,10 +10,11 @@ import { AlreadyHashed } from "../state/snapshot/hash-secrets.ts";
 import { Recorder } from "../state/snapshot/recorder.ts";
 import { saltFor, snapshotText } from "../state/snapshot/write.ts";
 import { statePaths } from "../workspace/reporting/request.ts";
-import { openWorkspace, requireReadableConfig, subjectOf } from "./check.ts";
+import { openWorkspace, requireReadableConfig, subjectOf } from "./open-workspace.ts";
 import { addCheckOptions, type CheckOptions } from "./options.ts";
-import { isAmong, refuseOverwritingInput } from "./overwrite.ts";
+import { printVerbose } from "./output/verbose.ts";
 import { printNote, stdout } from "./streams.ts";
+import { isAmong, refuseOverwritingInput, writing } from "./write-file.ts";
 
 interface SnapshotOptions extends CheckOptions {
   readonly output: string;
@@ -75,8 +75,9 @@ async function record(paths: string[], options: SnapshotOptions): Promise<Snapsh
   };
   const workspace = await openWorkspace(paths, options, { intercept });
   try {
-    await subjectOf(workspace, paths, options).check();
     requireReadableConfig(workspace);
+    const report = await subjectOf(workspace, paths, options).check();
+    if (options.verbose) printVerbose(report, workspace);
     const [contents] = await workspace.settled([() => recorder.contents(new Date())]);
     const { failure } = recorder;
     if (failure) throw new UserError(`Nothing was saved. ${failure}`);
@@ -106,15 +107,5 @@ function textOf(contents: SnapshotContents, salt: string): string {
   } catch (error) {
     if (!(error instanceof AlreadyHashed)) throw error;
     throw new UserError("The state is a snapshot already. Take the new one from the cluster, with --context NAME.");
-  }
-}
-
-function writing<Result>(output: string, work: () => Result): Result {
-  try {
-    return work();
-  } catch (error) {
-    const { errno, message } = error as NodeJS.ErrnoException;
-    const cause = getSystemErrorMap().get(errno ?? 0)?.[1];
-    throw new UserError(`Cannot write ${output}: ${cause ? `${cause}.` : message}`);
   }
 }

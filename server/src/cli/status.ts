@@ -1,13 +1,12 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { CONFIG_FILE } from "../deploy/config.ts";
 import { namesCluster } from "../deploy/settings.ts";
 import { isStuck } from "../health/health.ts";
 import { millisecondsOf, showDuration } from "../health/time.ts";
 import { UserError } from "../runtime/user-error.ts";
 import { revisionOf } from "../workspace/deployed/git-revision.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { refuseReleaseWithoutChart, refuseValuesFlags } from "./chart-inputs.ts";
-import { openWorkspace, subjectOf } from "./check.ts";
+import { refuseReleaseWithoutChart } from "./chart-inputs.ts";
+import { openWorkspace, requireReadableConfig, subjectOf } from "./open-workspace.ts";
 import { addCheckOptions, addOutputOption, type CheckOptions } from "./options.ts";
 import { printReport } from "./output/print.ts";
 import { withProgress } from "./progress.ts";
@@ -52,12 +51,10 @@ export function addStatusCommand(root: Command): void {
 }
 
 async function runStatus(workspace: Workspace, paths: string[], options: StatusOptions): Promise<number> {
+  requireReadableConfig(workspace);
   validateOptions(workspace, options);
   const namesFiles = paths.length > 0 || options.chart !== undefined;
-  if (!namesFiles) {
-    refuseValuesFlags(options);
-    refuseReleaseWithoutChart(options.release, workspace.scope, []);
-  }
+  if (!namesFiles) refuseReleaseWithoutChart(options.release, workspace.scope, []);
   const check = namesFiles ? subjectOf(workspace, paths, options).check : () => workspace.inventory();
   const { report, hasTimedOut } = options.wait
     ? await waitForRollout(workspace, check, options.timeout)
@@ -69,9 +66,6 @@ async function runStatus(workspace: Workspace, paths: string[], options: StatusO
 }
 
 function validateOptions({ scope }: Workspace, { wait, timeout, now }: StatusOptions): void {
-  const [problem] = scope.config.problems;
-  if (problem)
-    throw new UserError(`${CONFIG_FILE}:${problem.location.range.start.line + 1}: ${String(problem.message)}`);
   if (timeout !== undefined && !wait) throw new UserError("--timeout limits --wait. Add that, or leave both out.");
   if (wait && now) throw new UserError("--wait goes by the real clock. Leave out --now.");
   if (namesCluster(scope.settings)) return;

@@ -6,7 +6,7 @@ import { escapeControls } from "./terminal.ts";
 
 type OnError = (error: NodeJS.ErrnoException) => void;
 
-/** Standard output or error. Node's own stream takes as long to load as a manifest to check, so it is the fallback. */
+/** Standard output or error. Node's own stream is slow to load, so it serves only a terminal or a full pipe. */
 class Stream {
   onError: OnError = () => {};
   private stream: NodeJS.WriteStream | undefined;

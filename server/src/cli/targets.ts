@@ -10,10 +10,11 @@ import type { Report } from "../report/report.ts";
 import { groupBy } from "../runtime/collections.ts";
 import { deploysAnything } from "../workspace/file-roles.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { checkAfterFetching, openWorkspace, requireReadableConfig, subjectOf } from "./check.ts";
+import { checkAfterFetching } from "./fetch.ts";
+import { openWorkspace, requireReadableConfig, subjectOf } from "./open-workspace.ts";
 import { addCheckOptions, type CheckOptions } from "./options.ts";
-import { verboseLines } from "./output/verbose.ts";
-import { printNote, stdout } from "./streams.ts";
+import { printVerbose } from "./output/verbose.ts";
+import { stdout } from "./streams.ts";
 import { escapeCiCommands, escapeControlsInJson, type Paint, paintFor } from "./terminal.ts";
 
 export function addTargetsCommand(root: Command): void {
@@ -32,7 +33,7 @@ async function runTargets(paths: string[], options: CheckOptions): Promise<void>
   const workspace = await openWorkspace(paths, options);
   requireReadableConfig(workspace);
   const report = await checkAfterFetching(workspace, subjectOf(workspace, paths, options), options);
-  if (options.verbose) for (const line of verboseLines(report, workspace)) printNote(line);
+  if (options.verbose) printVerbose(report, workspace);
   const targets = listingOf(report, workspace);
   if (options.format === "json") stdout.write(`${escapeControlsInJson(toJson({ targets }, 2))}\n`);
   else stdout.write(escapeCiCommands(treeOf(targets, options.full === true, paintFor(stdout))));
@@ -106,7 +107,7 @@ export function treeOf(targets: readonly Listed[], isFull: boolean, paint: Paint
       lines.push(`${indent}  ${paint(`- ${titleOfIdentity(identityOfReport(each))}`)}`);
     for (const child of children.get(name) ?? []) write(child, `${indent}  `);
   };
-  // Targets that deploy each other have no top, and come last.
+  // Targets that deploy each other in a circle have no root, and come last.
   for (const target of [...(children.get("") ?? []), ...targets]) write(target, "");
   return `${[...lines, ...(lines.length > 0 ? [""] : []), `${count(targets.length, "target")}.`].join("\n")}\n`;
 }

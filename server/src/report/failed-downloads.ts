@@ -13,7 +13,7 @@ export function withFailedDownloads(report: Report, failures: readonly FailedDow
   const findings = failures.map(({ download, detail }) => {
     const isNeededBy = ({ needs }: Pick<Diagnostic, "needs">) => needs?.some((need) => isAlike(need, download));
     const notices = report.diagnostics.filter(isNeededBy);
-    // Without a notice, something else stood in for it, or only the git revision needed it.
+    // A download has no notice if another schema was used, or if only the git revision needed it.
     const resource = report.resources.find(isNeededBy) ?? report.resources[0];
     const location = notices[0]?.location ?? resource?.start() ?? startOf(report.files[0] ?? ".");
     const others = notices.length > 1 ? ` and ${count(notices.length - 1, "other place")}` : "";

@@ -77,7 +77,7 @@ export function reportOf(
   };
 }
 
-/** That a CEL rule or a policy went unchecked is said once, however many resources it applies to. */
+/** An unchecked CEL rule, policy or webhook gets one notice, however many resources it applies to. */
 function onceEachRule(findings: readonly PlacedFinding[]): PlacedFinding[] {
   return firstOfEach(findings, (finding) => {
     const { code, message, topic, unreadKind } = finding;
@@ -85,7 +85,7 @@ function onceEachRule(findings: readonly PlacedFinding[]): PlacedFinding[] {
   });
 }
 
-/** All that admission could not read is one notice, however many kinds and namespaces that is. */
+/** Joins the notices about kinds that admission could not read into one. */
 function withUnreadKindsJoined(findings: PlacedFinding[]): PlacedFinding[] {
   const unread = findings.filter(({ unreadKind }) => unreadKind !== undefined);
   const [first] = unread;

@@ -1,3 +1,4 @@
+// Orders a report for a reviewer: worst first, with repeats said once and routine changes counted.
 import { type Comparison, isRelease, type PlacedChange, type ResourceReport } from "../deploy/analysis.ts";
 import { DROPS_HOST, SELECTS_LESS } from "../diff/reach.ts";
 import type { Change } from "../model/change.ts";
@@ -6,8 +7,6 @@ import { CRD } from "../model/identity.ts";
 import { canonicalJson, toJson } from "../model/json.ts";
 import { groupBy } from "../runtime/collections.ts";
 import type { Report } from "./report.ts";
-
-// How a report is put to a reviewer: worst first, with repeats said once and routine changes counted.
 
 export interface Pending {
   readonly resource: ResourceReport;

@@ -43,6 +43,8 @@ const NOTICES = new Set([
   "unchecked-policy",
   "unchecked-rule",
   "unchecked-source",
+  "unchecked-webhook",
+  "limit-exceeded",
   "internal-error",
 ]);
 
@@ -54,8 +56,8 @@ export function uncheckedIn({ diagnostics, resources }: Report): string[] {
 }
 
 /** "prod, 3 h old", or "prod, live". */
-export function stateTitle(state: StateInfo, now = new Date()): string {
-  const age = state.isDown ? "not answering" : ageOf(state, now);
+export function stateTitle(state: StateInfo): string {
+  const age = state.isDown ? "not answering" : ageOf(state);
   return age ? `${state.name}, ${age}` : state.name;
 }
 

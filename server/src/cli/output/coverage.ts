@@ -31,7 +31,7 @@ export function checkedLine(report: Report): string {
   return checked + errors + warnings === 0 ? `${share}, because ${why}.` : `${share}: ${found}. ${why}.`;
 }
 
-/** The command that gets the most checked, or else what a missing schema takes. */
+/** Advises to fetch if anything can be downloaded, or else says how to supply the missing schemas. */
 export function fetchLine({ diagnostics, resources }: Report): string[] {
   const needs = diagnostics.flatMap((diagnostic) => diagnostic.needs ?? []);
   if (needs.length > 0)

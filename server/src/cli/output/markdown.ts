@@ -70,7 +70,7 @@ function findingItem(diagnostic: Diagnostic, context: OutputContext): string {
   return `- ${heading}\\\n  ${code(messageOf(diagnostic, context))}\n`;
 }
 
-/** What a reviewer can read at a glance is one diff, and not hidden behind clicks. */
+/** A short review is one open diff. Undefined for a longer one, whose resources are folded one by one. */
 function openDiff(entries: readonly EntryText[]): string | undefined {
   const length = entries.reduce((sum, { lines }) => sum + lines.length + 1, 0);
   if (length === 0 || length > MAX_OPEN_LINES) return undefined;

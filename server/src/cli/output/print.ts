@@ -6,12 +6,11 @@ import { writeAtomically } from "../../io/disk.ts";
 import { displayPath, isWithin } from "../../model/file-paths.ts";
 import { startOf } from "../../model/location.ts";
 import type { Report } from "../../report/report.ts";
-import { UserError } from "../../runtime/user-error.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { CheckOptions } from "../options.ts";
-import { refuseOverwritingInput } from "../overwrite.ts";
-import { printNote, stdout } from "../streams.ts";
+import { stdout } from "../streams.ts";
 import { escapeCiCommands } from "../terminal.ts";
+import { refuseOverwritingInput, writing } from "../write-file.ts";
 import { type CommandRun, type OutputContext, outputContext } from "./context.ts";
 import { githubFormat } from "./github.ts";
 import { gitlabFormat } from "./gitlab.ts";
@@ -21,7 +20,7 @@ import { markdownFormat } from "./markdown.ts";
 import { sarifFormat } from "./sarif.ts";
 import { statusFormat, withHealthFindings } from "./status.ts";
 import { textFormat } from "./text.ts";
-import { verboseLines } from "./verbose.ts";
+import { printVerbose } from "./verbose.ts";
 
 const CI_FORMATS = {
   sarif: sarifFormat,
@@ -33,7 +32,7 @@ const CI_FORMATS = {
 
 /** Prints the chosen format; or writes it to `--output`, and prints text. */
 export function printReport(report: Report, workspace: Workspace, options: CheckOptions, command: CommandRun): void {
-  const run = { ...command, isFull: options.full };
+  const run = { ...command, isFull: options.full, failOn: workspace.scope.settings.failOn };
   const { format, output = "-" } = options;
   const asText = run.name === "status" ? statusFormat : textFormat;
   const render = (name: CheckOptions["format"], context: OutputContext) => {
@@ -42,7 +41,7 @@ export function printReport(report: Report, workspace: Workspace, options: Check
     const shown = run.name === "status" ? withHealthFindings(report, run) : report;
     return CI_FORMATS[name](withoutLocalPaths(outOfTheCache(shown), workspace.root), outputContext(workspace), run);
   };
-  if (options.verbose) for (const line of verboseLines(report, workspace)) printNote(line);
+  if (options.verbose) printVerbose(report, workspace);
   // The files are written first, so that a closed pipe cannot prevent that.
   for (const also of options.report ?? []) save(also.file, render(also.format, outputContext(workspace)), "--report");
   if (output !== "-") save(output, render(format, outputContext(workspace)));
@@ -63,13 +62,11 @@ const REPORT_MARKS = [
 function save(output: string, text: string, flag = "--output"): void {
   refuseOverwritingInput(flag, output, (old) => REPORT_MARKS.some((mark) => mark.test(old)));
   const path = resolve(output);
-  try {
+  writing(output, () => {
     // A pipe or a device is written to, not replaced.
     if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) writeFileSync(path, text);
     else writeAtomically(path, text);
-  } catch (error) {
-    throw new UserError(`Cannot write ${output}: ${(error as Error).message.replace(/^\w+: |, \w+ '.*$/gs, "")}.`);
-  }
+  });
 }
 
 /** Moves each finding in a downloaded chart to the release that uses it, since CI can annotate only the repository. */

@@ -17,7 +17,7 @@ export interface EntryText {
   readonly lines: readonly string[];
 }
 
-export interface ReviewText {
+interface ReviewText {
   readonly entries: readonly EntryText[];
   /** The report is long, so values are cut short. */
   readonly isBrief: boolean;

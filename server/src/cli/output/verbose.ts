@@ -5,10 +5,11 @@ import type { Report } from "../../report/report.ts";
 import { groupBy } from "../../runtime/collections.ts";
 import { rolesOfFiles } from "../../workspace/file-roles.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { printNote } from "../streams.ts";
 
-/** What `--verbose` says of a finished run: what each file was taken for, and which schema each kind got. */
-export function verboseLines({ files, resources, sources }: Report, workspace: Workspace): string[] {
-  if (!sources) return [];
+/** Prints what `--verbose` says of a finished run: what each file was taken for, and which schema each kind got. */
+export function printVerbose({ files, resources, sources }: Report, workspace: Workspace): void {
+  if (!sources) return;
   const ofFiles = rolesOfFiles(workspace.scope, files, sources.targets).map(({ file, role, targets }) => {
     const checkedIn = targets.length > 0 ? `; in ${enumerate(targets, "and", 5)}` : "";
     return `file ${workspace.nameOf(file)}: ${role}${checkedIn}`;
@@ -18,7 +19,8 @@ export function verboseLines({ files, resources, sources }: Report, workspace: W
     objects,
     (each) => `schema ${each.apiVersion} ${each.kind}: ${schemaOf(each, sources.context)}`,
   );
-  return [...ofFiles, ...Array.from(byLine, ([line, all]) => `${line} (${count(all.length, "resource")})`).sort()];
+  const ofSchemas = Array.from(byLine, ([line, all]) => `${line} (${count(all.length, "resource")})`).sort();
+  for (const line of [...ofFiles, ...ofSchemas]) printNote(line);
 }
 
 function schemaOf(resource: ResourceReport, { schemas }: AnalysisContext): string {

@@ -1,7 +1,14 @@
 import { startsWith } from "../../model/path.ts";
 import { stringAt, type Value } from "../../model/value.ts";
 import { documentAt } from "../../syntax/document.ts";
-import { chartsIn, type ChartValues, type LayerInDocument, layersInDocument, type OpenFile, type ValueInTarget } from "../open-file.ts";
+import {
+  chartsIn,
+  type ChartValues,
+  type LayerInDocument,
+  layersInDocument,
+  type OpenFile,
+  type ValueInTarget,
+} from "../open-file.ts";
 import { patchedValues } from "../patches.ts";
 import type { Cursor } from "./cursor.ts";
 

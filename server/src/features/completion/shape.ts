@@ -1,7 +1,17 @@
 import type { Descriptions } from "../../kubernetes/schema/descriptions.ts";
 import { childSchema, type Schema } from "../../kubernetes/schema/schema.ts";
 import { keysOfPointer, type Path, type Step } from "../../model/path.ts";
-import { getKey, isMap, listAt, mapAt, numberAt, stringAt, type Value, valueAt, type ValueMap } from "../../model/value.ts";
+import {
+  getKey,
+  isMap,
+  listAt,
+  mapAt,
+  numberAt,
+  stringAt,
+  type Value,
+  valueAt,
+  type ValueMap,
+} from "../../model/value.ts";
 
 /** What may be written at one path, according to a schema, a chart's defaults or its templates. */
 export interface Shape {

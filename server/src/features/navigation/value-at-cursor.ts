@@ -5,7 +5,14 @@ import { documentAt, type Span } from "../../syntax/document.ts";
 import type { Chart } from "../../tools/helm/chart/chart.ts";
 import { type Reads, readsOf } from "../../tools/helm/reads/values-read.ts";
 import type { ResolvedChart } from "../../tools/helm/values/resolution.ts";
-import { chartsIn, type ChartValues, layersInDocument, type OpenFile, resolutionOf, type ValueInTarget } from "../open-file.ts";
+import {
+  chartsIn,
+  type ChartValues,
+  layersInDocument,
+  type OpenFile,
+  resolutionOf,
+  type ValueInTarget,
+} from "../open-file.ts";
 import { patchedValues, textsOf, withBlockOpened } from "../patches.ts";
 import { wordAt } from "./field-at-cursor.ts";
 import { valuesPathAt } from "./template-path.ts";

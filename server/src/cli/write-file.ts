@@ -1,4 +1,5 @@
 import { type BigIntStats, fstatSync, statSync } from "node:fs";
+import { getSystemErrorMap } from "node:util";
 import { disk, logReads } from "../io/disk.ts";
 import { contentOf } from "../model/file-tree.ts";
 import { LIMITS } from "../runtime/limits.ts";
@@ -31,4 +32,15 @@ export function refuseOverwritingInput(flag: string, output: string, isEarlierOu
   // `touch report.json` leaves an empty file, but an empty YAML file is still a layer of values or a config.
   if (text === "" ? !/\.ya?ml$/i.test(output) : text !== undefined && isEarlierOutput(text)) return;
   throw new UserError(`${flag} would overwrite ${output}, which this run read. Name another file.`);
+}
+
+/** Runs `write`, and words its failure for the user, without the name of a temporary file. */
+export function writing<Result>(name: string, write: () => Result): Result {
+  try {
+    return write();
+  } catch (error) {
+    const { errno, message } = error as NodeJS.ErrnoException;
+    const cause = getSystemErrorMap().get(errno ?? 0)?.[1];
+    throw new UserError(`Cannot write ${name}: ${cause ? `${cause}.` : message}`);
+  }
 }
