@@ -91,6 +91,12 @@ describe("secrets", () => {
     expect(stdout).not.toContain("sesame");
   });
 
+  test("stay out of a source line that has one in its comment", async () => {
+    const { stdout } = await diff(`${configMap("a", {})}immutable: maybe # was DB_PASS=sesame\n`, [deployed]);
+    expect(stdout).toContain("wrong-type");
+    expect(stdout).not.toContain("sesame");
+  });
+
   test("are shown on request", async () => {
     expect((await diff(manifest, [deployed], "--show-secrets")).stdout).toContain(btoa("new-sesame"));
   });

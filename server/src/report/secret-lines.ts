@@ -20,6 +20,8 @@ export function isSecretLine(parsed: ParsedFile, line: number): boolean {
 }
 
 function showsSecret(parsed: ParsedFile, line: number): boolean {
+  // A comment is in no value, and may keep an old password.
+  if (isSecretText(/(?:^|\s)#(.*)/.exec(lineAt(parsed, line))?.[1] ?? "")) return true;
   const span = spanOfLine(parsed, line);
   const documents = overlapping(parsed.documents, span, (document) => document.span);
   if (documents.some(({ problems }) => problems.length > 0) && mayShowSecret(parsed, line)) return true;
