@@ -39,10 +39,7 @@ const PAGE = { viewport: { width: 1360, height: 880 }, deviceScaleFactor: THEME 
 describeWith(["code-server", "chromium", ...PROGRAMS], "the packaged extension in VS Code", () => {
   const openInVsCode = useVsCode();
 
-  test("shows an error, a lens and the diff, fixes, completes and explains", {
-    timeout: 360_000,
-    retry: 1,
-  }, async () => {
+  test("shows an error, a lens and the diff, fixes, completes and explains", { timeout: 360_000 }, async () => {
     const folder = join(folderWith({}), "shop");
     cpSync(join(ROOT, "examples/deployment"), folder, { recursive: true });
     cpSync(join(ROOT, "examples/gateway/chart"), join(folder, "chart"), { recursive: true });
@@ -67,20 +64,16 @@ describeWith(["code-server", "chromium", ...PROGRAMS], "the packaged extension i
     await line(source, 'was "shop/web:').waitFor();
     page.setDefaultTimeout(45_000);
 
+    // The lens is clicked before the editor loses the focus. When another extension adds lenses, as merge-conflict does
+    // after start-up, VS Code redraws ours from its cache, without links. Losing the focus cancels its new request.
     await keyboard.press("Control+B");
-    await keyboard.press("Control+Shift+M");
-    const problem = page.locator(".markers-panel .monaco-list-row", { hasText: "wrong-type" });
-    expect(await problem.textContent()).toContain("driftlens");
-
-    // VS Code may draw a lens without its link while the layout changes, until the text is next edited.
-    if ((await lens.count()) === 0) {
-      await toEndOf(source, "kind");
-      await keyboard.type(" ");
-      await keyboard.press("Backspace");
-    }
     await lens.click();
     await line(side("deployed"), "image: shop/web:1.4").waitFor();
     await line(side("predicted"), "image: shop/web:1.5.0").waitFor();
+
+    await keyboard.press("Control+Shift+M");
+    const problem = page.locator(".markers-panel .monaco-list-row", { hasText: "wrong-type" });
+    expect(await problem.textContent()).toContain("driftlens");
     await picture(page, "editor", problem, { width: 1360 });
 
     await toEndOf(source, "replicas");
