@@ -70,7 +70,11 @@ export function showChangesTree(server: Server): Disposable[] {
     const folders: (Overview & { name: string })[] = [];
     for (const { uri, name } of workspace.workspaceFolders ?? []) {
       const overview = await server.request<Overview>(OVERVIEW, uri);
-      if (!overview || requestId !== latest) return;
+      if (requestId !== latest) return;
+      if (!overview) {
+        view.message = "The language server gave no answer, so this list may be out of date.";
+        return;
+      }
       folders.push({ ...overview, name });
     }
     const hasBaseline = folders.some((folder) => folder.hasBaseline);

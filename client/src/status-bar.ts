@@ -66,7 +66,7 @@ function textOf(status: Status): string {
   const unchecked = uncheckedOf(status).length;
   return [
     ...(file === undefined
-      ? [`$(${status.isWorking ? "sync~spin" : "git-compare"}) ${plain(baseline ?? "No baseline")}`]
+      ? [`$(${status.isWorking ? "sync~spin" : "git-compare"}) ${plain(baseline ?? "No deployed state")}`]
       : [
           `$(warning) Not compared: ${plain(posix.basename(file))}${others.length > 0 ? ` +${others.length}` : ""}`,
           ...(baseline ? [plain(baseline)] : []),

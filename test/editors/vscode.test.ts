@@ -141,7 +141,7 @@ describeWith(["code-server", "chromium", ...PROGRAMS], "the packaged extension i
 
     await status("deployed.yaml, ").click();
     await page.locator(".quick-input-list .monaco-list-row", { hasText: "None" }).click();
-    await status("No baseline").waitFor();
+    await status("No deployed state").waitFor();
     expect(readFileSync(join(folder, ".vscode/settings.json"), "utf8")).not.toContain("driftlens.state");
   });
 
@@ -250,7 +250,7 @@ describeWith(["code-server", "chromium", ...PROGRAMS], "the packaged extension i
     await choice("None").waitFor();
     await inBothThemes(page, "state-picker");
     await choice("None").click();
-    await status("No baseline").click();
+    await status("No deployed state").click();
     await choice("Git revision").click();
     await page.locator(".quick-input-message", { hasText: "A branch" }).waitFor();
     await keyboard.press("Enter");
