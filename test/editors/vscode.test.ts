@@ -80,6 +80,10 @@ describeWith(["code-server", "chromium", ...PROGRAMS], "the packaged extension i
     await keyboard.press("ArrowLeft");
     await keyboard.press("Control+.");
     const fix = page.locator(".action-widget .monaco-list-row.focused", { hasText: /quotes/ });
+    // VS Code cancels the request 750 ms after the cursor moved, and a busy machine may not have answered by then.
+    const dropped = page.locator(".monaco-editor-overlaymessage", { hasText: "No code actions" });
+    await fix.or(dropped).waitFor();
+    if (await dropped.isVisible()) await keyboard.press("Control+.");
     await fix.waitFor();
     await picture(page, "quick-fix", page.locator(".action-widget").first());
     await keyboard.press("Enter");

@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { uncheckedIn } from "../../server/src/report/summary.ts";
+import { RULES } from "../../server/src/rules/index.ts";
 import { repositoryWith } from "../cli/repository.ts";
 import { driftlens, writeFiles } from "../support/cli.ts";
 
@@ -109,6 +111,12 @@ test.each(["text", "markdown"])("a review in %s only counts the many notices of 
   const [brief, full] = [await diff("--format", format), await diff("--format", format, "--full")];
   expect(brief).toContain("all.yaml: 3 notices [no-schema]");
   expect([brief, full].map((text) => text.includes("No schema for Wheel"))).toEqual([false, true]);
+});
+
+test("every notice that something went unchecked reaches the editor's status", () => {
+  const codes = RULES.map(({ code }) => code).filter((code) => code.startsWith("unchecked-"));
+  expect(codes).toContain("unchecked-webhook");
+  expect(uncheckedIn({ diagnostics: codes.map((code) => ({ code, message: code })), resources: [] })).toEqual(codes);
 });
 
 test("a restart is not lost with the checksum that causes it", async () => {
