@@ -53,6 +53,11 @@ export const SHORT_GO_RUN = { GOGC: "800", GOMEMLIMIT: "1GiB" };
 /** `--verbose` listens here, to a line for each program that was run or whose output was at hand. */
 export const runLog: { write?: (line: string) => void } = {};
 
+/** No other program gets the secret of the cache. */
+export function environmentWith(added: ProgramRun["env"]): NodeJS.ProcessEnv {
+  return { ...process.env, DRIFTLENS_CACHE_KEY: undefined, ...added };
+}
+
 const MOST_OF_STDERR = 64 * 1024;
 
 /**
@@ -82,7 +87,7 @@ async function runToEnd(name: string, args: readonly string[], run: ProgramRun):
   }
   const start = isBatchFile ? (await import("cross-spawn")).default : spawn;
   const stdio: StdioOptions = run.stdio ? [run.stdio[0], "pipe", run.stdio[1]] : "pipe";
-  const env = { ...process.env, DRIFTLENS_CACHE_KEY: undefined, ...run.env };
+  const env = environmentWith(run.env);
   return new Promise((resolve) => {
     const child = start(path, args, { cwd, signal, killSignal: "SIGKILL", env, stdio });
     const forget = atExit(() => child.kill("SIGKILL"));

@@ -1,13 +1,11 @@
-import { spawnSync } from "node:child_process";
 import type { Files, Query } from "../deploy/files.ts";
 import type { InstalledHelm } from "../deploy/scope.ts";
 import type { FileStore } from "../engine/file-store.ts";
 import type { Jobs } from "../engine/jobs.ts";
 import { stampOf } from "../io/disk.ts";
-import { findOnPath, runProgram } from "../io/program.ts";
+import { programVersion, programVersionSync } from "../io/program-version.ts";
+import { findOnPath } from "../io/program.ts";
 
-const VERSION = ["version", "--short"];
-const DEADLINE_MS = 30_000;
 const POLL_MS = 3000;
 /** A version manager's shim fails until Helm is installed, and does not change then. */
 const RETRY_MS = 30_000;
@@ -18,9 +16,11 @@ const MISSING: InstalledHelm = {
 };
 
 function helmThatPrinted(output: string | undefined): InstalledHelm {
-  const major = /^v?(\d+)\./.exec(output ?? "")?.[1];
+  const major = /(\d+)\.\d/.exec(output ?? "")?.[1];
   if (major) return { kind: "found", major: major === "3" ? 3 : 4 };
-  return { kind: "unavailable", reason: 'The "helm" on PATH does not work: "helm version" printed no version.' };
+  const reason =
+    'The "helm" on PATH does not work: "helm version" printed no version. With a version manager, set a global one.';
+  return { kind: "unavailable", reason };
 }
 
 /** Finds the `helm` on PATH when a chart first needs it. The editor does not wait for it, and notices a new one. */
@@ -30,7 +30,7 @@ export class HelmLookup {
   private probed: { readonly stamp: string; readonly at: number } | undefined;
   private probing: Promise<void> | undefined;
   private timer: NodeJS.Timeout | undefined;
-  private readonly disposed = new AbortController();
+  private isDisposed = false;
   /** Reading through a query makes each cached report depend on the answer. */
   private readonly query: Query<InstalledHelm> = () => this.helm;
 
@@ -52,26 +52,25 @@ export class HelmLookup {
 
   dispose(): void {
     clearInterval(this.timer);
-    this.disposed.abort();
+    this.isDisposed = true;
   }
 
   private probeNow(): InstalledHelm {
     const path = findOnPath("helm");
-    if (!path) return MISSING;
-    return helmThatPrinted(spawnSync(path, VERSION, { encoding: "utf8", timeout: DEADLINE_MS }).stdout);
+    return path ? helmThatPrinted(programVersionSync(path)) : MISSING;
   }
 
   private poll(): void {
-    if (this.probing || this.disposed.signal.aborted) return;
+    if (this.probing || this.isDisposed) return;
     const path = findOnPath("helm");
     const stamp = path ? `${path} ${stampOf(path)}` : "";
     const isSettled = this.helm.kind === "found" || performance.now() < (this.probed?.at ?? 0) + RETRY_MS;
     if (stamp === this.probed?.stamp && isSettled) return;
     this.probed = { stamp, at: performance.now() };
     if (!path) return this.settle(MISSING);
-    this.probing = runProgram(path, VERSION, { deadlineMs: DEADLINE_MS, signal: this.disposed.signal }).then((run) => {
+    this.probing = programVersion(path).then((version) => {
       this.probing = undefined;
-      this.settle(helmThatPrinted(run.kind === "ended" ? run.stdout.toString() : undefined));
+      if (!this.isDisposed) this.settle(helmThatPrinted(version));
     });
   }
 

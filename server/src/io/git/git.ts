@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
-import { findOnPath } from "../program.ts";
+import { environmentWith, findOnPath } from "../program.ts";
 
 export interface GitFile {
   /** Absolute, as it would be in the work tree. */
@@ -28,7 +28,7 @@ const DEADLINE_MS = 30_000;
 export function git(folder: string, args: readonly string[], input = ""): Buffer {
   const program = findOnPath("git");
   if (!program) throw new GitError('"git" is not on PATH.');
-  const env = { ...process.env, GIT_NO_LAZY_FETCH: "1", GIT_OPTIONAL_LOCKS: "0", LC_ALL: "C" };
+  const env = environmentWith({ GIT_NO_LAZY_FETCH: "1", GIT_OPTIONAL_LOCKS: "0", LC_ALL: "C" });
   const run = spawnSync(program, args, { cwd: folder, env, input, timeout: DEADLINE_MS, maxBuffer: 2 ** 30 });
   if (run.status === 0) return run.stdout;
   const said =

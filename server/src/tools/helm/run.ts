@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { DownloadFailure } from "../../io/cache.ts";
-import { cachedRun } from "../../io/cached-run.ts";
+import { cachedRun, digestOfInputs } from "../../io/cached-run.ts";
 import { disk } from "../../io/disk.ts";
 import { parseJson } from "../../io/http/body.ts";
 import { type ProgramResult, runProgram, SHORT_GO_RUN } from "../../io/program.ts";
@@ -26,7 +26,7 @@ interface TemplateRun {
   readonly isKept?: boolean;
 }
 
-/** An environment without the user's clusters, plugins, repositories or Helm settings. */
+/** An environment without the user's clusters, plugins, repositories, Helm settings or time zone. */
 function sealedEnvironment(home: string): Record<string, string | undefined> {
   const inherited = Object.keys(process.env).filter((name) => /^(?:HELM_|KUBERNETES_)/.test(name));
   return {
@@ -36,6 +36,7 @@ function sealedEnvironment(home: string): Record<string, string | undefined> {
     HELM_CACHE_HOME: home,
     HELM_CONFIG_HOME: home,
     HELM_DATA_HOME: home,
+    TZ: "UTC",
   };
 }
 
@@ -51,13 +52,13 @@ export function helmTemplate(run: TemplateRun, signal: AbortSignal): Promise<Pro
     "--",
     run.release,
   ];
-  const inputs = [toJson([args, run.sample]), input, ...[...run.files].flat()];
+  const digest = digestOfInputs([toJson([args, run.sample]), input, ...[...run.files].flat()]);
   const shown = [
     "helm template",
     run.release,
     ...run.flags.filter((flag) => !/^--(?:set|api-versions)=/.test(flag)),
   ].join(" ");
-  return cachedRun({ program: "helm", shown, versionArgs: ["version"], inputs, isKept: run.isKept === true }, () =>
+  return cachedRun({ program: "helm", shown, digest, isKept: run.isKept === true }, () =>
     inTemporaryFolder("chart", (home) => {
       const chart = join(home, "chart");
       writeAll(Array.from(run.files, ([name, content]) => [join(chart, name), content]));

@@ -95,7 +95,6 @@ export function build(scope: Scope, name: string, request: Build): Built {
 
 function buildPlan(scope: Scope, name: string, plan: Plan, isRestricted = false): Built {
   const { root, inputs } = plan;
-  const [{ folder }, { top }] = [root, inputs];
   const results = resultsOf(plan);
   // A replacement or a plugin may copy a field from any resource to any other.
   if (layersOf(root).some(({ replacements, isOpen }) => isOpen || replacements.length > 0))
@@ -123,15 +122,15 @@ function buildPlan(scope: Scope, name: string, plan: Plan, isRestricted = false)
   }
   if (inputs.contents.size === 0 && root.generators.length === 0 && !remote) return unbuilt([]);
 
-  const { files, digest } = results.copy();
+  const copy = results.copy();
   const isKept = scope.settings.cache !== false;
   const result = scope.jobs.ask({
-    slot: toJson(["kustomize build", name, folder]),
-    key: `${digest} ${isRestricted}`,
+    slot: toJson(["kustomize build", name, root.folder]),
+    key: `${copy.digest} ${isRestricted}`,
     title: `Building ${name}`,
     run: (signal) =>
       kustomizeBuild(
-        { top, folder, files, links: inputs.links, hasRemotes: remote !== undefined, isRestricted, isKept },
+        { ...copy, hasRemotes: remote !== undefined, isRestricted, isKept },
         signal,
       ),
   });

@@ -1,13 +1,13 @@
-import { createHash } from "node:crypto";
 import { join } from "node:path";
 import type { Files } from "../../deploy/files.ts";
 import { groupOf } from "../../model/identity.ts";
-import { toJson, toYamlSafeJson } from "../../model/json.ts";
+import { toYamlSafeJson } from "../../model/json.ts";
 import { type Origin, startOf } from "../../model/location.ts";
 import { getKey, isMap, listAt, setKey, stringAt, type ValueMap } from "../../model/value.ts";
 import { Inputs } from "./inputs.ts";
 import { itemsOf, type Layer, layersOf, type Located } from "./layer.ts";
 import { kustomizationIn, LayerReader } from "./read-kustomization.ts";
+import { withDigest } from "./run.ts";
 import { fits } from "./trace/selector.ts";
 import type { Tracing } from "./trace/trace.ts";
 
@@ -100,17 +100,14 @@ const EMPTY_SCHEMA = ".driftlens-schema.json";
 export function copyOf({ root, inputs, replaced }: Plan, tracing: Tracing) {
   const buildMetadata = [...new Set([...listAt(root.value, "buildMetadata"), "originAnnotations"])];
   const file = kustomizationIn(inputs.files, root.folder) ?? join(root.folder, "kustomization.yaml");
-  const files = new Map(inputs.contents);
-  for (const [path, text] of replaced ?? []) files.set(path, Buffer.from(text));
+  const files = new Map<string, Uint8Array | string>([...inputs.contents, ...(replaced ?? [])]);
   const fields: ValueMap = { ...root.value, buildMetadata };
   if (canSkipOpenApi(root, tracing)) {
     fields.openapi = { path: EMPTY_SCHEMA };
-    files.set(join(root.folder, EMPTY_SCHEMA), Buffer.from('{"definitions":{}}'));
+    files.set(join(root.folder, EMPTY_SCHEMA), '{"definitions":{}}');
   }
-  files.set(file, Buffer.from(toYamlSafeJson(fields)));
-  const hash = createHash("sha256").update(toJson([root.folder, [...inputs.links]]));
-  for (const [name, content] of files) hash.update(`${name}\0${content.length}\0`).update(content);
-  return { files, digest: hash.digest("hex") };
+  files.set(file, toYamlSafeJson(fields));
+  return withDigest({ top: inputs.top, folder: root.folder, files, links: inputs.links });
 }
 
 /**

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Scope } from "../../deploy/scope.ts";
 import { identityKey, identityOf } from "../../model/identity.ts";
-import { hashOfJson, toYamlSafeJson } from "../../model/json.ts";
+import { toYamlSafeJson } from "../../model/json.ts";
 import type { Location, Origin } from "../../model/location.ts";
 import { forEachNode, mapLeaves } from "../../model/nodes.ts";
 import {
@@ -23,7 +23,7 @@ import { Inputs } from "./inputs.ts";
 import type { Layer, Located } from "./layer.ts";
 import { LayerReader } from "./read-kustomization.ts";
 import { builtResources, outputsIn } from "./resources.ts";
-import { kustomizeBuild } from "./run.ts";
+import { kustomizeBuild, withDigest } from "./run.ts";
 import { traceBuild } from "./trace/trace.ts";
 import { UnknownWords } from "./unknown-words.ts";
 import { unmatchedPatches } from "./unmatched-patches.ts";
@@ -90,19 +90,13 @@ export function kustomized(
       : unedited("A post-renderer's patch cannot be read.", true);
   }
 
-  const run = {
-    top,
-    folder: root.folder,
-    files: new Map(Array.from(files, ([name, text]) => [name, Buffer.from(text)])),
-    links: new Map(),
-    hasRemotes: false,
-    isKept: target.scope.settings.cache !== false,
-  };
+  const copy = withDigest({ top, folder: root.folder, files, links: new Map() });
+  const isKept = target.scope.settings.cache !== false;
   const result = scope.jobs.ask({
     slot: `post-render ${slot}`,
-    key: hashOfJson([...files.values()]),
+    key: copy.digest,
     title: `Post-rendering ${target.name}`,
-    run: (signal) => kustomizeBuild(run, signal),
+    run: (signal) => kustomizeBuild({ ...copy, isKept }, signal),
   });
   if (!result) return { kind: "pending" };
   if (result.kind === "unavailable") return unedited(`The post-renderers were not run. ${result.reason}`);

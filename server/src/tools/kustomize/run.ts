@@ -1,30 +1,36 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
-import { cachedRun } from "../../io/cached-run.ts";
+import { cachedRun, digestOfInputs } from "../../io/cached-run.ts";
 import { findOnPath, runProgram, SHORT_GO_RUN } from "../../io/program.ts";
 import { inTemporaryFolder, notCopied, writeAll } from "../../io/temporary-folder.ts";
 
-interface KustomizeRun {
+/** All that Kustomize can read in one build, but for remote bases. */
+interface BuildFiles {
   /** All the paths are absolute, and within this folder. */
   readonly top: string;
   readonly folder: string;
-  readonly files: ReadonlyMap<string, Uint8Array>;
+  readonly files: ReadonlyMap<string, Uint8Array | string>;
   /** Symbolic links to folders, with where they lead. */
   readonly links: ReadonlyMap<string, string>;
-  readonly hasRemotes: boolean;
+}
+
+interface KustomizeRun extends BuildFiles {
+  /** As `withDigest` gives it. */
+  readonly digest: string;
+  readonly hasRemotes?: boolean;
   readonly isRestricted?: boolean;
   readonly isKept: boolean;
 }
 
-export type KustomizeResult =
+type KustomizeResult =
   | { readonly kind: "built"; readonly text: string }
   /** `error` is one line, and names the files by their own paths. */
   | { readonly kind: "failed"; readonly error: string }
   | { readonly kind: "unavailable"; readonly reason: string };
 
 const COMMANDS = [
-  ["kustomize", "build", ["version"]],
-  ["kubectl", "kustomize", ["version", "--client"]],
+  ["kustomize", "build", []],
+  ["kubectl", "kustomize", ["--client"]],
 ] as const;
 
 /** Builds a private copy of the files, with plugins and Helm left off. */
@@ -35,7 +41,7 @@ export async function kustomizeBuild(run: KustomizeRun, signal: AbortSignal): Pr
       kind: "unavailable",
       reason: 'Neither "kustomize" nor "kubectl" is on PATH. Install one to have it built.',
     };
-  const [program, verb, versionArgs] = command;
+  const [program, verb, versionFlags] = command;
   const args = [verb, `--load-restrictor=LoadRestrictions${run.isRestricted ? "RootOnly" : "None"}`];
   const shown = `${program} ${verb} ${relative(run.top, run.folder) || "."}`;
   const build = () =>
@@ -52,10 +58,11 @@ export async function kustomizeBuild(run: KustomizeRun, signal: AbortSignal): Pr
       const ended = await runProgram(program, [...args, inCopy(run.folder)], { signal, cwd: home, env, shown });
       return ended.kind === "ended" ? { ...ended, stderr: ended.stderr.replaceAll(copy, () => run.top) } : ended;
     }).catch((error: unknown) => notCopied(error, "Its files", "Kustomize"));
+  const digest = `${args.join(" ")} ${run.digest}`;
   // A remote base can change while the files stay the same.
   const result = await (run.hasRemotes
     ? build()
-    : cachedRun({ program, shown, versionArgs, inputs: [...args, ...inputsOf(run)], isKept: run.isKept }, build));
+    : cachedRun({ program, shown, versionFlags, digest, isKept: run.isKept }, build));
   if (result.kind === "unavailable") return result;
   if (result.status === 0) return { kind: "built", text: result.stdout.toString() };
   const error = result.stderr
@@ -65,15 +72,17 @@ export async function kustomizeBuild(run: KustomizeRun, signal: AbortSignal): Pr
   return { kind: "failed", error: error.replace(/\s+/g, " ") };
 }
 
-/** The copy is all that Kustomize can read, but for its own variables. */
-function inputsOf({ top, folder, files, links }: KustomizeRun): (string | Uint8Array)[] {
+/** The digest is the key of the build's job and of its kept output. Kustomize's own variables count too. */
+export function withDigest(build: BuildFiles): BuildFiles & { readonly digest: string } {
+  const { top, folder, files, links } = build;
   const named = (path: string) => (path.startsWith(top + sep) ? path.slice(top.length) : relative(top, path));
   const variables = Object.keys(process.env).filter((name) => name.startsWith("KUSTOMIZE_"));
   const layout = [named(folder), [...links].flat().map(named), variables.map((name) => [name, process.env[name]])];
-  return [JSON.stringify(layout), ...[...files].flatMap(([path, content]) => [named(path), content])];
+  const contents = [...files].flatMap(([path, content]) => [named(path), content]);
+  return { ...build, digest: digestOfInputs([JSON.stringify(layout), ...contents]) };
 }
 
-function writeCopy({ files, links }: KustomizeRun, inCopy: (path: string) => string): void {
+function writeCopy({ files, links }: BuildFiles, inCopy: (path: string) => string): void {
   for (const [link, folder] of links) {
     for (const each of [inCopy(folder), dirname(inCopy(link))]) mkdirSync(each, { recursive: true });
     symlinkSync(inCopy(folder), inCopy(link), "junction");
