@@ -145,6 +145,26 @@ for (const helm of [3, 4]) {
       });
     });
 
+    test("the time is unknown where a date stands for it, and in any text that tpl runs", async () => {
+      const template = configMap(
+        'absent: "{{ date "2006" .Release.Time }}"',
+        'piped: "{{ .Values.date | htmlDate }}"',
+        'zoned: "{{ dateInZone "2006" "" "UTC" }}"',
+        'fixed: "{{ cat (date "Jan 2" 0) (0 | date "15:04") }} {{ htmlDateInZone 0 "America/Lima" }}"',
+        "default: {{ tpl (toYaml .Values.stamp) . }}",
+        'file: "{{ tpl (.Files.Get "stamp.gotmpl") . }}"',
+        'verbatim: {{ print .Values.stamp (.Files.Get "stamp.gotmpl") .Values.argo | quote }}',
+      );
+      const stamp = '{{ now | date "2006" }}';
+      const files = { "c/values.yaml": `date: "2020-01-01"\nstamp: '${stamp}'`, "c/stamp.gotmpl": `${stamp}.` };
+      vi.stubEnv("TZ", "Asia/Tokyo");
+      expect(await dataOf(template, 'argo: "{{values.revision}}"', { files })).toEqual({
+        ...Object.fromEntries(["absent", "piped", "zoned", "default", "file"].map((key) => [key, unknown])),
+        fixed: "Jan 1 00:00 1969-12-31",
+        verbatim: `${stamp}${stamp}.{{values.revision}}`,
+      });
+    });
+
     test("an unknown value causes no refusal", async () => {
       const template = '{{ if ne .Values.mode "a" }}{{ fail "bad mode" }}{{ end }}';
       expect((await rendered(template, `mode: \${MODE}`)).kind).toBe("unavailable");

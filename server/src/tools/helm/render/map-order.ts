@@ -7,7 +7,7 @@ const COMMAND_START = String.raw`(?<=(?:^|[(|=]|\{\{-?|\b(?:if|range|with))\s*)`
 
 /** A call whose order shows. It does not where `sortAlpha` comes next, or only its length or members are asked for. */
 export const UNSORTED_CALL = new RegExp(
-  String.raw`\b(?=keys|values)(?<!\b(?:sortAlpha|len|empty|has\s+\S+)\s*\(\s*)${COMMAND_START}(?:keys|values)\b(?![^|()\n]*\|\s*(?:sortAlpha|len|has)\b)`,
+  String.raw`\b(?=keys|values)(?<!\b(?:sortAlpha|len|empty|has\s+\S+)\s*\(\s*)${COMMAND_START}(?:keys|values)(?![\w.])(?![^|()\n]*\|\s*(?:sortAlpha|len|has)\b)`,
   "m",
 );
 
@@ -19,26 +19,33 @@ export const SORT_PARTIAL = `{{ define "driftlens.sort" }}{{ $byText := dict }}{
 /** Rewrites a template so that `keys` and `values` give this order. Line numbers do not change. */
 export function inMapOrder(text: string, order: MapOrder): string {
   const reverse = order === "reversed" ? " | reverse" : "";
-  const withKeys = editCalls(text, "keys", (call) => `${call} | sortAlpha${reverse && `${reverse} | toStrings`}`);
+  const withKeys = editCalls(
+    text,
+    "keys",
+    (piped, args) => `${piped}keys${args} | sortAlpha${reverse && `${reverse} | toStrings`}`,
+  );
   return editCalls(
     withKeys,
     "values",
-    (call) => `last (list (include "driftlens.sort" ($driftlens := dict "list" (${call}))) $driftlens.list)${reverse}`,
+    (piped, args) =>
+      `last (list (include "driftlens.sort" ($driftlens := dict "list" (${piped}values${args}))) $driftlens.list)${reverse}`,
   );
 }
 
-/** Replaces each call of a function, together with the commands that are piped into it. */
-export function editCalls(text: string, name: string, edit: (pipeline: string) => string): string {
+/** Replaces each call of a function, together with the commands that are `piped` into it and its `args`. */
+export function editCalls(text: string, name: string, edit: (piped: string, args: string) => string): string {
   if (!text.includes(name)) return text;
-  const call = new RegExp(String.raw`\b(?=${name}\b)${COMMAND_START}`, "g");
+  const call = new RegExp(String.raw`\b(?=${name}(?![\w.]))${COMMAND_START}`, "g");
   return replaceActions(text, (written) => {
     if (!written.includes(name)) return written;
     let action = written;
     const callsIn = () => [...withBlankStrings(action).matchAll(call)];
-    // An edit moves the other calls, but neither adds nor drops one.
-    for (const i of callsIn().keys()) {
-      const [start, end] = pipelineAround(withBlankStrings(action), callsIn()[i]?.index ?? 0);
-      action = action.slice(0, start) + edit(action.slice(start, end)) + action.slice(end);
+    // An edit may move the calls before it and drop its own, so the last call goes first.
+    for (let i = callsIn().length - 1; i >= 0; i--) {
+      const at = callsIn()[i]?.index ?? 0;
+      const [start, end] = pipelineAround(withBlankStrings(action), at);
+      const edited = edit(action.slice(start, at), action.slice(at + name.length, end));
+      action = action.slice(0, start) + edited + action.slice(end);
     }
     return action;
   });

@@ -10,7 +10,7 @@ export type Influence = "chance" | "revision" | "lookup" | "apis" | "version" | 
 
 const INFLUENCE_PATTERNS: Record<Influence, RegExp> = {
   chance:
-    /(?<![\w.$])(?:rand[A-Z]\w*|uuidv4|shuffle|now|ago|gen(?:CA|SelfSigned|Signed|Private)\w*|htpasswd|bcrypt|encryptAES)\b/,
+    /(?<![\w.$])(?:rand[A-Z]\w*|uuidv4|shuffle|now|ago|(?:date|htmlDate)(?:InZone)?|gen(?:CA|SelfSigned|Signed|Private)\w*|htpasswd|bcrypt|encryptAES)\b/,
   revision: /\.Release\.Revision\b/,
   lookup: /(?<![\w.$])lookup\b/,
   apis: /\.APIVersions\b/,
@@ -68,6 +68,8 @@ export class Templates {
   readonly byName = new Map<string, Template>();
   /** The mentions of every template, and of every other file that could be passed to `tpl`. */
   readonly mentions: Mentions[] = [];
+  /** The texts of those other files. */
+  readonly fileTexts: string[] = [];
   private readonly defines = new Map<string, Mentions[]>();
   /** The files of `define`s, such as _helpers.tpl. Helm prints nothing of them unless it is included. */
   private readonly partials = new Set<Mentions>();
@@ -109,11 +111,14 @@ export class Templates {
         if (!name && /\/_[^/]*$/.test(file.name)) this.partials.add(part);
       }
     }
-    for (const file of templatedFiles(chart)) this.mentions.push(...partsOf(file).values());
+    for (const file of templatedFiles(chart)) {
+      this.mentions.push(...partsOf(file).values());
+      this.fileTexts.push(file.text() ?? "");
+    }
     for (const subchart of subcharts) this.add(subchart);
   }
 }
 
 function templatedFiles({ files }: Chart): ChartFile[] {
-  return files.filter((file) => !/\.(?:md|gotmpl)$|^crds\//.test(file.name) && file.text()?.includes("{{"));
+  return files.filter((file) => !/\.md(?:\.gotmpl)?$|^crds\//.test(file.name) && file.text()?.includes("{{"));
 }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { isOpaque, Unknown, type Value } from "../../../model/value.ts";
-import { editCode } from "../templates/actions.ts";
+import { actionsIn, editCode } from "../templates/actions.ts";
 import { editCalls, inMapOrder, type MapOrder } from "./map-order.ts";
 
 /** One set of guesses at what cannot be known. A field that differs between two guesses' renderings is unknown. */
@@ -58,10 +58,8 @@ export function foundPartial(keys: readonly string[], variant: 0 | 1): string {
 /** Two renderings could agree on a random number or a short random text, so each gets one end of the range. */
 function withoutCoincidence(text: string, variant: 0 | 1): string {
   if (!text.includes("rand")) return text;
-  const numbered = editCalls(text, "randInt", (call) =>
-    variant === 0
-      ? `${call.replace(/\brandInt\b/, "min")} | int`
-      : `${call.replace(/\brandInt\b/, "max")} | add -1 | int`,
+  const numbered = editCalls(text, "randInt", (piped, args) =>
+    variant === 0 ? `${piped}min${args} | int` : `${piped}max${args} | add -1 | int`,
   );
   return editCode(numbered, (code) =>
     code.replace(/(?<![\w.$])rand(Alpha|AlphaNum|Ascii|Numeric)\s+([1-6])\b/g, (_, kind: string, length: string) => {
@@ -71,6 +69,8 @@ function withoutCoincidence(text: string, variant: 0 | 1): string {
   );
 }
 
+const LATER = '(now | dateModify "10001h1m1s")';
+
 /** Rewrites a template to act as the assumption says. Line numbers do not change. */
 export function assuming(written: string, { variant, cluster, order }: Assumption): string {
   const text = withoutCoincidence(inMapOrder(written, order), variant);
@@ -78,8 +78,37 @@ export function assuming(written: string, { variant, cluster, order }: Assumptio
   return editCode(text, (code) => {
     const looked = cluster === "full" ? code.replace(/(?<![\w.$])lookup\b/g, LOOKUP) : code;
     if (variant === 0) return looked;
-    return looked
-      .replace(/(?<![\w.$])now\b/g, '(now | dateModify "10001h1m1s")')
-      .replace(/(?<![\w.$)])[\w.$]*\.Release\.Revision\b/g, "7919");
+    return looked.replace(/(?<![\w.$])now\b/g, LATER).replace(/(?<![\w.$)])[\w.$]*\.Release\.Revision\b/g, "7919");
   });
+}
+
+/** Sprig formats the present in place of anything that is no time, such as the `.Release.Time` that Helm 2 had. */
+export const DATE_PARTIAL = `{{ define "driftlens.date" }}{{ $time := index . 1 }}
+{{- if not (has (typeOf $time) (list "time.Time" "*time.Time" "int64" "int" "int32")) }}{{ $time = ${LATER} }}{{ end }}
+{{- dateInZone (first .) $time (index (append . "Local") 2) }}{{ end }}`;
+
+/** Rewrites a template of the second rendering to format its dates through `DATE_PARTIAL`. */
+export function withLaterDates(text: string): string {
+  return ["date", "dateInZone", "htmlDate", "htmlDateInZone"].reduce((edited, name) => {
+    const format = name.startsWith("html") ? ' "2006-01-02"' : "";
+    return editCalls(edited, name, (piped, args) => `${piped}list${format}${args} | include "driftlens.date"`);
+  }, text);
+}
+
+/**
+ * A default or a file of the chart may be a template for another program, so it is edited only once it reaches `tpl`.
+ * Undefined if none of the texts needs an edit.
+ */
+export function tplPartial(texts: readonly string[], assumption: Assumption): string | undefined {
+  const actions = new Set(texts.flatMap((text) => actionsIn(text).map(({ start, end }) => text.slice(start, end))));
+  const edits = [...actions].flatMap((action) => {
+    const edited = withLaterDates(assuming(action, assumption));
+    return edited === action ? [] : ` | replace ${JSON.stringify(action)} ${JSON.stringify(edited)}`;
+  });
+  if (edits.length === 0) return undefined;
+  return `{{ define "driftlens.tpl" }}{{ tpl (first .${edits.join("")}) (last .) }}{{ end }}`;
+}
+
+export function throughTplPartial(text: string): string {
+  return editCalls(text, "tpl", (piped, args) => `${piped}list${args} | include "driftlens.tpl"`);
 }

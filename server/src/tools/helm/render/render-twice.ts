@@ -11,7 +11,16 @@ import { type HelmError, readHelmError } from "./helm-error.ts";
 import { SORT_PARTIAL } from "./map-order.ts";
 import { apisAmong, type Influence, type Mentions, mentionsIn, Templates } from "./nondeterminism.ts";
 import { mergeRenderings, type Output, outputOf, type Printed, readOutput, withUnknownData } from "./output.ts";
-import { assuming, type Assumption, foundPartial, placeholderFor } from "./placeholders.ts";
+import {
+  assuming,
+  type Assumption,
+  DATE_PARTIAL,
+  foundPartial,
+  placeholderFor,
+  throughTplPartial,
+  tplPartial,
+  withLaterDates,
+} from "./placeholders.ts";
 import type { RenderRequest } from "./request.ts";
 
 type Failed = { readonly kind: "failed"; readonly error: HelmError };
@@ -54,6 +63,7 @@ export class Renderer {
   private readonly templates: Templates;
   readonly influences = new Set<Influence | "values" | "build">();
   private readonly apis: readonly string[];
+  private readonly templatesInValues: string[] = [];
   private readonly foundKeys = new Set<string>();
   private readonly unknownKeys = new Set<string>();
   private readonly capabilities: Capabilities;
@@ -66,14 +76,13 @@ export class Renderer {
     const { offline } = target;
     const deployedValues = offline ? undefined : inputs.request.deployedValues;
     this.templates = new Templates(resolution.root);
-    const inValues: Mentions[] = [];
     const texts: string[] = [];
     forEachNode(resolution.values, (node, path) => {
       if (isOpaque(node)) this.unknownKeys.add(String(path.findLast((step) => typeof step === "string")));
-      if (typeof node === "string" && node.includes("{{")) inValues.push(mentionsIn(node));
+      if (typeof node === "string" && node.includes("{{")) this.templatesInValues.push(node);
       else if (typeof node === "string") texts.push(node);
     });
-    const mentions = this.templates.mayRun(inValues);
+    const mentions = this.templates.mayRun(this.templatesInValues.map(mentionsIn));
     for (const { influences } of mentions) for (const influence of influences) this.influences.add(influence);
     const strings = mentions.flatMap(({ strings }) => strings);
     this.apis = this.influences.has("apis") ? apisAmong([...strings, ...texts]) : [];
@@ -195,14 +204,17 @@ export class Renderer {
     const { offline } = this.inputs.request.target;
     const named = offline?.apiVersions.length ? offline.apiVersions : undefined;
     const seen = offline?.kubeVersion ? { ...capabilities, version: undefined } : capabilities;
-    const edit = (text: string) => {
-      const capable = named ? text : withCapabilities(text, seen);
-      return assuming(capable, offline ? { ...assumption, cluster: "bare" } : assumption);
-    };
+    const assumed: Assumption = offline ? { ...assumption, cluster: "bare" } : assumption;
+    const edit = (text: string) => assuming(named ? text : withCapabilities(text, seen), assumed);
+    const forTpl =
+      variant === 1 ? tplPartial([...this.templatesInValues, ...this.templates.fileTexts], assumed) : undefined;
     const files = new Map<string, Uint8Array | string>(this.inputs.copy.files);
     for (const [name, bytes] of this.inputs.copy.files) {
-      if (TEMPLATE_FILE.test(name)) files.set(name, edit(Buffer.from(bytes).toString()));
+      if (!TEMPLATE_FILE.test(name)) continue;
+      const text = edit(Buffer.from(bytes).toString());
+      files.set(name, variant === 0 ? text : withLaterDates(forTpl ? throughTplPartial(text) : text));
     }
+    if (variant === 1) files.set("templates/_driftlens-later.tpl", DATE_PARTIAL + (forTpl ?? ""));
     const chartVersion = this.inputs.versions[variant] ?? this.inputs.versions[0];
     if (chartVersion) {
       const definition = Buffer.from(this.inputs.copy.files.get("Chart.yaml") ?? []).toString();
