@@ -39,6 +39,17 @@ const CASES = {
   "a literal": generated("    literals:\n      - A=1\n      - a b=2 #! invalid-value"),
   "a literal without a value": generated("    literals:\n      - A #! build-failure"),
   "an env file": generated("    envs: [a.env]", { "prod/a.env": "A=1\nb/c=2 #! invalid-value\n" }),
+  "fields in another case": overlay(
+    "configmapGenerator:\n  - name: more\n    Envs: [a.env]\nNamespace: P_1 #! invalid-value",
+    {
+      "prod/a.env": "A=1\n",
+    },
+  ),
+  "a path out of the repository, in a field in another case": overlay("Bases: [../../elsewhere] #! unchecked-source"),
+  "a field in two cases": overlay("Resources: [] #! unchecked-source"),
+  "two kustomization files": overlay("", {
+    "base/kustomization.yml": "resources: [web.yaml] #! build-failure\n",
+  }),
   "a replacement": overlay(`replacements:
   - source: { kind: Deployment, fieldPath: metadata.name }
     targets:

@@ -128,11 +128,7 @@ function buildPlan(scope: Scope, name: string, plan: Plan, isRestricted = false)
     slot: toJson(["kustomize build", name, root.folder]),
     key: `${copy.digest} ${isRestricted}`,
     title: `Building ${name}`,
-    run: (signal) =>
-      kustomizeBuild(
-        { ...copy, hasRemotes: remote !== undefined, isRestricted, isKept },
-        signal,
-      ),
+    run: (signal) => kustomizeBuild({ ...copy, hasRemotes: remote !== undefined, isRestricted, isKept }, signal),
   });
   const warnings = [...inputs.warnings, ...unmatchedPatches(results.tracing().patches)];
   if (!result) return { ...unbuilt(warnings), isPending: true };

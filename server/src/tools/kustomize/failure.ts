@@ -8,6 +8,7 @@ import { secretsIn } from "../../model/secrets/places.ts";
 import { certaintyOf, nearestName } from "../../model/suggest.ts";
 import { mapAt, stringAt } from "../../model/value.ts";
 import { showValue } from "../../model/wording.ts";
+import { FIELDS } from "./fields.ts";
 import { itemsOf, type Layer, layersOf, type Located } from "./layer.ts";
 import { startIn } from "./resources.ts";
 import type { Tracing } from "./trace/trace.ts";
@@ -83,15 +84,6 @@ function find(written: Located, isIt: (path: Path, node: unknown) => boolean): P
   });
   return found;
 }
-
-const FIELDS = `apiVersion kind metadata resources components namespace namePrefix nameSuffix labels commonLabels
-commonAnnotations patches patchesStrategicMerge patchesJson6902 images replicas replacements configMapGenerator
-secretGenerator generatorOptions generators transformers validators configurations crds openapi vars sortOptions
-buildMetadata helmCharts helmGlobals name newName newTag digest count path patch target options group version
-labelSelector annotationSelector pairs includeSelectors includeTemplates fields behavior literals files envs type
-annotations disableNameSuffixHash immutable source targets select reject fieldPath fieldPaths delimiter index create`.split(
-  /\s/,
-);
 
 function unknownField({ error, layers }: Failure): PlacedFinding | undefined {
   const field = /unknown field \\*"([^"\\]+)/.exec(error)?.[1];

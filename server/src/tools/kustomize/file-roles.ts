@@ -3,6 +3,7 @@ import type { Files } from "../../deploy/files.ts";
 import { foldersAbove, isWithin } from "../../model/file-paths.ts";
 import { contentOf } from "../../model/file-tree.ts";
 import { listAt, mapAt, stringAt, type Value } from "../../model/value.ts";
+import { respelled } from "./fields.ts";
 import { kustomizationIn } from "./read-kustomization.ts";
 
 /**
@@ -27,8 +28,9 @@ export function kustomizeRoleOf(files: Files, file: string, root: string): Kusto
 function rolesIn(files: Files, folder: string): ReadonlyMap<string, KustomizeRole> {
   const roles = new Map<string, KustomizeRole>();
   const file = kustomizationIn(files, folder);
-  const kustomization = file && mapAt(contentOf(files.parse(file))?.documents[0]?.value);
-  if (!kustomization) return roles;
+  const written = file && mapAt(contentOf(files.parse(file))?.documents[0]?.value);
+  if (!written) return roles;
+  const kustomization = respelled(written).value;
 
   const entries = (...keys: string[]) => keys.flatMap((key) => listAt(kustomization, key));
   const assign = (role: KustomizeRole, listed: readonly Value[]) => {

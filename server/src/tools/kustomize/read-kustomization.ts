@@ -1,12 +1,14 @@
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Files } from "../../deploy/files.ts";
 import { manifestsIn } from "../../deploy/manifests.ts";
 import { forEachObject } from "../../model/lists.ts";
+import { startOf } from "../../model/location.ts";
 import type { RuleCode } from "../../model/rule-code.ts";
 import { isMap, mapAt, stringAt, type Value, type ValueMap } from "../../model/value.ts";
 import { showValue } from "../../model/wording.ts";
 import { decodeText } from "../../syntax/characters.ts";
 import { readChartEntry } from "./chart-entry.ts";
+import { inUsualCase } from "./fields.ts";
 import { documentsIn, documentsWithin, type Inputs } from "./inputs.ts";
 import {
   type GeneratedKey,
@@ -40,9 +42,16 @@ export class LayerReader {
   constructor(private readonly inputs: Inputs) {}
 
   fieldsIn(file: string, entry: Located): Located<ValueMap> {
-    const parsed = this.inputs.parse(file, entry);
+    const { inputs } = this;
+    for (const other of KUSTOMIZATION_FILES.map((name) => join(dirname(file), name))) {
+      if (other === file || inputs.files.kindOf(other) !== "file" || inputs.whyLeftOut?.(other)) continue;
+      const message = `This folder has a ${basename(file)} too, and Kustomize refuses to choose. Remove one of them.`;
+      inputs.paths.add(other);
+      inputs.refuse(() => startOf(other), message);
+    }
+    const parsed = inputs.parse(file, entry);
     const [first] = parsed ? documentsIn(parsed) : [];
-    return { file, origin: (first ?? entry).origin, value: mapAt(first?.value) ?? {} };
+    return this.decoded(first ?? { ...entry, file, value: null });
   }
 
   /** The entries of `patches` from index `ownPatches` on were added by a tool. */
@@ -82,6 +91,12 @@ export class LayerReader {
     const replacements = items("replacements").flatMap((entry) => this.replacementsAt(folder, entry));
     const isOpen = plugins.length > 0 || gaps() > before;
     return { ...fields, folder, members, components, generators, charts, patches, replacements, isOpen };
+  }
+
+  private decoded(written: Located): Located<ValueMap> {
+    const { fields, repeated } = inUsualCase({ ...written, value: mapAt(written.value) ?? {} });
+    for (const path of repeated) this.inputs.skip(partOf(written, ...path), "This field is there in another case too");
+    return fields;
   }
 
   private membersAt(folder: string, entry: Located): (Layer | Located<ValueMap>)[] {
@@ -164,8 +179,9 @@ export class LayerReader {
     // The files that edited plugins would read cannot be known before the build.
     if (layers.some(({ patches, replacements, isOpen }) => patches.length + replacements.length > 0 || isOpen))
       return inputs.skip(entry, "These plugins are themselves edited");
-    for (const config of [...members, ...layers.flatMap((layer) => layer.members)]) {
-      if ("members" in config) continue;
+    for (const member of [...members, ...layers.flatMap((layer) => layer.members)]) {
+      if ("members" in member) continue;
+      const config = this.decoded(member);
       const kind = stringAt(config.value, "kind") ?? "";
       if (stringAt(config.value, "apiVersion") !== "builtin" || kind.startsWith("Helm"))
         return inputs.skip(entry, `The plugin ${showValue(kind)} is not run`);

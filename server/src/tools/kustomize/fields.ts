@@ -1,0 +1,55 @@
+import type { Path } from "../../model/path.ts";
+import { childOf, isMap, type Value, type ValueMap } from "../../model/value.ts";
+import { perObject } from "../../runtime/memoize.ts";
+import type { Located } from "./layer.ts";
+
+/** The fields of a kustomization and of a built-in plugin's configuration, at any depth. */
+export const FIELDS = `apiVersion kind metadata resources bases components namespace namePrefix nameSuffix labels
+commonLabels commonAnnotations patches patchesStrategicMerge patchesJson6902 images replicas replacements
+configMapGenerator secretGenerator generatorOptions generators transformers validators configurations crds openapi vars
+sortOptions buildMetadata helmCharts helmGlobals helmChartInflationGenerator name newName newTag digest count path paths
+patch target options group version labelSelector annotationSelector pairs includeSelectors includeTemplates fields
+behavior literals files env envs type annotations disableNameSuffixHash immutable source targets select reject fieldPath
+fieldPaths delimiter index create targetFilePath`.split(/\s/);
+
+/** Go also folds "ſ" to "s", which lower-casing alone does not. */
+const folded = (key: string) => key.toUpperCase().toLowerCase();
+const BY_FOLDED = new Map(FIELDS.map((field) => [folded(field), field]));
+const fieldOf = (key: string) => BY_FOLDED.get(folded(key)) ?? key;
+
+/** The keys of these maps are the user's own. */
+const OPEN_MAP = /^(?:metadata|openapi|labels|annotations|commonLabels|commonAnnotations|pairs|valuesInline)$/;
+
+export const respelled = perObject((root: ValueMap) => {
+  const repeated: Path[] = [];
+  const visit = (value: Value, path: Path): Value => {
+    if (Array.isArray(value)) return value.map((item, i) => visit(item, [...path, i]));
+    if (!isMap(value) || OPEN_MAP.test(fieldOf(String(path.at(-1))))) return value;
+    const fields = new Map<string, Value>();
+    for (const [key, item] of Object.entries(value)) {
+      if (fields.has(fieldOf(key))) repeated.push([...path, key]);
+      else fields.set(fieldOf(key), visit(item, [...path, key]));
+    }
+    return Object.fromEntries(fields);
+  };
+  return { value: visit(root, []) as ValueMap, repeated };
+});
+
+/**
+ * Kustomize matches a field's name in any case, so `configmapGenerator` works. This gives each field its usual spelling.
+ * `repeated` has the paths, as they are written, of the fields that are there in another spelling too.
+ */
+export function inUsualCase({ value: root, file, origin }: Located<ValueMap>) {
+  const { value, repeated } = respelled(root);
+  const asWritten = (path: Path): Path => {
+    let node: Value | undefined = root;
+    return path.map((step) => {
+      const isRespelled = isMap(node) && !Object.hasOwn(node, step);
+      const key = (isRespelled && Object.keys(node as ValueMap).find((each) => fieldOf(each) === step)) || step;
+      node = childOf(node, key);
+      return key;
+    });
+  };
+  const fields: Located<ValueMap> = { value, file, origin: (path, side) => origin(asWritten(path), side) };
+  return { fields, repeated };
+}
