@@ -4,7 +4,7 @@ import { isWithin } from "../model/file-paths.ts";
 import type { FileTree } from "../model/file-tree.ts";
 
 /** The same limit on symbolic links as Linux has. */
-const MOST_LINKS = 40;
+export const MOST_LINKS = 40;
 
 /**
  * The trust guard for every path that a repository's file names: whether `path` is inside `top`, also after following

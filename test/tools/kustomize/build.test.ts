@@ -10,6 +10,7 @@ import { disk, stampOf } from "../../../server/src/io/disk.ts";
 import { parseFile } from "../../../server/src/syntax/parse.ts";
 import { generateKustomization } from "../../../server/src/tools/flux/kustomization/generate.ts";
 import { build } from "../../../server/src/tools/kustomize/build.ts";
+import { git, repositoryWith } from "../../cli/repository.ts";
 import { folderWith, writeFiles } from "../../support/cli.ts";
 import { describeWith } from "../../support/programs.ts";
 import { BASE, check, overlay, pathWith, placesIn } from "./overlay.ts";
@@ -129,12 +130,24 @@ describeWith(["kustomize", "kubectl"], "a build", () => {
   });
 
   test("compares a moved hash with a git revision", async () => {
-    const root = folderWith(overlay("namespace: p"));
-    for (const args of ["init -q", "add .", "-c user.name=a -c user.email=a@example.com commit -qm a"])
-      execFileSync("git", args.split(" "), { cwd: root });
+    const root = repositoryWith(overlay("namespace: p"));
     writeFiles(root, EDITED);
     const report = await check(root, ["--state", "git:HEAD"]);
     expect(report.diagnostics).toEqual([]);
     expect(changesIn(report)).toEqual(MOVED);
+  });
+
+  test("takes CRLF for a change only if git would commit it", async () => {
+    const kustomization = "configMapGenerator: [{ name: a, files: [a.txt, b.txt, c.txt] }]\n";
+    const texts = (text) => ({ "a.txt": text, "b.txt": text, "c.txt": text });
+    const attributes = "a.txt text=auto\nc.txt -text\n";
+    const root = repositoryWith({ "kustomization.yaml": kustomization, ".gitattributes": attributes, ...texts("1\n") });
+    writeFiles(root, texts("1\r\n"));
+    const changedWith = async (autocrlf) => {
+      git(root, "config", "core.autocrlf", autocrlf);
+      return changesIn(await check(root, ["--state", "git:HEAD"]))[0].slice(2);
+    };
+    expect(await changedWith("false")).toEqual(['replace data["b.txt"]', 'replace data["c.txt"]']);
+    expect(await changedWith("true")).toEqual(['replace data["c.txt"]']);
   });
 });

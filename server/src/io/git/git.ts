@@ -69,6 +69,20 @@ export function filesOf({ id: commit, top }: Commit): GitFile[] {
   });
 }
 
+/** The tracked files that git commits with LF whatever the work tree has, by `core.autocrlf` or their attributes. */
+export function filesCommittedWithLf(top: string): Set<string> {
+  const isAuto = /^(?:true|input|yes|on|1)$/im.test(
+    git(top, ["config", "--default=false", "core.autocrlf"]).toString(),
+  );
+  const entries = git(top, ["-c", "core.fsmonitor=false", "ls-files", "-z", "--eol"]).toString().split("\0");
+  return new Set(
+    entries.flatMap((entry) => {
+      const [, attribute, name] = /^i\/lf .*?attr\/(\S*).*?\t(.*)$/s.exec(entry) ?? [];
+      return name && (attribute ? attribute !== "-text" : isAuto) ? resolve(top, name) : [];
+    }),
+  );
+}
+
 /** By id. What a partial clone lacks is left out. */
 export function readBlobs(top: string, ids: readonly string[]): Map<string, Buffer> {
   return blobsIn(git(top, ["cat-file", "--batch"], `${ids.join("\n")}\n`));

@@ -1,13 +1,14 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { isWithin } from "../../model/file-paths.ts";
-import { entriesIn, type FileRead, type FileTree, type FolderEntry } from "../../model/file-tree.ts";
+import { contentOf, entriesIn, type FileRead, type FileTree, type FolderEntry } from "../../model/file-tree.ts";
 import { LIMITS } from "../../runtime/limits.ts";
+import { once } from "../../runtime/memoize.ts";
 import { decodeText } from "../../syntax/characters.ts";
 import { cacheFolder } from "../cache.ts";
+import { MOST_LINKS } from "../confined.ts";
 import { disk } from "../disk.ts";
-import { type Commit, filesOf, GitError, type GitFile, readBlobs } from "./git.ts";
+import { type Commit, filesCommittedWithLf, filesOf, GitError, type GitFile, readBlobs } from "./git.ts";
 
-const MOST_LINKS = 40;
 const LARGEST_READ_AHEAD = 256 * 1024;
 
 /** The files as they were at a commit, under the paths of the work tree. Outside the repository it is the disk. */
@@ -19,6 +20,7 @@ export class GitTree implements FileTree {
   private readonly blobs = new Map<string, Buffer>();
   /** Files are mostly read in order and starting git is slow, so each run of git reads more blobs than the last. */
   private readAhead = 16;
+  private readonly committedWithLf = once(() => filesCommittedWithLf(this.commit.top));
 
   constructor(readonly commit: Commit) {
     this.files = filesOf(commit);
@@ -55,13 +57,21 @@ export class GitTree implements FileTree {
     const file = this.files[index ?? -1];
     if (!file || index === undefined) return { kind: "missing" };
     if (file.bytes > limit) return { kind: "tooLarge", bytes: file.bytes };
-    const content = this.blobOf(file, index);
-    return content ? { kind: "read", content } : { kind: "unreadable", reason: "this clone does not hold it" };
+    const blob = this.blobOf(file, index);
+    if (!blob) return { kind: "unreadable", reason: "this clone does not hold it" };
+    return { kind: "read", content: this.asCheckedOut(real, blob) };
   }
 
   readText(path: string, limit?: number): FileRead<string> {
     const read = this.readBytes(path, limit);
     return read.kind === "read" ? { kind: "read", content: decodeText(read.content) } : read;
+  }
+
+  /** Where git converts line endings, the old side gets those of the work tree, or every checksum would differ. */
+  private asCheckedOut(path: string, blob: Buffer): Buffer {
+    const isConverted =
+      !blob.includes("\r") && contentOf(disk.readText(path))?.includes("\r\n") && this.committedWithLf().has(path);
+    return isConverted ? Buffer.from(blob.toString("latin1").replaceAll("\n", "\r\n"), "latin1") : blob;
   }
 
   private enter(path: string): void {
