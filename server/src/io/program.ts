@@ -3,7 +3,7 @@ import { accessSync, constants, statSync } from "node:fs";
 import { basename, delimiter, isAbsolute, join } from "node:path";
 import { atExit } from "./at-exit.ts";
 
-export interface ProgramRun {
+interface ProgramRun {
   readonly signal?: AbortSignal;
   readonly cwd?: string;
   /** Added to this process's environment. Undefined removes a variable. */

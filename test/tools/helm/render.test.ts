@@ -13,9 +13,9 @@ import { flagLayer } from "../../../server/src/tools/helm/values/set-flag.ts";
 import { Workspace } from "../../../server/src/workspace/workspace.ts";
 import { folderWith } from "../../support/cli.ts";
 import { describeWith } from "../../support/programs.ts";
+import { chartYaml } from "./release.ts";
 
 const unknown = expect.any(Unknown);
-const chartYaml = (name, more = "") => `apiVersion: v2\nname: ${name}\nversion: 1.0.0\n${more}`;
 const configMap = (...lines) =>
   `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: app\ndata:\n${lines.map((line) => `  ${line}\n`).join("")}`;
 const at = (location) => location && `${basename(location.file)}:${location.range.start.line + 1}`;

@@ -28,7 +28,7 @@ export function pathsChangedSince(commit: Commit): string[] {
   return [...changed].sort();
 }
 
-function isUnchanged({ path, id, isLink }: GitFile): boolean {
+function isUnchanged({ path, id, kind }: GitFile): boolean {
   const isBlob = (bytes: Buffer) =>
     createHash(id.length > 40 ? "sha256" : "sha1")
       .update(`blob ${bytes.length}\0`)
@@ -36,7 +36,7 @@ function isUnchanged({ path, id, isLink }: GitFile): boolean {
       .digest("hex") === id;
   try {
     const stats = lstatSync(path);
-    if (stats.isSymbolicLink()) return isLink && isBlob(readlinkSync(path, "buffer"));
+    if (stats.isSymbolicLink()) return kind === "link" && isBlob(readlinkSync(path, "buffer"));
     if (!stats.isFile()) return false;
     const bytes = readFileSync(path);
     // A checkout may have converted the line endings.

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync, unlinkSync, wri
 import { dirname, join } from "node:path";
 import { DownloadFailure } from "../cache.ts";
 import { isConfinedTo } from "../confined.ts";
-import type { TreeEntry } from "./remote.ts";
+import type { TreeEntry } from "./git.ts";
 
 /** A step that leaves its folder on some system, or that git or Windows reads as `.git`. */
 const FORBIDDEN_STEP = /(?:^|[/\\])(?:\.{0,2}|\.git|git~1)[. ]*(?:[/\\]|$)/i;

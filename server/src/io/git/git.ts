@@ -2,12 +2,17 @@ import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
 import { environmentWith, findOnPath } from "../program.ts";
 
-export interface GitFile {
-  /** Absolute, as it would be in the work tree. */
-  readonly path: string;
+export interface TreeEntry {
+  /** From the top of the repository, with forward slashes. */
+  readonly name: string;
   readonly id: string;
   readonly bytes: number;
-  readonly isLink: boolean;
+  readonly kind: "file" | "link" | "submodule";
+}
+
+export interface GitFile extends TreeEntry {
+  /** Absolute, as it would be in the work tree. */
+  readonly path: string;
 }
 
 export interface Commit {
@@ -62,10 +67,19 @@ export function findCommit(folder: string, name: string): Commit {
 
 /** In git's order, which keeps a folder's files together. Submodules are left out. */
 export function filesOf({ id: commit, top }: Commit): GitFile[] {
-  const entries = git(top, ["ls-tree", "-r", "-z", "--long", commit]).toString().split("\0");
-  return entries.flatMap((entry) => {
-    const [, mode, id = "", bytes, name = ""] = /^(\d+) blob (\w+) +(\w+)\t(.*)$/s.exec(entry) ?? [];
-    return mode ? [{ path: resolve(top, name), id, bytes: Number(bytes) || 0, isLink: mode === "120000" }] : [];
+  const entries = treeEntriesIn(git(top, [...LIST_TREE, commit]));
+  return entries.flatMap((entry) => (entry.kind === "submodule" ? [] : { ...entry, path: resolve(top, entry.name) }));
+}
+
+export const LIST_TREE = ["ls-tree", "-r", "-z", "--long"];
+
+/** Splits what `LIST_TREE` printed. */
+export function treeEntriesIn(output: Buffer): TreeEntry[] {
+  const lines = output.toString().split("\0");
+  return lines.flatMap((line) => {
+    const [, mode, id = "", bytes, name = ""] = /^(\d+) \w+ (\w+) +(\S+)\t(.*)$/s.exec(line) ?? [];
+    const kind = mode === "160000" ? "submodule" : mode === "120000" ? "link" : "file";
+    return mode ? { name, id, bytes: Number(bytes) || 0, kind } : [];
   });
 }
 

@@ -5,17 +5,9 @@ import { gitProtocolOf } from "../../model/git-url.ts";
 import { DownloadFailure } from "../cache.ts";
 import { runProgram } from "../program.ts";
 import { inTemporaryFolder } from "../temporary-folder.ts";
-import { blobsIn } from "./git.ts";
+import { blobsIn, LIST_TREE, treeEntriesIn, type TreeEntry } from "./git.ts";
 
-export interface TreeEntry {
-  /** From the top of the repository, with forward slashes. */
-  readonly name: string;
-  readonly id: string;
-  readonly bytes: number;
-  readonly kind: "file" | "link" | "submodule";
-}
-
-export interface GitLimits {
+interface GitLimits {
   readonly deadlineMs: number;
   /** For what is downloaded, and again for the files that it unpacks to. */
   readonly bytes: number;
@@ -126,12 +118,7 @@ export class Remote {
   }
 
   async entriesOf(commit: string): Promise<TreeEntry[]> {
-    const lines = (await this.git(["ls-tree", "-r", "-z", "--long", commit])).toString().split("\0");
-    return lines.flatMap((line) => {
-      const [, mode, id = "", bytes, name = ""] = /^(\d+) \w+ (\w+) +(\S+)\t(.*)$/s.exec(line) ?? [];
-      const kind = mode === "160000" ? "submodule" : mode === "120000" ? "link" : "file";
-      return mode ? { name, id, bytes: Number(bytes) || 0, kind } : [];
-    });
+    return treeEntriesIn(await this.git([...LIST_TREE, commit]));
   }
 
   /** The content of these files, by id. */

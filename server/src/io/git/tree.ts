@@ -111,7 +111,7 @@ export class GitTree implements FileTree {
     const real = join(this.follow(dirname(path), links), basename(path));
     const index = this.indexes.get(real) ?? -1;
     const file = this.files[index];
-    if (!file?.isLink || links.left-- <= 0) return real;
+    if (file?.kind !== "link" || links.left-- <= 0) return real;
     return this.follow(resolve(dirname(real), this.blobOf(file, index)?.toString() ?? ""), links);
   }
 

@@ -8,7 +8,7 @@ import type { Dependency } from "./chart.ts";
 import { isInRange } from "./version-range.ts";
 
 /** Helm takes `v1.2` for 1.2.0. */
-function inFull(version: string): string {
+function withThreeNumbers(version: string): string {
   return version.replace(/^v?([\d.]+)/, (_, numbers: string) => `${numbers}.0.0`.split(".").slice(0, 3).join("."));
 }
 
@@ -17,7 +17,7 @@ export function newestInRange(versions: readonly string[], range: string): strin
   const order = require("semver/functions/compare-loose") as typeof compare;
   return versions
     .filter((version) => isInRange(version, range))
-    .sort((a, b) => order(inFull(a), inFull(b)))
+    .sort((a, b) => order(withThreeNumbers(a), withThreeNumbers(b)))
     .at(-1);
 }
 

@@ -9,7 +9,7 @@ import { holdsOpaque, stringAt, type Value, type ValueMap } from "../../../model
 import { count, showValue } from "../../../model/wording.ts";
 import { holdsPlaceholder } from "../render/placeholders.ts";
 import { carries, type Effect } from "./effect.ts";
-import { type Field, Fields } from "./fields.ts";
+import type { Field, Fields } from "./fields.ts";
 
 const FORMS: Record<Relocation["form"], (key: string) => string> = {
   same: (key) => `Move it to ${key}`,

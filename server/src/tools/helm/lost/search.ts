@@ -38,7 +38,7 @@ export interface Verdict {
   readonly isRepurposed?: boolean;
 }
 
-export interface SearchInputs {
+interface SearchInputs {
   readonly next: ChartVersion;
   /** The old chart is at hand in a git revision, and in the record of a release without subcharts. */
   readonly former: ChartVersion | undefined;
@@ -320,8 +320,7 @@ export class Search {
         (field) => this.now?.at({ ...field, place: field.place.split("\0")[0] ?? "" })?.template ?? field.template,
       ),
     );
-    const mentions = [...names].flatMap((name) => templates.reachedFrom(name));
-    const templateWords = new Set(mentions.flatMap(({ code, strings }) => [...(code.match(/\w+/g) ?? []), ...strings]));
+    const templateWords = new Set([...names].flatMap((name) => templates.wordsReachedFrom(name)));
     const refusals = this.refusals.split("\n").filter((line) => line.includes(String(path.at(-1))));
     const notes = [...refusals, commentAbove(this.inputs.former?.target.chart, path)].join("\n");
     return {

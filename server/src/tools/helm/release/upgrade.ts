@@ -16,8 +16,9 @@ import { formatPath } from "../../../model/path.ts";
 import { isOpaque, stringAt, valueAt, type ValueMap } from "../../../model/value.ts";
 import { recordedResources } from "../../../state/helm-release-record.ts";
 import type { ChartTarget } from "../chart-target.ts";
+import { withoutBuildMetadata } from "../chart/version-range.ts";
 import { isInTemplateText } from "../render/blame/template.ts";
-import type { RenderedResource, Rendering } from "../render/rendering.ts";
+import type { Rendered, RenderedResource } from "../render/rendering.ts";
 import { compareCrdsFolders } from "./crds-folder.ts";
 import { actionOf } from "./refusals/action.ts";
 import { ChartCrds } from "./refusals/crds.ts";
@@ -26,7 +27,7 @@ import { ResourceRefusals } from "./refusals/resources.ts";
 
 interface Upgrade {
   readonly chart: ChartTarget;
-  readonly rendering: Extract<Rendering, { kind: "rendered" }>;
+  readonly rendering: Rendered;
   readonly namespace: string;
   /** The deployed revision. Undefined for an install. */
   readonly record: RevisionRecord | undefined;
@@ -115,7 +116,7 @@ function triggersUpgrade(
   identify: (object: ValueMap) => Identity,
 ): boolean {
   // Flux adds the source's revision to a chart's version, as build metadata.
-  const [before, after] = [record?.chartVersion, chart.chart.version].map((version) => version?.split("+")[0]);
+  const [before, after] = [record?.chartVersion ?? "", chart.chart.version].map(withoutBuildMetadata);
   if (hasNewValues || before !== after) return true;
   return rendering.resources.some(({ object, role }) => {
     if (role !== "resource") return false;

@@ -84,6 +84,11 @@ export class Templates {
     return this.withIncluded(file ? partsOf(file).values() : []);
   }
 
+  /** The names and strings in the template and in all that it may include. */
+  wordsReachedFrom(name: string): string[] {
+    return this.reachedFrom(name).flatMap(({ code, strings }) => [...(code.match(/\w+/g) ?? []), ...strings]);
+  }
+
   /** All that a rendering may run, with the templates that `inValues` are. A library's unused helpers are left out. */
   mayRun(inValues: readonly Mentions[]): Mentions[] {
     const all = [...this.mentions, ...inValues];

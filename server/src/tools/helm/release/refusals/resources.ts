@@ -7,7 +7,7 @@ import { showValue } from "../../../../model/wording.ts";
 import { groupBy } from "../../../../runtime/collections.ts";
 import { recordedResources } from "../../../../state/helm-release-record.ts";
 import type { ChartTarget } from "../../chart-target.ts";
-import type { RenderedResource, Rendering } from "../../render/rendering.ts";
+import type { Rendered, RenderedResource } from "../../render/rendering.ts";
 import type { HelmAction } from "./action.ts";
 import { ChartCrds } from "./crds.ts";
 import { isDeletedFirst, leftoverHook, runsAt } from "./hooks.ts";
@@ -16,7 +16,7 @@ import { ownershipConflict } from "./ownership.ts";
 /** What Helm would do with a chart's rendered resources. */
 interface Deploy {
   readonly chart: ChartTarget;
-  readonly rendering: Extract<Rendering, { kind: "rendered" }>;
+  readonly rendering: Rendered;
   readonly action: HelmAction | undefined;
   readonly crds: ChartCrds;
   readonly identify: (object: ValueMap) => Identity;

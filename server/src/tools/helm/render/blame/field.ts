@@ -70,8 +70,7 @@ export class FieldBlame {
     const rendered = valueAt(object, present);
     if (rendered === undefined || present.length === 0) return undefined;
     const scope = this.templates.byName.get(template)?.scope ?? [];
-    const mentions = this.templates.reachedFrom(template);
-    const words = new Set(mentions.flatMap(({ code, strings }) => [...(code.match(/\w+/g) ?? []), ...strings]));
+    const words = new Set(this.templates.wordsReachedFrom(template));
     const isInScope = (node: Node) => scope.every((step, i) => node.path[i] === step);
     /** How many of the node's leading keys appear in the template. */
     const named = (node: Node) => {

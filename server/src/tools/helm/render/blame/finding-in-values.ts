@@ -13,7 +13,7 @@ import type { RenderRequest } from "../request.ts";
 import { type Experiment, findCulprit, type RenderWith, type Setting, type Verdict } from "./by-rendering.ts";
 
 /** One resource of a rendering, and the means to render it again. */
-export interface RenderedFrom extends Pick<Printed, "object" | "template"> {
+interface RenderedFrom extends Pick<Printed, "object" | "template"> {
   readonly request: RenderRequest;
   readonly experiment: Experiment;
   /** Its place among the resources of its kind that its template prints. Its name may be what a trial changes. */
