@@ -9,6 +9,8 @@ import { describeWith } from "../support/programs.ts";
 import { chartYaml } from "../tools/helm/release.ts";
 
 const settings = (name, data) => `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\ndata:\n${data}\n`;
+// A strategic merge would have Kustomize load its schema, which is most of a build's time.
+const patch = (value) => `- { op: add, path: /data/b, value: ${value} }\n`;
 const FILES = {
   ".driftlens.yaml":
     "releases:\n  - { name: a, chart: chart, values: [a.yaml] }\n  - { name: b, chart: chart, values: [b.yaml] }\n",
@@ -25,8 +27,9 @@ const FILES = {
   "base/kustomization.yaml": "resources: [base.yaml]\nconfigMapGenerator: [{ name: made, files: [made.txt] }]\n",
   "base/base.yaml": settings("base", "  a: a"),
   "base/made.txt": "1",
-  "prod/kustomization.yaml": "namespace: prod\nresources: [../base]\npatches: [{ path: patch.yaml }]\n",
-  "prod/patch.yaml": settings("base", "  b: b"),
+  "prod/kustomization.yaml":
+    "namespace: prod\nresources: [../base]\npatches: [{ path: patch.yaml, target: { name: base } }]\n",
+  "prod/patch.yaml": patch("b"),
   "test/kustomization.yaml": "namespace: test\nresources: [../base]\n",
 };
 const EDITS = [
@@ -39,18 +42,18 @@ const EDITS = [
   (n) => ({ [`chart/templates/more-${n}.yaml`]: settings(`{{ .Release.Name }}-more-${n}`, "  a: a") }),
   (n) => ({ "base/made.txt": `${n}` }),
   (n) => ({ "base/base.yaml": settings("base", `  a: a${n}`) }),
-  (n) => ({ "prod/patch.yaml": settings("base", `  b: b${n}`) }),
+  (n) => ({ "prod/patch.yaml": patch(`b${n}`) }),
 ];
 
 /** A repository, with a cache of its own and programs that log each rendering and build. */
 function repository(files = FILES) {
-  const [folder, home] = [repositoryWith(files), folderWith({ version: "" })];
+  const [folder, home] = [repositoryWith(files), folderWith({ version: "v4.0.0\n" })];
   const log = join(home, "log");
   for (const [name, real] of [
     ["helm", "helm4"],
     ["kustomize", "kustomize"],
   ]) {
-    const script = `if [ "$1" = version ]; then cat "${home}/version"; else echo ${name} >>"${log}"; fi`;
+    const script = `if [ "$1" = version ]; then exec cat "${home}/version"; fi; echo ${name} >>"${log}"`;
     writeFiles(home, { [`bin/${name}`]: `#!/bin/sh\n${script}\nexec "${findProgram(real)}" "$@"\n` });
     chmodSync(join(home, "bin", name), 0o755);
   }
@@ -82,29 +85,27 @@ describeWith(["helm4", "kustomize"], "the cache of renderings and builds", () =>
   });
 
   test("after random edits, a run with the cache equals one without", async () => {
-    const { "test/kustomization.yaml": _, "b.yaml": __, ...files } = FILES;
-    const { folder, run } = repository({
-      ...files,
-      ".driftlens.yaml": FILES[".driftlens.yaml"].replace(/.*name: b.*\n/, ""),
-    });
+    const { folder, run } = repository();
     const random = randomFrom(Number(process.env.DRIFTLENS_SEEDS?.split(",")[0] ?? 1));
-    const diff = async (...more) => {
-      const { stdout } = await run("diff", ".", "--state", "git:HEAD", "--format", "json", ...more);
+    const diff = async (path, ...more) => {
+      const { stdout } = await run("diff", path, "--state", "git:HEAD", "--format", "json", ...more);
       const { diagnostics, resources } = JSON.parse(stdout);
       return JSON.stringify({ diagnostics, resources }, undefined, 1);
     };
     const order = EDITS.map((edit) => ({ edit, rank: random() })).sort((a, b) => a.rank - b.rank);
-    let last = await diff();
+    const last = { "a.yaml": await diff("a.yaml"), prod: await diff("prod") };
     for (const { edit } of order) {
-      writeFiles(folder, edit(2 * Math.floor(100 * random()) + 11));
-      const cached = await diff();
-      expect(cached, String(edit)).toBe(await diff("--no-cache"));
+      const files = edit(2 * Math.floor(100 * random()) + 11);
+      writeFiles(folder, files);
+      const fed = /^(?:base|prod)\//.test(Object.keys(files)[0]) ? "prod" : "a.yaml";
+      const cached = await diff(fed);
+      expect(cached, String(edit)).toBe(await diff(fed, "--no-cache"));
       // The file may be ignored by now.
-      if (!String(edit).includes("one.txt")) expect(cached, String(edit)).not.toBe(last);
-      last = cached;
+      if (!("chart/files/one.txt" in files)) expect(cached, String(edit)).not.toBe(last[fed]);
+      last[fed] = cached;
     }
     rmSync(join(folder, "chart/files"), { recursive: true });
-    expect(await diff()).toBe(await diff("--no-cache"));
+    expect(await diff("a.yaml")).toBe(await diff("a.yaml", "--no-cache"));
   }, 300_000);
 
   test("equal work is done once even without the cache", async () => {

@@ -1,6 +1,5 @@
 import { execFile } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { delimiter, dirname } from "node:path";
+import { basename, delimiter, dirname } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { stringify } from "yaml";
@@ -66,7 +65,11 @@ const EDITS = [
   { archive: false },
 ];
 
-describeWith(["kube-apiserver", "etcd", "kubectl", "helm3", "helm4"], "what a real helm upgrade changes", () => {
+/** Helm's own validation reads the server's whole OpenAPI document, and changes nothing that is stored. */
+const UNVALIDATED = "--disable-openapi-validation";
+const LISTS = ["apis/apps/v1/deployments", "api/v1/services", "api/v1/configmaps", "api/v1/secrets"];
+
+describeWith(["kube-apiserver", "etcd", "helm3", "helm4"], "what a real helm upgrade changes", () => {
   let server;
   beforeAll(async () => {
     server = await startApiServer();
@@ -77,21 +80,20 @@ describeWith(["kube-apiserver", "etcd", "kubectl", "helm3", "helm4"], "what a re
     const values = "replicaCount: 4\ningress:\n  hosts: [shop.example.org]\n  path: /\n";
     const folder = folderWith({ ...OLD_CHART, "prod.yaml": values });
     const env = { KUBECONFIG: server.kubeconfig };
-    const install = ["install", "bumped", "chart", "-f", "prod.yaml", "-n", "default"];
+    const install = ["install", "bumped", "chart", "-f", "prod.yaml", "-n", "default", UNVALIDATED];
     await promisify(execFile)(findProgram("helm4"), install, { cwd: folder, env: { ...process.env, ...env } });
     writeFiles(folder, newChart());
-    const context = /current-context"?: *"?([\w-]+)/.exec(readFileSync(server.kubeconfig, "utf8"))[1];
     const run = (command, ...args) =>
       runWith("helm4", [command, "prod.yaml", "--chart", "chart", "--release", "bumped", ...args], folder, env);
     const moved = [
       expect.stringMatching(/^1 lost-setting .* was "4", and is now "1". Move it to "web.replicas"/),
       expect.stringMatching(/^3 lost-setting .* was "shop.example.org".* to "ingress.hostname"/),
     ];
-    expect(findingsOf(await run("check", "--context", context, "--format", "json"))).toEqual([
+    expect(findingsOf(await run("check", "--context", "test", "--format", "json"))).toEqual([
       ...moved,
       expect.stringMatching(/^4 unread-value .* is the same without it/),
     ]);
-    await run("snapshot", "--context", context, "--output", "state.json");
+    await run("snapshot", "--context", "test", "--output", "state.json");
     expect(findingsOf(await run("check", "--state", "state.json", "--format", "json"))).toEqual([
       ...moved,
       expect.stringMatching(/^4 lost-setting .*"ingress.path". Look for its successor/),
@@ -101,21 +103,19 @@ describeWith(["kube-apiserver", "etcd", "kubectl", "helm3", "helm4"], "what a re
   test.for(["helm3", "helm4"])("is what we said: %s", { timeout: 300_000 }, async (program) => {
     const folder = folderWith({ ...CHART, "prod.yaml": "{}" });
     const env = { KUBECONFIG: server.kubeconfig, PATH: dirname(findProgram(program)) + delimiter + process.env.PATH };
-    const run = (name, ...args) =>
-      promisify(execFile)(findProgram(name), [...args, "-n", program], {
-        cwd: folder,
-        env: { ...process.env, ...env },
-      });
-    const get = async (...args) =>
-      JSON.parse((await run("kubectl", "get", ...args, "-o", "json", "--show-managed-fields")).stdout).items;
-    const everything = () => get("deployments,services,configmaps,secrets");
+    const listed = async (path) => {
+      const { body } = await server.request("GET", `/${dirname(path)}/namespaces/${program}/${basename(path)}`);
+      return body.items.map((item) => ({ apiVersion: body.apiVersion, kind: body.kind.replace(/List$/, ""), ...item }));
+    };
+    const everything = async () => (await Promise.all(LISTS.map(listed))).flat();
     const diff = async (items) => {
       writeFiles(folder, { "state.json": JSON.stringify({ kind: "List", items }) });
       const args = ["diff", "prod.yaml", "--chart", "chart", "--state", "state.json", "--format", "json"];
       return (await driftlens(args, folder, { env: { PATH: env.PATH } })).json();
     };
-    const upgrade = () =>
-      run(program, "upgrade", "--install", "--create-namespace", "shop", "chart", "-f", "prod.yaml");
+    const flags = ["--install", "--create-namespace", "-n", program, "-f", "prod.yaml", UNVALIDATED];
+    const options = { cwd: folder, env: { ...process.env, ...env } };
+    const upgrade = () => promisify(execFile)(findProgram(program), ["upgrade", "shop", "chart", ...flags], options);
     await upgrade();
 
     let before = await everything();
