@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { describeWith, putOnPath } from "../../support/programs.ts";
-import { checkAll, findingsIn } from "../../support/workspace.ts";
+import { checkAll, findingsIn, workspaceWith as workspaceFor } from "../../support/workspace.ts";
 import { CHART, configMap, helmRelease, kustomization, workspaceWith, yamlOf } from "./fixtures.ts";
 
 putOnPath("kustomize");
@@ -53,6 +53,26 @@ test("valuesFrom goes under the inline values, and so does a targetPath at the t
     size: "tiny",
   });
   expect((await deploy([helmRelease({ valuesFrom }), values])).changes).toEqual({ size: "huge" });
+});
+
+describeWith(["kustomize"], "the file of a Kustomization", () => {
+  const patch = "- { op: add, path: /spec/wait, value: true }";
+  const files = {
+    ...CHART,
+    "sync.yaml": yamlOf(kustomization({ path: "./teams", patches: [{ patch, target: { name: "shop" } }] }, "teams")),
+    "teams/shop.yaml": yamlOf(kustomization()),
+    "app/pier.yaml": yamlOf(helmRelease({ values: { color: "red" } })),
+  };
+  const releases = async (options) =>
+    (await checkAll(workspaceFor(files, {}, options), ["sync.yaml"])).sources.targets.filter((each) => each.package);
+
+  test("stands for all that is deployed below it", async () => {
+    expect(await releases({ isForOneRun: true })).toMatchObject([{ release: "pier" }]);
+  });
+
+  test("does not make an editor build all that", async () => {
+    expect(await releases({ waits: true })).toEqual([]);
+  });
 });
 
 describeWith(["helm4"], "unknown values", () => {

@@ -1,11 +1,13 @@
 import { resolve } from "node:path";
 import type { Resource } from "../../deploy/resource.ts";
 import type { Scope } from "../../deploy/scope.ts";
+import { comparesWithGit } from "../../deploy/settings.ts";
 import { type Target, uncheckedTarget } from "../../deploy/target.ts";
+import { perObject } from "../../runtime/memoize.ts";
 import { standaloneTargets, withoutComparedCrds } from "../../tools/standalone-targets.ts";
 import { asPossiblyDeclared, Declarations } from "./declarations.ts";
 
-/** What these files feed, each target once. */
+/** What these files feed, and all that their declarations deploy in turn. Each target comes once. */
 export function targetsOf(scope: Scope, files: readonly string[]): Target[] {
   const declarations = new Declarations(scope);
   for (;;) {
@@ -45,8 +47,15 @@ function targetsAmong(declarations: Declarations, scope: Scope, files: readonly 
       : target,
   );
   for (const target of alone) whole.add(target);
+  // An editor shows only the open file's findings, so it need not build the whole cluster below that file. Against git
+  // it does, because the revision is read as in one run, and both sides must have the same targets.
+  const followsWritten = scope.files.isForOneRun || comparesWithGit(scope.settings);
   // The loop also visits the targets that it adds.
-  for (const target of whole) for (const each of declarations.below(target)) whole.add(each);
+  for (const target of whole) {
+    for (const each of declarations.below(target)) whole.add(each);
+    const elsewhere = followsWritten ? target.resources.filter(({ files }) => !asked.has(files?.[0] ?? "")) : [];
+    for (const resource of elsewhere) for (const each of declarations.deployedBy(resource)) whole.add(each);
+  }
   const all = withoutComparedCrds(
     scope,
     Array.from(new Set([...alone, ...fed, ...whole]), (target) =>
@@ -76,13 +85,7 @@ function isEmpty(target: Target): boolean {
   );
 }
 
-const sources = new WeakMap<Target, ReadonlySet<string>>();
-
-function sourcesOf(target: Target): ReadonlySet<string> {
-  const known = sources.get(target) ?? new Set(target.resources.flatMap(({ files = [] }) => files));
-  sources.set(target, known);
-  return known;
-}
+const sourcesOf = perObject((target: Target) => new Set(target.resources.flatMap(({ files = [] }) => files)));
 
 /** Where a target's findings can be: its files, and for a release its chart's folder. */
 export function pathsOfTarget(target: Target, root: string): string[] {
