@@ -10,7 +10,8 @@ const IGNORED_BY_DEFAULT = `*.jpg *.jpeg *.gif *.png *.wmv *.flv *.tar.gz *.zip 
   .sops.yaml .flux.yaml`;
 
 /**
- * Whether Flux puts a file into a GitRepository's artifact. `ignoreFiles` holds each `.sourceignore` by its path.
+ * Whether Flux puts a file into a GitRepository's artifact. `ignoreFiles` holds each `.sourceignore` by its path, read
+ * as UTF-8 and with any byte order mark.
  * Unlike in git, the last pattern that matches decides even below a folder that is ignored.
  */
 export function artifactFilter(
@@ -19,8 +20,8 @@ export function artifactFilter(
 ): (path: string) => boolean {
   const outermostFirst = [...ignoreFiles].sort(([a], [b]) => a.length - b.length);
   const given = [
-    ...outermostFirst.flatMap(([file, text]) => rulesIn(text.split(/\r?\n/), file.replace(/[^/]*$/, ""))),
-    ...rulesIn(artifact.ignore.split(/\r?\n/)),
+    ...outermostFirst.flatMap(([file, text]) => rulesIn(patternsIn(text), file.replace(/[^/]*$/, ""))),
+    ...rulesIn(patternsIn(artifact.ignore)),
   ];
   const rules = [
     ...rulesIn(ALWAYS_IGNORED.split(" ")),
@@ -36,12 +37,16 @@ const patternOf = remembered((line) =>
   (require("ignore") as typeof ignore)({ ignorecase: false, allowRelativePaths: true }).add(line),
 );
 
-function rulesIn(lines: readonly string[], folder = "") {
-  return lines
-    .filter((line) => line.trim() && !line.startsWith("#"))
-    .map((line) => {
-      const pattern = patternOf(line.replace(/^!/, ""));
-      const matches = (path: string) => path.startsWith(folder) && pattern.ignores(path.slice(folder.length));
-      return { matches, keeps: line.startsWith("!") };
-    });
+/** The lines that source-controller takes for patterns. Go's scanner ends a line only at LF. */
+export function patternsIn(text: string): string[] {
+  return text.split(/\r?\n|\r$/).filter((line) => /[^ \t\r]/.test(line) && !line.startsWith("#"));
+}
+
+function rulesIn(patterns: readonly string[], folder = "") {
+  return patterns.map((line) => {
+    // To Flux these characters are a part of the name, where the library would trim them.
+    const pattern = /[\ufeff\r]/.test(line) ? undefined : patternOf(line.replace(/^!/, ""));
+    const matches = (path: string) => path.startsWith(folder) && pattern?.ignores(path.slice(folder.length));
+    return { matches, keeps: line.startsWith("!") };
+  });
 }

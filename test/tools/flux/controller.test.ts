@@ -37,6 +37,18 @@ describeWith(["kustomize"], "the artifact of a GitRepository", () => {
     expect(await namesOf({ ...MORE, ...files, ...sync({}, gitRepository(source)) })).toEqual(expected);
   });
 
+  test.each([
+    ["a byte order mark", "\ufefftests/\n", true],
+    ["lone CRs", "# Fixtures\rtests/\r", true],
+    ["UTF-16", Buffer.from("\ufefftests/\r\n", "utf16le"), true],
+    ["a byte order mark before a comment", "\ufeff# Fixtures\ntests/\n", false],
+    ["a CR at its end", "tests/\r", false],
+  ])("a .sourceignore with %s is read as Flux reads it", async (_name, text, isMisread) => {
+    const files = { ...SETTINGS, "app/tests/a.yaml": "a: b\n", ".sourceignore": text, ...sync({}, gitRepository()) };
+    const misread = [".sourceignore:1 warning syntax-error", "app/tests/a.yaml:1 error build-failure"];
+    expect(await problems(files)).toEqual(isMisread ? misread : []);
+  });
+
   test("any pattern switches the default exclusions off, and an edit to one is seen", async () => {
     const files = {
       ...SETTINGS,

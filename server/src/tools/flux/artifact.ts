@@ -1,11 +1,15 @@
 import { dirname, join, posix } from "node:path";
-import type { Files } from "../../deploy/files.ts";
+import { type Files, NOTHING } from "../../deploy/files.ts";
 import { displayPath, foldersAbove, isWithin } from "../../model/file-paths.ts";
 import { contentOf } from "../../model/file-tree.ts";
+import { findingAt, type PlacedFinding } from "../../model/finding.ts";
+import { startOf } from "../../model/location.ts";
 import { holdsOpaque, listAt, stringAt, type Value, valueAt } from "../../model/value.ts";
 import { dataFilesIn } from "../repository-files.ts";
-import { artifactFilter } from "../source-ignore.ts";
+import { artifactFilter, patternsIn } from "../source-ignore.ts";
 import { type FluxDeclaration, ifAllAgree, resolveReference } from "./references.ts";
+
+const IGNORE_FILE = ".sourceignore";
 
 /** Which of a repository's files source-controller hands on. */
 export type Artifact = {
@@ -35,13 +39,43 @@ export function artifactOf(
   });
 }
 
-/** Gives the message for a file that is not in the artifact. */
-export function whyLeftOut(files: Files, artifact: Artifact): (file: string) => string | undefined {
+/**
+ * Gives the message for a file that is not in the artifact. If Flux misreads a `.sourceignore` that applies to
+ * the file, that is added to `warnings`.
+ */
+export function whyLeftOut(files: Files, artifact: Artifact, warnings: PlacedFinding[] = []) {
   const key = JSON.stringify(artifact);
-  return (file) =>
-    isWithin(artifact.top, file) && !files.ask(isInArtifact, `${key}\0${file}`)
-      ? `Flux's source leaves out ${displayPath(artifact.top, file)}, so the build cannot read it. Mend .sourceignore, or the GitRepository's ignore or sparseCheckout.`
-      : undefined;
+  const seen = new Set<string>();
+  return (file: string): string | undefined => {
+    if (!isWithin(artifact.top, file)) return undefined;
+    for (const folder of foldersAbove(file)) {
+      if (seen.has(folder) || !isWithin(artifact.top, folder)) break;
+      seen.add(folder);
+      warnings.push(...files.ask(misreadingIn, folder));
+    }
+    if (files.ask(isInArtifact, `${key}\0${file}`)) return undefined;
+    return `Flux's source leaves out ${displayPath(artifact.top, file)}, so the build cannot read it. Mend .sourceignore, or the GitRepository's ignore or sparseCheckout.`;
+  };
+}
+
+/** source-controller knows no byte order mark, no UTF-16 and no lone CR. */
+function misreadingIn(files: Files, folder: string): readonly PlacedFinding[] {
+  const text = ignoreFileIn(files, folder);
+  if (text === undefined) return NOTHING;
+  const file = join(folder, IGNORE_FILE);
+  const read = patternsIn(text);
+  const meant = patternsIn(contentOf(files.readText(file))?.replace(/\r\n?/g, "\n") ?? "");
+  // A comment that is taken for a pattern matters only where it switches the default exclusions off.
+  if (meant.length > 0 ? meant.every((pattern) => read.includes(pattern)) : read.length === 0) return NOTHING;
+  const cause = /^[\ufeff\ufffd]/.test(text) ? "it starts with a byte order mark" : "a line ends in a lone CR";
+  const message = `Flux misreads the patterns of this file, because ${cause}. Save it as UTF-8 without a mark, and with LF line ends.`;
+  return [{ ...findingAt(startOf(file), "syntax-error", message), severity: "warning" }];
+}
+
+function ignoreFileIn(files: Files, folder: string): string | undefined {
+  const file = join(folder, IGNORE_FILE);
+  const bytes = files.kindOf(file) && contentOf(files.readBytes(file));
+  return bytes && Buffer.from(bytes).toString();
 }
 
 /** The key is the artifact in JSON, and the file. Many Kustomizations ask about the same ones. */
@@ -63,14 +97,13 @@ function filterIn(files: Files, key: string): (path: string) => boolean {
 function ignoreFilesIn(files: Files, top: string, folders: Iterable<string>): Map<string, string> {
   const texts = new Map<string, string>();
   for (const folder of folders) {
-    const file = join(folder, ".sourceignore");
-    const text = isWithin(top, folder) && files.kindOf(file) ? contentOf(files.readText(file)) : undefined;
-    if (text !== undefined) texts.set(displayPath(top, file), text);
+    const text = isWithin(top, folder) ? ignoreFileIn(files, folder) : undefined;
+    if (text !== undefined) texts.set(displayPath(top, join(folder, IGNORE_FILE)), text);
   }
   return texts;
 }
 
 function foldersWithIgnoreFile(files: Files, top: string): readonly string[] {
   const folders = new Set(files.ask(dataFilesIn, top).flatMap((file) => [...foldersAbove(file)]));
-  return [...folders].filter((folder) => isWithin(top, folder) && files.kindOf(join(folder, ".sourceignore")));
+  return [...folders].filter((folder) => isWithin(top, folder) && files.kindOf(join(folder, IGNORE_FILE)));
 }

@@ -17,10 +17,12 @@ import { type Artifact, whyLeftOut } from "../artifact.ts";
 /** The kustomization that kustomize-controller writes into the folder before it adds the Kustomization's fields. */
 export const generateKustomization: RootGenerator = (inputs, folder, options, whole) => {
   const artifact = options.artifact as Artifact | undefined;
-  inputs.whyLeftOut = artifact && whyLeftOut(inputs.files, artifact);
+  inputs.whyLeftOut = artifact && whyLeftOut(inputs.files, artifact, inputs.warnings);
   const file = kustomizationKept(inputs, folder);
   if (file) return rewritten(inputs, file, whole);
   const paths = manifestsBelow(inputs, folder, artifact?.isCertain === true);
+  // A blocked build reports only its blockers, and a misread .sourceignore may be their cause.
+  if (inputs.blockers.length > 0) inputs.blockers.push(...inputs.warnings.map((warning) => () => warning));
   return { ...whole, value: { resources: paths.map((path) => `./${relative(folder, path)}`) } };
 };
 
