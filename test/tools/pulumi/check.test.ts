@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { driftlens, folderWith, ROOT, writeFiles } from "../../support/cli.ts";
 import { configMap } from "../../support/manifests.ts";
-import { findingsIn, workspaceWith } from "../../support/workspace.ts";
+import { checkAll, findingsIn, workspaceWith } from "../../support/workspace.ts";
 import { chartYaml } from "../helm/release.ts";
 
 const EXAMPLE = join(ROOT, "examples/pulumi");
@@ -101,6 +101,19 @@ resources:
 `;
   const workspace = workspaceWith({ "Pulumi.yaml": program, "chart/Chart.yaml": chartYaml("cache") });
   expect(await findingsIn(workspace, ["Pulumi.yaml"])).toContain("Pulumi.yaml:8 info unchecked-source");
+});
+
+test.for([
+  ["chart: ./chart", { failure: undefined, uncertainty: undefined }],
+  ["chart: ./chart, postRenderer: { command: sed }", { uncertainty: "Its post-renderer is never run." }],
+  ["chart: stable/cache", { failure: undefined, problems: [{ code: "unchecked-source" }] }],
+  ["chart: ./gone", { failure: expect.stringContaining("leads nowhere") }],
+])("a Chart with %s is compared only if it is known what it renders", async ([properties, expected]) => {
+  const program = `name: shop\nruntime: yaml\nresources:\n  a: { type: "kubernetes:helm.sh/v4:Chart", properties: { ${properties} } }\n`;
+  const workspace = workspaceWith({ "Pulumi.yaml": program, "chart/Chart.yaml": chartYaml("cache") });
+  const { targets } = (await checkAll(workspace, ["Pulumi.yaml"])).sources;
+  const { failure, uncertainty, problems } = targets.find(({ name }) => name === "Pulumi.yaml#a");
+  expect({ failure, uncertainty, problems }).toMatchObject(expected);
 });
 
 test.for([

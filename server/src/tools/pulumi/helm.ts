@@ -3,7 +3,7 @@ import { type Target, uncheckedTarget } from "../../deploy/target.ts";
 import type { Repository } from "../../deploy/tool.ts";
 import { replaceSecrets } from "../../model/secrets/places.ts";
 import { withoutEndSlash } from "../../model/url.ts";
-import { isMap, isOpaque, mapAt, stringAt, Unknown } from "../../model/value.ts";
+import { isMap, isOpaque, mapAt, stringAt, Unknown, valueAt } from "../../model/value.ts";
 import { chartAtUrl } from "../helm/chart/remote-charts.ts";
 import { type ChartSource, releaseTarget } from "../helm/create-target.ts";
 import { itemPaths } from "../helm/values/declared-values.ts";
@@ -22,12 +22,18 @@ export function chartOf(
 ): ChartSource | undefined {
   if (type !== HELM_RELEASE && type !== CHART) return undefined;
   const [name, url] = [stringAt(properties, "chart"), stringAt(properties, "repositoryOpts", "repo")];
-  if (name === undefined || isOpaque(properties.version))
+  if (
+    name === undefined ||
+    [properties.version, valueAt(properties, ["repositoryOpts", "repo"]), properties.repositoryOpts].some(isOpaque)
+  )
     return { kind: "unknown", reason: "their chart is not known" };
   const version = stringAt(properties, "version") ?? "";
   if (url !== undefined) return { kind: "chart", repository: withoutEndSlash(url), name, version };
   if (name.startsWith("oci://")) return chartAtUrl(name, version);
   const path = pathInRepository(repository, program.folder, name);
+  // Helm takes a name that is no path here for a URL, or for a chart of a repository that the machine has added.
+  if (!/^[./]/.test(name) && !(path && repository.files.kindOf(path)))
+    return { kind: "unknown", reason: "their chart is no folder here, and repositoryOpts names no repo for it" };
   return path ? { kind: "local", path } : { kind: "unknown", reason: "their chart is outside the repository" };
 }
 
@@ -70,8 +76,9 @@ export function releaseOf(
   const named = (key: string) => stringAt(properties, key) ?? stringAt(stored?.outputs, key);
   const keepsNoRecord = resource.type === CHART;
   const release = named("name") ?? (keepsNoRecord ? resource.name : undefined);
-  const unnamed = release ? undefined : "Pulumi chooses its name.";
-  const uncertainty = isWhole ? unnamed : "A part of its values is not known.";
+  let uncertainty = release ? undefined : "Pulumi chooses its name.";
+  if (properties.postrender || properties.postRenderer) uncertainty = "Its post-renderer is never run.";
+  if (!isWhole) uncertainty = "A part of its values is not known.";
   const message = "A part of the values went unchecked, because a values file is not known or cannot be read.";
   const notices = lacksFile
     ? [uncheckedTarget(`${name} (unchecked)`, resource.origin(["valueYamlFiles"], "key"), message)]
