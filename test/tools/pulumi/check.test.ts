@@ -103,12 +103,12 @@ resources:
   expect(await findingsIn(workspace, ["Pulumi.yaml"])).toContain("Pulumi.yaml:8 info unchecked-source");
 });
 
-test.for([
+test.each([
   ["chart: ./chart", { failure: undefined, uncertainty: undefined }],
   ["chart: ./chart, postRenderer: { command: sed }", { uncertainty: "Its post-renderer is never run." }],
   ["chart: stable/cache", { failure: undefined, problems: [{ code: "unchecked-source" }] }],
   ["chart: ./gone", { failure: expect.stringContaining("leads nowhere") }],
-])("a Chart with %s is compared only if it is known what it renders", async ([properties, expected]) => {
+])("a Chart with %s is compared only if it is known what it renders", async (properties, expected) => {
   const program = `name: shop\nruntime: yaml\nresources:\n  a: { type: "kubernetes:helm.sh/v4:Chart", properties: { ${properties} } }\n`;
   const workspace = workspaceWith({ "Pulumi.yaml": program, "chart/Chart.yaml": chartYaml("cache") });
   const { targets } = (await checkAll(workspace, ["Pulumi.yaml"])).sources;
