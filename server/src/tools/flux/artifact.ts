@@ -1,4 +1,4 @@
-import { dirname, join, posix } from "node:path";
+import { dirname, join } from "node:path";
 import { type Files, NOTHING } from "../../deploy/files.ts";
 import { displayPath, foldersAbove, isWithin } from "../../model/file-paths.ts";
 import { contentOf } from "../../model/file-tree.ts";
@@ -8,6 +8,7 @@ import { holdsOpaque, listAt, stringAt, type Value, valueAt } from "../../model/
 import { dataFilesIn } from "../repository-files.ts";
 import { artifactFilter, patternsIn } from "../source-ignore.ts";
 import { type FluxDeclaration, ifAllAgree, resolveReference } from "./references.ts";
+import { topOfSource } from "./sources.ts";
 
 const IGNORE_FILE = ".sourceignore";
 
@@ -28,7 +29,7 @@ export function artifactOf(
   path: string,
 ): Artifact | undefined {
   if (stringAt(reference, "kind") !== "GitRepository") return undefined;
-  const top = join(folder, posix.relative(posix.join("/", path), "/"), ".");
+  const top = topOfSource(folder, path);
   const candidates = resolveReference(declaration, reference);
   if (candidates.length === 0) return { top, ignore: "", sparseCheckout: [], isCertain: false };
   return ifAllAgree(candidates, ({ object: { spec } }) => {

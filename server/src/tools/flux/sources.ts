@@ -1,13 +1,12 @@
 import { dirname, join, posix } from "node:path";
 import type { Files } from "../../deploy/files.ts";
 import type { Resource } from "../../deploy/resource.ts";
-import { fileOf } from "../../deploy/tool.ts";
+import { fileOf, type Repository } from "../../deploy/tool.ts";
 import { entriesIn } from "../../model/file-tree.ts";
-import { listAt, stringAt, type Value, valueAt } from "../../model/value.ts";
+import { isOpaque, listAt, stringAt, type Value, valueAt } from "../../model/value.ts";
 import { showValue } from "../../model/wording.ts";
-import { type SourceFolder, unknownSource } from "../git-sources.ts";
+import { folderInGit, type SourceFolder, unknownSource } from "../git-sources.ts";
 import { objectsIn } from "../repository-files.ts";
-import { folderInGitRepository } from "./git-repository.ts";
 import { type FluxDeclaration, ifAllAgree, resolveReference } from "./references.ts";
 
 /** The folder that `path` means in the source that `reference` names. */
@@ -33,6 +32,34 @@ export function folderInSource(declaration: FluxDeclaration, reference: Value | 
     ifAllAgree(candidates, ({ object }) => folderInGitRepository(repository, object.spec, path)) ??
     unknownSource("its GitRepository is written in several ways")
   );
+}
+
+/** The top of the source in which `path` is `folder`. */
+export function topOfSource(folder: string, path: string): string {
+  return join(folder, posix.relative(posix.join("/", path), "/"), ".");
+}
+
+/** Strongest first. Flux's manual puts `semver` before `tag`, but its git client takes the tag. */
+const REF_FIELDS = ["commit", "name", "tag", "semver", "branch"] as const;
+
+/** The folder that `path` means in a GitRepository that is not this repository. */
+function folderInGitRepository(repository: Repository, spec: Value | undefined, path: string): SourceFolder {
+  const field = (...at: string[]) => valueAt(spec, at) ?? "";
+  const refKind = REF_FIELDS.find((name) => field("ref", name) !== "");
+  const [url, ref, ignore] = [field("url"), refKind ? field("ref", refKind) : "master", field("ignore")];
+  const sparseCheckout = listAt(spec, "sparseCheckout").map((each) => stringAt(each));
+  const isKnown = typeof url === "string" && typeof ref === "string" && typeof ignore === "string";
+  // An object that is read as it is written still has its variables as text.
+  if (
+    !isKnown ||
+    isOpaque(field("ref")) ||
+    `${url}${ignore}`.includes("${") ||
+    !sparseCheckout.every((each) => each !== undefined)
+  )
+    return unknownSource("the URL, ref or files of its GitRepository are not known here");
+  if (listAt(spec, "include").length > 0) return unknownSource("its GitRepository includes other repositories");
+  const source = { kind: "git", url, refKind: refKind ?? "branch", ref, artifact: { ignore, sparseCheckout } } as const;
+  return folderInGit(repository, source, path, field("recurseSubmodules") === true);
 }
 
 /** The path "/" exists in every artifact, so only a deeper path shows that this repository publishes it. */

@@ -170,11 +170,12 @@ export class Declarations {
 
   private makeOverlay(folder: string): Target {
     const { files } = this.scope;
+    const kustomization = kustomizationIn(files, folder) ?? folder;
     const [target] = files.making(() => {
-      files.note("readers", kustomizationIn(files, folder) ?? folder);
+      files.note("readers", kustomization);
       const overlay = overlayTarget(this.scope, folder);
       // A folder that holds its own declaration is how a cluster is bootstrapped, and is applied as it stands.
-      const { declarers } = readersOf(files, this.scope.root, kustomizationIn(files, folder) ?? folder);
+      const { declarers } = readersOf(files, this.scope.root, kustomization);
       const holds = (file: string) => overlay.resources.some((resource) => resource.files?.includes(file));
       return [declarers.length === 0 || declarers.some(holds) ? overlay : asPossiblyDeclared(overlay)];
     });
@@ -182,9 +183,7 @@ export class Declarations {
   }
 
   private overlay(folder: string): Target {
-    const target = this.overlays.get(folder) ?? this.makeOverlay(folder);
-    this.overlays.set(folder, target);
-    return target;
+    return remember(this.overlays, folder, () => this.makeOverlay(folder));
   }
 }
 

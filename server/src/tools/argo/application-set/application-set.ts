@@ -8,7 +8,7 @@ import { GROUP, inputsOfApplication, isArgo, titleOf } from "../application.ts";
 import { APPLICATION_SET_FIELDS, GENERATOR_FIELDS } from "../fields.ts";
 import { pruningOfApplicationSet } from "../pruning.ts";
 import { noteSiblings } from "../shared-values.ts";
-import { expand, type Expansion } from "./expand.ts";
+import { expand } from "./expand.ts";
 import { Unexpanded } from "./parameters.ts";
 import { placeholderApplications, placeholderTargets } from "./placeholders.ts";
 
@@ -20,7 +20,9 @@ export const argoApplicationSet: Tool = {
   pruningOf: pruningOfApplicationSet,
   inputsOf({ resource }, repository) {
     const { gaps, files } = expand(resource, repository);
-    const all = placeholdersFor(resource, gaps, repository).map((each) => inputsOfApplication(each, repository));
+    const all = placeholderApplications(resource, gaps, repository).map((each) =>
+      inputsOfApplication(each, repository),
+    );
     return {
       files: [...files, ...all.flatMap((each) => [...each.files])],
       charts: all.flatMap(({ charts }) => [...charts]),
@@ -43,18 +45,10 @@ export const argoApplicationSet: Tool = {
         : undefined;
     return [
       { ...own, problems, failure, ...(downloads.length > 0 && { downloads }) },
-      ...placeholderTargets(placeholdersFor(resource, gaps, repository), repository, scope),
+      ...placeholderTargets(placeholderApplications(resource, gaps, repository), repository, scope),
     ];
   },
 };
-
-function placeholdersFor(set: Resource, gaps: Expansion["gaps"], repository: Repository): Resource[] {
-  return placeholderApplications(
-    set,
-    gaps.map(({ generator }) => generator),
-    repository,
-  );
-}
 
 /** The set's own target holds its findings. The Applications that it generates are not compared as resources. */
 function ownTarget(declaration: Declaration, { root }: Repository): Target {

@@ -66,10 +66,9 @@ export function clusterParameters(
   const selector = partOf(generator, "selector");
   const byName = new Map<Value, ParameterSet>();
   for (const secret of secrets) {
-    const { labels = {}, annotations = {} } = {
-      labels: mapAt(secret.object, "metadata", "labels"),
-      annotations: mapAt(secret.object, "metadata", "annotations"),
-    };
+    const [labels = {}, annotations = {}] = ["labels", "annotations"].map((key) =>
+      mapAt(secret.object, "metadata", key),
+    );
     if (!isSelected(selector, labels)) continue;
     const [name = "", server = "", project = ""] = ["name", "server", "project"].map((key) => dataAt(secret, key));
     const maps = Object.entries({ labels, annotations }).filter(([, map]) => hasKeys(map));

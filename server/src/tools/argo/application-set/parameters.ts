@@ -43,7 +43,7 @@ export class Unexpanded extends Error {
 }
 
 /** Each leaf under its dotted name, with its path. A list's index is a step like any other. */
-export function leavesOf(values: ValueMap): Map<string, { readonly value: Value; readonly path: Path }> {
+function leavesOf(values: ValueMap): Map<string, { readonly value: Value; readonly path: Path }> {
   const leaves = new Map<string, { value: Value; path: Path }>();
   forEachNode(
     values,
@@ -69,7 +69,7 @@ export function placesIn(written: ValueMap, origin: Origin): ParameterSet["place
 }
 
 /** Maps merge, and all else in `stronger` replaces. */
-export function overridden(weaker: ValueMap, stronger: ValueMap): ValueMap {
+function overridden(weaker: ValueMap, stronger: ValueMap): ValueMap {
   const merged = { ...weaker };
   for (const [key, value] of Object.entries(stronger)) {
     const earlier = getKey(weaker, key);

@@ -8,6 +8,7 @@ import { type ChartTarget, isChartTarget } from "../../helm/chart-target.ts";
 import { pathsMatching } from "../../repository-files.ts";
 import { targetsOfApplication } from "../application.ts";
 import { contentOf, sourcesOf } from "../source.ts";
+import type { Expansion } from "./expand.ts";
 
 const GENERATED = "An ApplicationSet deploys it, so its namespace and overrides are not known.";
 
@@ -45,10 +46,10 @@ const GENERATED_PATH = /\{\{\s*(?:path|\.path\.path)\s*\}\}/;
  * Stand-ins for the Applications of generators that cannot be run: one for each folder that the template can name. They
  * say only which files are deployed, and have no names, namespaces or overrides.
  */
-export function placeholderApplications(set: Resource, generators: Value[], repository: Repository): Resource[] {
+export function placeholderApplications(set: Resource, gaps: Expansion["gaps"], repository: Repository): Resource[] {
   const template = valueAt(set.object, ["spec", "template"]);
-  if (!isMap(template) || generators.length === 0) return [];
-  const generated = generatedPaths(generators);
+  if (!isMap(template) || gaps.length === 0) return [];
+  const generated = generatedPaths(gaps.map(({ generator }) => generator));
   const sources = sourcesOf({ ...set, object: template });
   const refSources = sources.flatMap(({ object: { ref, repoURL = "", targetRevision = "" } }) =>
     ref ? { ref, repoURL, targetRevision } : [],

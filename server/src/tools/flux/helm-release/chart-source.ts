@@ -13,7 +13,7 @@ import { fileLayer } from "../../helm/values/file-layer.ts";
 import type { Layer } from "../../helm/values/layer.ts";
 import { type Artifact, artifactOf } from "../artifact.ts";
 import { type FluxDeclaration, ifAllAgree, resolveReference } from "../references.ts";
-import { folderInSource } from "../sources.ts";
+import { folderInSource, topOfSource } from "../sources.ts";
 
 interface FluxChart {
   readonly source: ChartSource;
@@ -90,7 +90,7 @@ function fromTemplate(declaration: FluxDeclaration, spec: Value | undefined): Fl
   if ("reason" in place) return { source: { kind: "unknown", ...place } };
   const isByRevision = (valueAt(spec, ["reconcileStrategy"]) ?? "ChartVersion") !== "ChartVersion";
   // Values files are named from the top of the source, which no path can leave.
-  const top = join(place.folder, posix.relative(posix.join("/", name), "/"));
+  const top = topOfSource(place.folder, name);
   const valuesFiles = paths.map((path) => join(top, posix.join("/", path)));
   return {
     source: { kind: "local", path: place.folder },

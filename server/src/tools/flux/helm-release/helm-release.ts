@@ -8,7 +8,7 @@ import { displayPath } from "../../../model/file-paths.ts";
 import { isOpaque, listAt, mapAt, stringAt, type Value, valueAt } from "../../../model/value.ts";
 import { enumerate, showValue } from "../../../model/wording.ts";
 import { withUnfollowedFields } from "../../api-fields.ts";
-import { type ChartTarget, isChartTarget } from "../../helm/chart-target.ts";
+import { type ChartTarget, type HelmOptions, isChartTarget, type ToolOptions } from "../../helm/chart-target.ts";
 import { releaseTarget } from "../../helm/create-target.ts";
 import { inlineLayer } from "../../helm/values/declared-values.ts";
 import { invalidValues, type Layer } from "../../helm/values/layer.ts";
@@ -17,7 +17,6 @@ import { HELM_RELEASE_API, withSourceFields } from "../fields.ts";
 import { pruningOfHelmRelease } from "../pruning.ts";
 import { type FluxDeclaration, isFluxKind, namespaceOf, referencedAt, titleOf, uncertaintyOf } from "../references.ts";
 import { chartOf, repackaged } from "./chart-source.ts";
-import { helmOptionsOf } from "./helm-options.ts";
 import { mergedValues } from "./merge-values.ts";
 import { postRenderOf } from "./post-render.ts";
 import { releaseNameOf } from "./release-name.ts";
@@ -115,6 +114,26 @@ function targetOf(declaration: FluxDeclaration, scope: Scope): Target | ChartTar
       (absent && `Flux's source leaves out ${displayPath(scope.root, absent)}.`),
   };
   return { ...withValues, postRender: postRenderOf(declaration, withValues, scope) };
+}
+
+const CRD_POLICIES = new Map<Value | undefined, HelmOptions["crds"]>([
+  ["Skip", "skip"],
+  ["CreateReplace", "replace"],
+]);
+
+/** How helm-controller runs Helm for a HelmRelease's `spec`. */
+function helmOptionsOf(spec: Value | undefined): ToolOptions {
+  const optionsOf = (action: string): HelmOptions => {
+    const field = (name: string) => valueAt(spec, [action, name]);
+    return {
+      takesOwnership: field("disableTakeOwnership") !== true,
+      skipsHooks: field("disableHooks") === true,
+      // The controller's default is Create for an upgrade too, though its API reference says Skip.
+      crds: CRD_POLICIES.get(field("crds")) ?? "create",
+    };
+  };
+  const crdAdvice = "Set spec.install.crds and spec.upgrade.crds to CreateReplace.";
+  return { install: optionsOf("install"), upgrade: optionsOf("upgrade"), isController: true, crdAdvice };
 }
 
 /** Only a `target` of plain names is used, since a misread pattern or selector would hide real changes. */

@@ -1,7 +1,7 @@
 import type { PlacedFinding } from "../../../model/finding.ts";
 import { mapLeaves } from "../../../model/nodes.ts";
 import type { Path } from "../../../model/path.ts";
-import { childOf, getKey, isMap, setKey, type Value, type ValueMap } from "../../../model/value.ts";
+import { childOf, isMap, setKey, type Value, type ValueMap } from "../../../model/value.ts";
 import { type Layer, overlayAll } from "../../helm/values/layer.ts";
 import type { ValuesInputs } from "../../helm/values/resolution.ts";
 import type { FlagLayer } from "../../helm/values/set-flag.ts";
@@ -22,28 +22,18 @@ export function mergedValues(packaged: readonly Layer[], referenced: readonly La
   const own = copy(inline.values);
   let result: ValueMap = {};
   for (const layer of referenced) {
-    result = mergeMaps(result, isFlag(layer) ? own : copy(layer.values));
+    result = overlayAll([result, isFlag(layer) ? own : copy(layer.values)]);
     if (!isFlag(layer)) continue;
     const found = [...(layer.problems ?? [])];
     writeInPlace(result, layer.applyTo(result, found), layer, []);
     problems.set(layer, found);
   }
-  const values = overlayAll([...packaged.map((layer) => layer.values), mergeMaps(result, own)]);
+  const values = overlayAll([...packaged.map((layer) => layer.values), overlayAll([result, own])]);
   // The flags stay layers of their own, so that each value is traced to its entry.
   const flags = referenced
     .filter(isFlag)
     .map((flag) => ({ ...flag, problems: problems.get(flag), applyTo: () => values }));
   return { files, flags };
-}
-
-/** As Flux's function of this name: a map that only one side has is shared, and not copied. */
-function mergeMaps(weak: ValueMap, strong: ValueMap): ValueMap {
-  const merged = { ...weak };
-  for (const [key, value] of Object.entries(strong)) {
-    const earlier = getKey(merged, key);
-    setKey(merged, key, isMap(earlier) && isMap(value) ? mergeMaps(earlier, value) : value);
-  }
-  return merged;
 }
 
 /** Changes `target` into `edited` as Go's `--set` does, through the maps and lists that are already there. */

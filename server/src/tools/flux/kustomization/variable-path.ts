@@ -3,7 +3,6 @@ import { fileOf } from "../../../deploy/tool.ts";
 import { displayPath, foldersAbove, isWithin } from "../../../model/file-paths.ts";
 import { matchesGlob } from "../../../model/glob.ts";
 import { asWritten, stringAt, valueAt, type ValueMap } from "../../../model/value.ts";
-import { hasPlaceholder } from "../../../syntax/unknowns.ts";
 import { dataFilesIn } from "../../repository-files.ts";
 import type { FluxDeclaration } from "../references.ts";
 import { expand } from "./envsubst.ts";
@@ -25,7 +24,6 @@ export function withOwnVariables(declaration: FluxDeclaration, path: string): st
 export function pathsLike(declaration: FluxDeclaration, path: string): string[] {
   const { repository, resource } = declaration;
   const pattern = posix.join("/", path.replace(/\$\{(?:[^{}]|\{[^{}]*\})*\}/g, "*"), ".").replace(/^\/|\/$/g, "");
-  if (!hasPlaceholder(path)) return [];
   const fixed = pattern.slice(0, pattern.lastIndexOf("/", pattern.indexOf("*")) + 1);
   const base = fixed ? repository.folderOf(undefined, fixed) : repository.root;
   if (!base) return [];
