@@ -1,9 +1,9 @@
-import type { DeployedState, Lookup, Provenance } from "../deploy/deployed-state.ts";
+import { asStored, type DeployedState, type Lookup, type Provenance, unavailable } from "../deploy/deployed-state.ts";
 import { findPredecessor } from "../deploy/hashed-names.ts";
 import { placeholderAt, type Resource } from "../deploy/resource.ts";
 import type { Handling, Target } from "../deploy/target.ts";
 import { lastApplied } from "../kubernetes/apply/applier.ts";
-import { isScopeKnown, type KindSchema } from "../kubernetes/schema/schema.ts";
+import { childSchema, isScopeKnown, type KindSchema } from "../kubernetes/schema/schema.ts";
 import { storedForm } from "../kubernetes/stored/index.ts";
 import { type Identity, identityOf, versionOf } from "../model/identity.ts";
 import { someLeaf } from "../model/nodes.ts";
@@ -11,6 +11,7 @@ import {
   holdsOpaque,
   isMap,
   isOpaque,
+  mapAt,
   setKey,
   stringAt,
   Unknown,
@@ -43,7 +44,7 @@ export function deployedObjectIn(
   identity: Identity,
   schema: KindSchema | undefined,
 ): DeployedObject {
-  const lookup = findDeployed(resource, identity, schema, state);
+  const lookup = (state.stored ? findInFiles : findDeployed)(resource, identity, schema, state);
   const deployed = lookup.kind === "found" ? lookup.found : undefined;
   const hasUnknowns = deployed !== undefined && holdsOpaque(resource.object);
   const manifest = hasUnknowns ? withLiteralVariables(resource.object, deployed) : resource.object;
@@ -115,6 +116,35 @@ export function findDeployed(
   const found = schema ? storedForm(recorded, schema, undefined) : recorded;
   // Helm's record shows what the files change, but not the drift of an object that could not be read.
   return { kind: "found", found, isStandIn: true, failure: lookup.kind === "unavailable" ? lookup.reason : undefined };
+}
+
+/** A cluster gives an object with its namespace and defaults, in the version that is asked for. A file may not. */
+const findInFiles: typeof findDeployed = (resource, identity, schema, state) => {
+  const { object } = resource;
+  let lookup = findDeployed(resource, identity, schema, state);
+  // Rendered manifests, such as those of `helm get manifest`, leave out the namespace on both sides.
+  if (lookup.kind === "notDeployed" && !state.isComplete && !identityOf(object).namespace) {
+    const unplaced = state.lookup({ ...identity, namespace: "" });
+    if (unplaced.kind === "found") lookup = unplaced;
+  }
+  if (lookup.kind !== "found" || lookup.isStandIn) return lookup;
+  if (lookup.found.apiVersion !== object.apiVersion && schema && !fitsSpec(lookup.found, schema)) {
+    const type = `${identity.kind.toLowerCase()}.${versionOf(schema.apiVersion)}.${identity.group}`;
+    return unavailable(
+      `The state has it in ${stringAt(lookup.found, "apiVersion")}, which has other fields. Save it with "kubectl get ${type}".`,
+    );
+  }
+  const found = asStored(lookup.found, schema);
+  return found === lookup.found ? lookup : { ...lookup, found };
+};
+
+function fitsSpec(object: ValueMap, { root }: KindSchema): boolean {
+  const { properties, preserveUnknownFields } = childSchema(root, "spec") ?? {};
+  return (
+    !properties ||
+    !!preserveUnknownFields ||
+    Object.keys(mapAt(object, "spec") ?? {}).every((key) => properties.has(key))
+  );
 }
 
 const namespacesByName = new WeakMap<DeployedState, Map<string, Map<string, string[]>>>();

@@ -1,8 +1,11 @@
 import { createHash } from "node:crypto";
 import type { PublishedKind } from "../kubernetes/schema/published.ts";
+import type { KindSchema } from "../kubernetes/schema/schema.ts";
+import { storedForm } from "../kubernetes/stored/index.ts";
 import type { Identity } from "../model/identity.ts";
 import type { SecretTest } from "../model/secrets/places.ts";
-import type { ValueMap } from "../model/value.ts";
+import { stringAt, type ValueMap } from "../model/value.ts";
+import { perObject } from "../runtime/memoize.ts";
 
 /** "Could not ask" is a different answer from "not there". */
 export type Lookup<Found> =
@@ -190,6 +193,15 @@ export interface ToolRecord {
   readonly id: string;
   /** What to call such records: "Pulumi state". */
   readonly title: string;
+}
+
+const storedFormsIn = perObject((schema: KindSchema) =>
+  perObject((object: ValueMap) => storedForm(object, schema, object)),
+);
+
+/** An object without a uid may lack the server's defaults, as the output of `kubectl neat` or `helm get manifest` does. */
+export function asStored(object: ValueMap, schema: KindSchema | undefined): ValueMap {
+  return schema && !stringAt(object, "metadata", "uid") ? storedFormsIn(schema)(object) : object;
 }
 
 /** Takes each template's name and text. Line endings do not count, since a checkout may convert them. */

@@ -6,6 +6,7 @@ import { revealedSchema } from "../kubernetes/apply/without-schema.ts";
 import { type CompareOptions, compareValues } from "../kubernetes/compare.ts";
 import type { Prediction } from "../kubernetes/dry-run.ts";
 import { childSchema, type KindSchema, type Schema } from "../kubernetes/schema/schema.ts";
+import { asReadBack } from "../kubernetes/stored/index.ts";
 import type { Change } from "../model/change.ts";
 import { groupOf } from "../model/identity.ts";
 import { type Path, startsWith } from "../model/path.ts";
@@ -89,8 +90,9 @@ export function resourceChanges(
 ): Change[] {
   const { stored, ownership, previous } = prediction;
   const root = schema?.root ?? revealedSchema([...ownership.ours, ...ownership.others]);
-  // The API version is how an object was read, not a part of it.
-  const content = (object: ValueMap) => without(withoutBookkeeping(object), ["apiVersion"]);
+  // The API version is how an object was read, and so are the defaults that an older server did not have yet.
+  const content = (object: ValueMap) =>
+    without(withoutBookkeeping(schema?.isBuiltIn ? asReadBack(object, schema) : object), ["apiVersion"]);
   const toPrevious = previous && pathsInto(previous, stored, root);
   const wasOurValue = ({ path, before }: Change): boolean => {
     const there = toPrevious?.(path);

@@ -1,5 +1,5 @@
 import { identityOf } from "../model/identity.ts";
-import { listAt, numberAt, stringAt, type ValueMap } from "../model/value.ts";
+import { childOf, listAt, numberAt, stringAt, type ValueMap } from "../model/value.ts";
 import { enumerate } from "../model/wording.ts";
 import { ARGO_CD } from "./argo-cd.ts";
 import { ARGO_ROLLOUTS } from "./argo-rollouts.ts";
@@ -11,7 +11,7 @@ import { devWorkspaceHealth } from "./devworkspace.ts";
 import { EXTERNAL_SECRETS } from "./external-secrets.ts";
 import { FLUX } from "./flux.ts";
 import { GATEWAY_API } from "./gateway-api.ts";
-import { type Health, type HealthCheck, type HealthContext, progressing } from "./health.ts";
+import { type Health, type HealthCheck, type HealthContext, progressing, unknown } from "./health.ts";
 import {
   apiServiceHealth,
   autoscalerHealth,
@@ -64,6 +64,18 @@ export const UNTIMED = new Map<string, HealthCheck>([
 
 /** The health of a deployed object, as its controller would report it. */
 export function healthOf(object: ValueMap, healthContext: HealthContext): Health {
+  const health = reportedHealth(object, healthContext);
+  return health.state === "progressing" && isStripped(object)
+    ? unknown('It was saved without its status. Save it with "kubectl get -o yaml".')
+    : health;
+}
+
+/** Whether the object lacks all that a server adds, as the output of `kubectl neat` or `helm get manifest` does. */
+function isStripped({ status, metadata }: ValueMap): boolean {
+  return !status && !["uid", "generation", "creationTimestamp"].some((key) => childOf(metadata, key));
+}
+
+function reportedHealth(object: ValueMap, healthContext: HealthContext): Health {
   const identity = identityOf(object);
   const kind = `${identity.group}/${identity.kind}`;
   const deletedAt = timeAt(object, "metadata", "deletionTimestamp");

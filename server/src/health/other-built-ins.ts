@@ -54,6 +54,7 @@ export const autoscalerHealth: HealthCheck = (object) => {
 
 /** A budget that is met but allows no disruption is healthy. */
 export const disruptionBudgetHealth: HealthCheck = (object) => {
+  if (!object.status) return UNREPORTED;
   const blocked = conditionOf(object, "DisruptionAllowed", "False");
   if (reasonOf(blocked) === "SyncFailed") return unobserved(object, blocked) ?? failed(stated(blocked));
   const current = numberAt(object, "status", "currentHealthy") ?? 0;

@@ -1,6 +1,15 @@
 import { numberAt, stringAt, valueAt, type ValueMap } from "../model/value.ts";
 import { conditionOf, explained, unobserved } from "./conditions.ts";
-import { failed, type Health, type HealthCheck, healthy, progressing, stalled, suspended } from "./health.ts";
+import {
+  failed,
+  type Health,
+  type HealthCheck,
+  healthy,
+  progressing,
+  stalled,
+  suspended,
+  UNREPORTED,
+} from "./health.ts";
 import { againstLimit, showDuration, showTime, timeAt } from "./time.ts";
 
 const DEFAULT_DEADLINE_SECONDS = 600;
@@ -87,6 +96,7 @@ function outdatedReplicas(object: ValueMap, wanted: number): string | undefined 
 }
 
 export const daemonSetHealth: HealthCheck = (object) => {
+  if (!object.status) return UNREPORTED;
   const wanted = counted(object, "desiredNumberScheduled");
   const lacking =
     (isOnDelete(object) ? undefined : shortOf(object, "updatedNumberScheduled", wanted, "pods are updated")) ??

@@ -1,11 +1,10 @@
 import { LIMIT_RANGES, QUOTAS } from "../../kubernetes/admission/cluster-objects.ts";
 import type { ClusterList, ClusterResult, KindQuery } from "../../kubernetes/stage.ts";
-import { storedForm } from "../../kubernetes/stored/index.ts";
 import { type Identity, identityKey, identityOf } from "../../model/identity.ts";
 import { listAt, mapAt, stringAt, valueAt, type ValueMap } from "../../model/value.ts";
-import { perObject, remember } from "../../runtime/memoize.ts";
+import { perObject } from "../../runtime/memoize.ts";
 import { type AnalysisContext, schemaOf } from "../context.ts";
-import type { DeployedState, Lookup } from "../deployed-state.ts";
+import { asStored, type DeployedState, type Lookup } from "../deployed-state.ts";
 
 /** `gap` is why the deployed state did not answer a query that it should have answered. */
 export type WithGap<Result> = Result & { readonly gap?: string | undefined };
@@ -31,8 +30,6 @@ export const listKey = ({ group, kind, namespace }: KindQuery) => `${group}/${ki
 
 const gapOf = (lookup: Lookup<unknown>) =>
   lookup.kind === "unavailable" && !lookup.isUnknowable ? lookup.reason : undefined;
-
-const storedForms = new WeakMap<ValueMap, ValueMap>();
 
 /** The deployed state, as admission reads it. A query without an answer is made again, since a cluster's comes later. */
 export class DeployedCluster implements ClusterLayer {
@@ -77,10 +74,9 @@ export class DeployedCluster implements ClusterLayer {
     return lookup.kind === "found" ? lookup.found : undefined;
   }
 
-  /** A state file that was written by hand lacks the server's defaults. */
+  /** Finding a schema may read every file, so that is spared where the object came from a server. */
   private asStored(object: ValueMap): ValueMap {
-    const schema = stringAt(object, "metadata", "uid") ? undefined : schemaOf(object, this.context);
-    return schema?.isBuiltIn ? remember(storedForms, object, () => storedForm(object, schema, object)) : object;
+    return stringAt(object, "metadata", "uid") ? object : asStored(object, schemaOf(object, this.context));
   }
 
   /** A file from `kubectl get` may just leave a kind out, and a deploy tool's own state has only what that tool made. */
