@@ -1,6 +1,6 @@
 import { identityOfReport, type ResourceReport } from "../deploy/analysis.ts";
 import { type AnalysisContext, schemaOf } from "../deploy/context.ts";
-import { type Deletion, type DeletionPolicy, HELM_UNINSTALL, HELM_UPGRADE, type Pruning } from "../deploy/deletion.ts";
+import type { Deletion, DeletionPolicy, Pruning } from "../deploy/deletion.ts";
 import { identityIn } from "../deploy/resource.ts";
 import type { Target } from "../deploy/target.ts";
 import { type Identity, identityKey, identityOf, titleOfIdentity } from "../model/identity.ts";
@@ -77,9 +77,7 @@ class Deletions {
     const [now] = present;
     const declaration = (now ?? former)?.declaration;
     const removal = { identity, object, target, location: now?.start ?? report.start() };
-    let policy = declaration && this.run.pruningOf(declaration)?.onDrop;
-    if (now?.package) policy ??= HELM_UPGRADE;
-    else if (now && declaration) policy ??= HELM_UNINSTALL;
+    const policy = (declaration && this.run.pruningOf(declaration)?.onDrop) ?? now?.onDrop;
     if (now && policy) return policy.deletes(object) ? this.add({ ...removal, policy }) : undefined;
     // Without a present target, the object may have moved to a file that was not checked.
     if (!now && this.isInFiles(identity)) return;

@@ -1,4 +1,4 @@
-import { annotationOf, type Identity } from "../model/identity.ts";
+import type { Identity } from "../model/identity.ts";
 import type { Location } from "../model/location.ts";
 import type { ValueMap } from "../model/value.ts";
 import type { DeployedState } from "./deployed-state.ts";
@@ -52,19 +52,3 @@ export interface CrdsFolder {
   /** How to get them applied, as a sentence. */
   readonly advice: string;
 }
-
-const RESOURCE_POLICY = "helm.sh/resource-policy";
-const keep = `${RESOURCE_POLICY}: keep`;
-
-export const HELM_UPGRADE: DeletionPolicy = {
-  deletes: (object) => annotationOf(object, RESOURCE_POLICY) !== "keep",
-  cause: "Helm deletes what the chart no longer renders",
-  keep,
-};
-
-export const HELM_UNINSTALL: DeletionPolicy = {
-  // An uninstall spares an object with any resource policy, where an upgrade spares only `keep`.
-  deletes: (object) => annotationOf(object, RESOURCE_POLICY) === undefined,
-  cause: "the release is uninstalled",
-  keep,
-};

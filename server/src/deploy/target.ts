@@ -7,6 +7,7 @@ import type { SecretTest } from "../model/secrets/places.ts";
 import type { Value, ValueMap } from "../model/value.ts";
 import type { Analysis, ReleaseSecrets } from "./analysis.ts";
 import type { AnalysisContext } from "./context.ts";
+import type { DeletionPolicy } from "./deletion.ts";
 import type { Release } from "./deployed-state.ts";
 import type { Files } from "./files.ts";
 import type { Resource } from "./resource.ts";
@@ -55,6 +56,8 @@ interface Applying {
   readonly toleratedDrift?: ToleratedDrift;
   /** Set only where `resources` is all that the tool applies. `start` is where a removal is reported. */
   readonly prunes?: Pruner;
+  /** What is deleted of the objects that it no longer has, unless its declaration has a `Pruning`. */
+  readonly onDrop?: DeletionPolicy;
   /** Whether its tool leaves this object in the cluster once the target no longer has it. */
   readonly spares?: (object: ValueMap) => boolean;
 }

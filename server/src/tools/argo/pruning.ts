@@ -1,7 +1,8 @@
 import { appliedBy } from "../../analysis/pruned.ts";
-import { HELM_UPGRADE, type Pruning } from "../../deploy/deletion.ts";
+import type { Pruning } from "../../deploy/deletion.ts";
 import { CRD, identityOf } from "../../model/identity.ts";
 import { asString, listAt, stringAt, valueAt, type ValueMap } from "../../model/value.ts";
+import { HELM_UPGRADE } from "../helm/release/resource-policy.ts";
 import { ARGO_TRACKING, isNeverPruned, isTurnedOff } from "./sync-and-prune.ts";
 
 export const RESOURCES_FINALIZER = "resources-finalizer.argocd.argoproj.io";

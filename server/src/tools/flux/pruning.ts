@@ -1,9 +1,10 @@
 import { appliedBy } from "../../analysis/pruned.ts";
-import { HELM_UNINSTALL, HELM_UPGRADE, type Pruning } from "../../deploy/deletion.ts";
+import type { Pruning } from "../../deploy/deletion.ts";
 import type { DeployedState } from "../../deploy/deployed-state.ts";
 import { identityOf } from "../../model/identity.ts";
 import { isOpaque, mapAt, stringAt, valueAt, type ValueMap } from "../../model/value.ts";
 import { recordedResources } from "../../state/helm-release-record.ts";
+import { HELM_UNINSTALL, HELM_UPGRADE } from "../helm/release/resource-policy.ts";
 import { FLUX_TRACKING } from "./apply-and-prune.ts";
 import { releaseNameOf } from "./helm-release/release-name.ts";
 

@@ -15,6 +15,7 @@ import type { ChartTarget } from "./chart-target.ts";
 import type { Chart } from "./chart/chart.ts";
 import { placeInChart } from "./chart/file-roles.ts";
 import { analyseRelease } from "./release/analyse.ts";
+import { HELM_UPGRADE } from "./release/resource-policy.ts";
 import { packageOf } from "./release/unraised-version.ts";
 import { DeclarationBlame } from "./render/blame/declaration.ts";
 import { render } from "./render/render.ts";
@@ -24,6 +25,7 @@ import { resolveValues } from "./values/resolve.ts";
 export const CHART_ABILITIES = {
   resources: [],
   problems: [],
+  onDrop: HELM_UPGRADE,
   analyse(this: ChartTarget, context: AnalysisContext): Analysis {
     return analyseRelease(this, context);
   },

@@ -2,7 +2,6 @@ import { unavailableState, unknownState } from "../../analysis/comparison.ts";
 import { removedResource } from "../../analysis/removed.ts";
 import { identityOfRelease, RELEASE_TYPE, type ResourceReport } from "../../deploy/analysis.ts";
 import { type AnalysisContext, schemaOf } from "../../deploy/context.ts";
-import { HELM_UNINSTALL } from "../../deploy/deletion.ts";
 import { identityIn } from "../../deploy/resource.ts";
 import type { Scope } from "../../deploy/scope.ts";
 import type { Target } from "../../deploy/target.ts";
@@ -10,6 +9,7 @@ import { ignoresAll, rulesFor } from "../../diff/ignore.ts";
 import type { Location } from "../../model/location.ts";
 import { isOpaque, stringAt } from "../../model/value.ts";
 import { deployedObjectsOf } from "../helm/release/rendered-changes.ts";
+import { HELM_UNINSTALL } from "../helm/release/resource-policy.ts";
 import { nodeAt } from "./node.ts";
 import { kubeContextOf, type Release } from "./releases.ts";
 
@@ -27,6 +27,7 @@ export function uninstallTargets(release: Release, title: string, scope: Scope):
       start: release.start,
       resources: [],
       problems: [],
+      onDrop: HELM_UNINSTALL,
       analyse(this: Target, known) {
         return { findings: [], resources: removals(this, name, location, known) };
       },

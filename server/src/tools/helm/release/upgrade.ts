@@ -3,7 +3,6 @@ import { severityOf } from "../../../analysis/diagnostics.ts";
 import { removedResource } from "../../../analysis/removed.ts";
 import type { Analysis, ResourceReport } from "../../../deploy/analysis.ts";
 import { type AnalysisContext, schemaOf, withCrds } from "../../../deploy/context.ts";
-import { HELM_UPGRADE } from "../../../deploy/deletion.ts";
 import type { RecordedResource, RevisionRecord } from "../../../deploy/deployed-state.ts";
 import { isSkipped } from "../../../deploy/kind-selection.ts";
 import { identityIn, type Resource } from "../../../deploy/resource.ts";
@@ -24,6 +23,7 @@ import { actionOf } from "./refusals/action.ts";
 import { ChartCrds } from "./refusals/crds.ts";
 import { recordTooLarge } from "./refusals/record-size.ts";
 import { ResourceRefusals } from "./refusals/resources.ts";
+import { HELM_UPGRADE } from "./resource-policy.ts";
 
 interface Upgrade {
   readonly chart: ChartTarget;
