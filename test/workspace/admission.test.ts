@@ -157,6 +157,58 @@ describeWith(["helm4", "kustomize"], "deploy tools", () => {
     expect(await faultsIn(files, ["policies"])).toEqual(["policies/ns.yaml:6 warning pod-security"]);
   });
 
+  const helmRelease = (install?) => {
+    const chart = { spec: { chart: "db", sourceRef: { kind: "HelmRepository", name: "charts" } } };
+    const spec = { interval: "1h", targetNamespace: "shop", chart, install };
+    return object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "db", { spec }, "flux-system");
+  };
+  const application = (name, ...syncOptions) => ({
+    source: { repoURL: "https://charts.example.com", chart: "db", targetRevision: "1.0.0" },
+    destination: { name: "in-cluster", namespace: name },
+    syncPolicy: { syncOptions },
+  });
+  const argo = (kind, spec) => ({
+    "infra/db.yaml": yaml(object("argoproj.io/v1alpha1", kind, "db", { spec }, "argocd")),
+  });
+  const helmfile = (helmDefaults) => ({
+    "infra/helmfile.yaml": yaml({
+      helmDefaults,
+      releases: [{ name: "db", namespace: "shop", chart: "oci://example.com/db" }],
+    }),
+  });
+  const patch = JSON.stringify([{ op: "add", path: "/spec/install", value: { createNamespace: true } }]);
+  const patched = {
+    "infra/db.yaml": yaml(helmRelease()),
+    "infra/kustomization.yaml": yaml({ resources: ["db.yaml"], patches: [{ patch, target: { kind: "HelmRelease" } }] }),
+  };
+  const template = { metadata: { name: "{{name}}" }, spec: application("{{name}}", "CreateNamespace=true") };
+  const k3s = object(
+    "helm.cattle.io/v1",
+    "HelmChart",
+    "db",
+    { spec: { targetNamespace: "shop", createNamespace: true } },
+    "default",
+  );
+  test.each([
+    ["a HelmRelease that says so", { "infra/db.yaml": yaml(helmRelease({ createNamespace: true })) }, true],
+    ["one that says no", { "infra/db.yaml": yaml(helmRelease({ createNamespace: false })) }, false],
+    ["one that is patched", patched, true],
+    ["an Application that says so", argo("Application", application("shop", "CreateNamespace=true")), true],
+    ["one that says no", argo("Application", application("shop", "CreateNamespace=false")), false],
+    [
+      "an ApplicationSet that is not expanded",
+      argo("ApplicationSet", { generators: [{ clusters: {} }], template }),
+      true,
+    ],
+    ["a helmfile", helmfile({}), true],
+    ["one that says no", helmfile({ createNamespace: false }), false],
+    ["k3s's HelmChart", { "infra/db.yaml": yaml(k3s) }, true],
+  ])("a missing namespace is created by %s", async (_, others, isCreated) => {
+    const files = { ...others, "app/web.yaml": yaml(pod()), "s.json": listOf(namespace(undefined, "other")) };
+    const expected = isCreated ? [] : ["app/web.yaml:5 error missing-namespace metadata.namespace"];
+    expect(await faultsIn(files, ["app"], { state: ["s.json"] })).toEqual(expected);
+  });
+
   test("the example's policies are shown on the values that break them", async () => {
     const run = await driftlens(["check", ".", "--format", "json"], join(ROOT, "examples/admission"));
     const faults = run.json().diagnostics.filter(({ severity }) => severity !== "info");

@@ -44,6 +44,8 @@ export interface ToleratedDrift {
 interface Applying {
   /** The namespace of resources that name none. */
   readonly namespace?: string;
+  /** The namespace that its tool may create, if that is missing. It is empty for the default one, and may be unknown. */
+  readonly createdNamespace?: Value | undefined;
   /** The clusters that its declaration names, each by a name or by its API server's URL. Empty if they are not known. */
   readonly destinations?: readonly string[] | undefined;
   /** For a tool that has no default namespace: the message for a namespaced resource that names none. */

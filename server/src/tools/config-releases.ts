@@ -41,6 +41,7 @@ export const configuredRelease: Tool = {
     const { source, name, namespace = scope.settings.namespace } = release;
     const title = `${CONFIG_FILE}#${release.namespace ? `${release.namespace}/` : ""}${name}`;
     const start = resource.start();
-    return [releaseTarget(scope, { ...values.spec(), source, name: title, start, release: name, namespace })];
+    const target = releaseTarget(scope, { ...values.spec(), source, name: title, start, release: name, namespace });
+    return [{ ...target, createdNamespace: namespace ?? "" }];
   },
 };

@@ -17,7 +17,7 @@ import { pruningOfApplication } from "./pruning.ts";
 import { asOneSync } from "./several-sources.ts";
 import { targetsOfSource } from "./source-targets.ts";
 import { contentOf, filesOfDirectory, sourcesOf } from "./source.ts";
-import { syncHandling } from "./sync-and-prune.ts";
+import { namespaceCreatedBy, syncHandling } from "./sync-and-prune.ts";
 import { filesOfHelm } from "./value-files.ts";
 
 export const GROUP = "argoproj.io/";
@@ -111,6 +111,7 @@ export function targetsOfApplication(declaration: Declaration, repository: Repos
   const doubted = made.map(({ main }) =>
     own.uncertainty ? { ...withUncertainty(main, own.uncertainty), failure: main.failure } : main,
   );
-  const synced = asOneSync(doubted, application, excludes, scope);
+  const createdNamespace = namespaceCreatedBy(object.spec);
+  const synced = asOneSync(doubted, application, excludes, scope).map((each) => ({ ...each, createdNamespace }));
   return [...synced, ...made.flatMap(({ notices }) => notices), ...(own.problems.length > 0 ? [own] : [])];
 }

@@ -1,6 +1,6 @@
 import type { Handling, Tracking } from "../../deploy/target.ts";
 import { annotationOf, fieldManagersOf, groupOf, identityOf, labelOf } from "../../model/identity.ts";
-import { asString, listAt, stringAt, valueAt, type ValueMap } from "../../model/value.ts";
+import { asString, isOpaque, listAt, stringAt, type Value, valueAt, type ValueMap } from "../../model/value.ts";
 
 /** How an Application syncs each object. An object's own options win over the Application's. */
 export function syncHandling(
@@ -24,6 +24,13 @@ export function syncHandling(
       ...(isExcluded(object) && { skipped: "argocd-cm excludes its kind, so Argo CD does not apply it." }),
     };
   };
+}
+
+/** The destination's namespace, if a sync may create it. */
+export function namespaceCreatedBy(spec: Value | undefined): Value | undefined {
+  const options = listAt(spec, "syncPolicy", "syncOptions");
+  const creates = options.some((option) => option === "CreateNamespace=true" || isOpaque(option));
+  return creates ? valueAt(spec, ["destination", "namespace"]) : undefined;
 }
 
 /** Whether no sync deletes an object that the Application has lost. */

@@ -64,6 +64,8 @@ export function chartTarget(scope: Scope, inputs: ChartInputs, layers: ChartTarg
     helm,
     release: settings.release,
     namespace: settings.namespace,
+    // The user may pass --create-namespace.
+    createdNamespace: settings.namespace ?? "",
     applyMode: settings.apply,
     fieldManager: settings.fieldManager,
     start: startOf(last ?? (chart.isPacked ? chart.folder : join(chart.folder, "values.yaml"))),

@@ -6,7 +6,7 @@ import { displayPath } from "../../model/file-paths.ts";
 import { findingAt } from "../../model/finding.ts";
 import { toJson } from "../../model/json.ts";
 import { startOf } from "../../model/location.ts";
-import { stringAt } from "../../model/value.ts";
+import { stringAt, Unknown, type Value, valueAt } from "../../model/value.ts";
 import { enumerate } from "../../model/wording.ts";
 import { groupBy } from "../../runtime/collections.ts";
 import { sourceOf } from "../../syntax/unknowns.ts";
@@ -20,6 +20,7 @@ import { isHelmfile } from "./parse.ts";
 import { patchFilesOf } from "./patches.ts";
 import { targetsOfRelease } from "./release-target.ts";
 import { isInstalled, kubeContextOf, type Release } from "./releases.ts";
+import { TEMPLATED } from "./template.ts";
 import { filesOfRelease } from "./values.ts";
 
 /** A whole helmfile is one declaration: its releases may come from its bases and sub-helmfiles. */
@@ -109,6 +110,7 @@ function releaseTargets(
         ]);
         return scope.files.making(make).map((target) => ({
           ...target,
+          createdNamespace: namespaceCreatedBy(release, scope),
           madeFrom,
           isOtherEnvironment: !isMain && main !== undefined,
           // A release that several environments have is in each of their clusters.
@@ -118,6 +120,15 @@ function releaseTargets(
         }));
       });
   });
+}
+
+/** helmfile passes `--create-namespace` unless it is told not to. */
+function namespaceCreatedBy(release: Release, { settings }: Scope): Value | undefined {
+  const { node, state } = release;
+  const creates =
+    valueAt(node.value, ["createNamespace"]) ?? valueAt(state.spec.value, ["helmDefaults", "createNamespace"]);
+  if (creates === false || !isInstalled(release)) return undefined;
+  return valueAt(node.value, ["namespace"]) || (settings.namespace ?? "");
 }
 
 /** Undefined if one of the releases goes to the current context. */
@@ -158,5 +169,6 @@ function fileTarget(file: string, deployments: readonly Deployment[], main: stri
   const distinct = new Map(problems.map((problem) => [toJson([problem.location, String(problem.message)]), problem]));
   // Against git, a revision's failure is reported only for a target that the files no longer have.
   const name = displayPath(scope.root, file) + (failure ? " (not rendered)" : "");
-  return { name, resources: [], problems: [...distinct.values(), ...notices], failure };
+  const createdNamespace = templated.length > 0 ? new Unknown(TEMPLATED) : undefined;
+  return { name, resources: [], problems: [...distinct.values(), ...notices], failure, createdNamespace };
 }

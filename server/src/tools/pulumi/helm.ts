@@ -83,19 +83,18 @@ export function releaseOf(
   const notices = lacksFile
     ? [uncheckedTarget(`${name} (unchecked)`, resource.origin(["valueYamlFiles"], "key"), message)]
     : [];
-  return [
-    releaseTarget(scope, {
-      source,
-      name,
-      start,
-      release,
-      namespace: named("namespace"),
-      inputs: { files: [...files, inlineValues(resource)] },
-      layers: isWhole ? "whole" : "guessed",
-      keepsNoRecord,
-      fieldManager: keepsNoRecord ? "pulumi-kubernetes" : undefined,
-      uncertainty,
-    }),
-    ...notices,
-  ];
+  const target = releaseTarget(scope, {
+    source,
+    name,
+    start,
+    release,
+    namespace: named("namespace"),
+    inputs: { files: [...files, inlineValues(resource)] },
+    layers: isWhole ? "whole" : "guessed",
+    keepsNoRecord,
+    fieldManager: keepsNoRecord ? "pulumi-kubernetes" : undefined,
+    uncertainty,
+  });
+  const createdNamespace = properties.createNamespace ? (properties.namespace ?? "") : undefined;
+  return [{ ...target, createdNamespace }, ...notices];
 }

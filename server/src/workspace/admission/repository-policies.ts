@@ -5,20 +5,20 @@ import type { Scope } from "../../deploy/scope.ts";
 import { holdersOf, type Target } from "../../deploy/target.ts";
 import { POLICY_KINDS } from "../../kubernetes/admission/cluster-objects.ts";
 import { type Identity, identityOf } from "../../model/identity.ts";
-import { stringAt, valueAt, type ValueMap } from "../../model/value.ts";
+import { childOf, isOpaque, stringAt, type Value, valueAt, type ValueMap } from "../../model/value.ts";
 import { once, remember } from "../../runtime/memoize.ts";
 import { placeInChart } from "../../tools/helm/chart/file-roles.ts";
 import { manifestTarget } from "../../tools/kubectl/targets.ts";
 import { objectsIn } from "../../tools/repository-files.ts";
 import { Declarations } from "../graph/declarations.ts";
 import { readersOf } from "../graph/graph.ts";
+import { targetsOf } from "../graph/targets.ts";
 import { isSameCluster, type Placement, placementOf } from "./clusters.ts";
 import { filesMatching, foldersToSearch, kindLine } from "./files-by-kind.ts";
 
 const POLICY_LINE = kindLine(POLICY_KINDS);
 /** A chart with more releases in the checked clusters is an application's, and is not rendered for others' sake. */
 const MOST_RELEASES = 20;
-const CREATES_NAMESPACES = `[cC]reate-?[nN]amespace|(?:^|\\n)releases:`;
 
 interface Source {
   readonly target: Target;
@@ -31,6 +31,7 @@ export class RepositoryPolicies {
   private readonly sources = new Map<string, Source>();
   private readonly byCluster = new Map<string, RepositoryObjects>();
   private readonly names = new Map<string, ReadonlySet<string>>();
+  private readonly createdNamespaces = new Map<string, boolean>();
   private readonly none: RepositoryObjects = { targets: [], mayDeploy: (identity) => this.mayDeploy(identity) };
   private readonly declarations = once(() => new Declarations(this.scope));
 
@@ -131,9 +132,8 @@ export class RepositoryPolicies {
 
   /** Whether anything in the repository, for whichever cluster, may create the object. It errs towards yes. */
   private mayDeploy({ kind, name }: Identity): boolean {
-    if (kind === "Namespace" && this.mayCreateNamespace(name)) return true;
     const names = this.names.get(kind) ?? this.namesOf(kind);
-    return names.has(name) || names.has("");
+    return names.has(name) || names.has("") || (kind === "Namespace" && this.mayCreateNamespace(name));
   }
 
   /** The names of a kind's objects after their builds. The empty name stands for any. */
@@ -156,21 +156,36 @@ export class RepositoryPolicies {
     return names;
   }
 
-  /** Helm, helmfile, Flux and Argo CD can create the namespace that they deploy to, by a flag or a setting. */
+  /** Whether a tool may create the namespace as it deploys to it. Only the files that may name it are followed. */
   private mayCreateNamespace(name: string): boolean {
-    const { scope } = this;
-    const deploying = this.checked.filter(({ namespace }) =>
-      namespace ? namespace === name : this.defaultNamespaces.has(name),
-    );
-    if (deploying.some((target) => target.package && !this.placementOf(target).isDeclared)) return true;
-    if (filesMatching(scope, CREATES_NAMESPACES).length === 0) return false;
-    if (deploying.some(({ start }) => start)) return true;
+    const known = this.createdNamespaces.get(name);
+    if (known !== undefined) return known;
+    const isNamed = (created: Value | undefined) =>
+      isOpaque(created) || created === name || (created === "" && this.defaultNamespaces.has(name));
+    // The controller of a resource that is no declaration may do the same, as that of k3s's HelmChart does.
+    const mayCreate = ({ createdNamespace, resources }: Target) =>
+      isNamed(createdNamespace) ||
+      resources.some(
+        ({ object: { spec } }) => childOf(spec, "createNamespace") && isNamed(childOf(spec, "targetNamespace")),
+      );
+    if (this.checked.some(mayCreate)) return true;
+
+    let isPending = false;
+    const ask: Scope["jobs"]["ask"] = (job) => {
+      const result = this.scope.jobs.ask(job);
+      isPending ||= result === undefined;
+      return result;
+    };
     // The name has only these characters, unless validation refuses it anyway.
     const word = name.replace(/[^a-z0-9-]/g, "");
-    const declaring = new Set(filesMatching(scope, `${CREATES_NAMESPACES}|\\b(?:destination|targetNamespace)"?:`));
-    return filesMatching(scope, `[nN]amespace"?: *["']?(?:${word}\\b|\\{\\{|\\$\\{)`).some((file) =>
-      declaring.has(file),
+    const naming = filesMatching(this.scope, `[nN]amespace"?: *["']?(?:${word}\\b|[\\w-]*(?:\\{\\{|\\$\\{))`);
+    // Where and how a chart is installed is known only from a declaration.
+    const targets = targetsOf({ ...this.scope, jobs: { ask } }, naming).filter(
+      (each) => each.declaration || !each.package,
     );
+    const isCreated = targets.some(mayCreate);
+    if (isCreated || !isPending) this.createdNamespaces.set(name, isCreated);
+    return isCreated || isPending;
   }
 }
 

@@ -2,12 +2,13 @@ import type { Resource } from "../../../deploy/resource.ts";
 import type { Target } from "../../../deploy/target.ts";
 import type { Declaration, Repository, Tool } from "../../../deploy/tool.ts";
 import { findingAt, type PlacedFinding } from "../../../model/finding.ts";
-import { asString, listAt, mapAt, type ValueMap } from "../../../model/value.ts";
+import { asString, listAt, mapAt, Unknown, valueAt, type ValueMap } from "../../../model/value.ts";
 import { withUnfollowedFields } from "../../api-fields.ts";
 import { GROUP, inputsOfApplication, isArgo, titleOf } from "../application.ts";
 import { APPLICATION_SET_FIELDS, GENERATOR_FIELDS } from "../fields.ts";
 import { pruningOfApplicationSet } from "../pruning.ts";
 import { noteSiblings } from "../shared-values.ts";
+import { namespaceCreatedBy } from "../sync-and-prune.ts";
 import { expand } from "./expand.ts";
 import { Unexpanded } from "./parameters.ts";
 import { placeholderApplications, placeholderTargets } from "./placeholders.ts";
@@ -43,8 +44,10 @@ export const argoApplicationSet: Tool = {
       downloads.length > 0
         ? `${own.name} was not expanded, because a repository is not downloaded. Run "driftlens fetch".`
         : undefined;
+    const mayCreate = gaps.length > 0 && namespaceCreatedBy(valueAt(resource.object, ["spec", "template", "spec"]));
+    const createdNamespace = mayCreate ? new Unknown("a generator was not run") : undefined;
     return [
-      { ...own, problems, failure, ...(downloads.length > 0 && { downloads }) },
+      { ...own, problems, failure, createdNamespace, ...(downloads.length > 0 && { downloads }) },
       ...placeholderTargets(placeholderApplications(resource, gaps, repository), repository, scope),
     ];
   },

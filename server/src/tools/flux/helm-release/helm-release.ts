@@ -44,7 +44,9 @@ export const fluxHelmRelease: Tool = {
     const declaration = { ...written, repository };
     const { spec } = written.resource.object;
     const source = valueAt(spec, ["chartRef"]) ?? valueAt(spec, ["chart", "spec", "sourceRef"]);
-    const target = targetOf(declaration, scope);
+    const createsNamespace = valueAt(spec, ["install", "createNamespace"]);
+    const createdNamespace = createsNamespace ? valueAt(spec, ["targetNamespace"]) : undefined;
+    const target = { ...targetOf(declaration, scope), createdNamespace };
     if (!isChartTarget(target)) return [target];
     return [withSourceFields(withUnfollowedFields(target, HELM_RELEASE_API, written.resource), declaration, source)];
   },
