@@ -5,7 +5,7 @@ export const ago = (seconds, now = NOW) => new Date(now - seconds * 1000).toISOS
 export const condition = (type, status, more = {}) => ({ type, status, ...more });
 
 export function object(apiVersion, kind, spec, status, metadata = {}) {
-  return { apiVersion, kind, metadata: { name: "web", namespace: "shop", ...metadata }, spec, status };
+  return { apiVersion, kind, metadata: { name: "web", namespace: "shop", uid: "1", ...metadata }, spec, status };
 }
 
 export const POD_SPEC = {

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Report } from "../report/report.ts";
 import type { Fetched, FetchOptions } from "../workspace/fetch/fetch.ts";
-import type { FetchSubject } from "../workspace/subject.ts";
+import type { FetchSubject } from "../workspace/fetch/subject.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { requireReadableConfig, subjectOf } from "./open-workspace.ts";
 import type { CheckOptions } from "./options.ts";

@@ -3,7 +3,7 @@ import { runLog } from "../io/program.ts";
 import { tuneCompilerFor } from "../io/v8-flags.ts";
 import { UserError } from "../runtime/user-error.ts";
 import { subjectOfChart } from "../workspace/reporting/request.ts";
-import { type FetchSubject, subjectForFetch } from "../workspace/subject.ts";
+import { type FetchSubject, subjectForFetch } from "../workspace/fetch/subject.ts";
 import { Workspace, type WorkspaceOptions } from "../workspace/workspace.ts";
 import { chartInputs, refuseReleaseWithoutChart, refuseValuesFlags, valuesFiles } from "./chart-inputs.ts";
 import { kubeconformSettings, withoutIgnored } from "./kubeconform.ts";

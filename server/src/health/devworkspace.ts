@@ -54,7 +54,7 @@ const startingHealth: HealthCheck = (workspace, healthContext) => {
   if (milliseconds === undefined) {
     return failed(`${source} is ${showValue(value)}, which is no Go duration, so the operator fails every start.`);
   }
-  return againstLimit(notes.join(" "), lastTransition(workspace), { milliseconds, source }, () => healthContext.now());
+  return againstLimit(notes.join(" "), lastTransition(workspace), { milliseconds, source }, healthContext.now);
 };
 
 function waitingOn(workspace: ValueMap): string {

@@ -32,7 +32,7 @@ export interface RelatedObjects {
 
 export interface HealthContext {
   /** In milliseconds. */
-  now(): number;
+  readonly now: () => number;
   readonly related: RelatedObjects;
   /** The user's limit, for a kind whose controller has none. */
   limitOf(identity: Identity): Limit | undefined;

@@ -86,9 +86,7 @@ function reportedHealth(object: ValueMap, healthContext: HealthContext): Health 
   const check = deletedAt === undefined ? untimed : deletionHealth;
   const health = check(object, healthContext);
   const limit = health.state === "progressing" && healthContext.limitOf(identity);
-  return limit
-    ? againstLimit(health.reason, deletedAt ?? lastProgress(object), limit, () => healthContext.now())
-    : health;
+  return limit ? againstLimit(health.reason, deletedAt ?? lastProgress(object), limit, healthContext.now) : health;
 }
 
 const deletionHealth: HealthCheck = (object) => {

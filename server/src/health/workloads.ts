@@ -68,7 +68,7 @@ export const deploymentHealth: HealthCheck = (object, healthContext) => {
   if (!lacking) return complete(wanted);
   // Once a rollout has finished, a lost pod or a change of scale starts no clock.
   const isTimed = seconds !== NO_DEADLINE && reason !== "NewReplicaSetAvailable" && reason !== "DeploymentPaused";
-  return isTimed ? againstLimit(waiting, since, limit, () => healthContext.now()) : progressing(waiting);
+  return isTimed ? againstLimit(waiting, since, limit, healthContext.now) : progressing(waiting);
 };
 
 export const statefulSetHealth: HealthCheck = (object) => {

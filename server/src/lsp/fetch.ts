@@ -8,7 +8,7 @@ import { count } from "../model/wording.ts";
 import type { Report } from "../report/report.ts";
 import { summarise } from "../report/summary.ts";
 import { UserError } from "../runtime/user-error.ts";
-import { subjectForFetch } from "../workspace/subject.ts";
+import { subjectForFetch } from "../workspace/fetch/subject.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import type { Editor } from "./editor.ts";
 import { FETCH } from "./extension-protocol.ts";

@@ -1,5 +1,4 @@
 import type { DurationField } from "../kubernetes/schema/duration-fields.ts";
-import type { KindSchema } from "../kubernetes/schema/schema.ts";
 import { parseGoDuration } from "../model/duration.ts";
 import type { Finding } from "../model/finding.ts";
 import { quote, say } from "../model/message.ts";
@@ -43,19 +42,15 @@ spec:
 `,
     },
   },
-  checkResource: ({ request: { manifest, schema, isPartial }, isExempt }) =>
-    schema && !isPartial && !isExempt ? invalidDurations(manifest, schema) : [],
+  checkResource({ request: { manifest, schema, isPartial }, isExempt }) {
+    const fields = isPartial || isExempt ? undefined : schema?.durationFields?.();
+    return fields?.length ? mistakesIn(manifest, fields) : [];
+  },
 };
 
 const PROMETHEUS_STYLE = /^(?:\d+(?:ms|[smhdwy]))+$/;
 /** Something that the operator fills in first, such as Tekton's `$(params.timeout)`. */
 const PLACEHOLDER = /[${<]/;
-
-/** Durations that the server stores and the operator then fails to read. */
-function invalidDurations(manifest: ValueMap, kind: KindSchema): Finding[] {
-  const fields = kind.durationFields?.();
-  return fields?.length ? mistakesIn(manifest, fields) : [];
-}
 
 function mistakesIn(manifest: ValueMap, fields: readonly DurationField[]): Finding[] {
   const findings: Finding[] = [];

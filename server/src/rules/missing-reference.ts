@@ -143,8 +143,7 @@ function missingObjects(resource: Resource, targetIndex: TargetIndex): Finding[]
   const canAsk = targetIndex.canAskCluster(resource);
   const findings: Finding[] = [];
   for (const reference of read(resource.object)) {
-    // If the target has no object of that kind, it has no near miss either, and only a cluster can say that it is
-    // missing.
+    // A target without that kind has no near name either, so only a cluster can say that the object is missing.
     if (reference.isOptional || (!canAsk && !targetIndex.hasKind(reference.kind))) continue;
     for (const finding of faultsOf(reference, resource, canAsk, targetIndex)) findings.push(finding);
   }

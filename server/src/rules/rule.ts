@@ -10,7 +10,7 @@ import type { ApplyRequest } from "../kubernetes/stage.ts";
 import type { Finding, PlacedFinding, Severity } from "../model/finding.ts";
 import type { RuleCode } from "../model/rule-code.ts";
 import type { ValueMap } from "../model/value.ts";
-import { TargetIndex } from "./references/target-index.ts";
+import type { TargetIndex } from "./references/target-index.ts";
 
 /** A resource after its dry run. */
 export interface AnalysedResource {

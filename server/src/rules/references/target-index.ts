@@ -1,16 +1,15 @@
 import type { AnalysisContext } from "../../deploy/context.ts";
 import type { ListQuery } from "../../deploy/deployed-state.ts";
+import { stemOf } from "../../deploy/hashed-names.ts";
 import { identityIn, type Resource } from "../../deploy/resource.ts";
 import type { Target } from "../../deploy/target.ts";
 import { type Identity, identityKey } from "../../model/identity.ts";
 import { isMap, isOpaque, type ValueMap } from "../../model/value.ts";
 import { groupBy } from "../../runtime/collections.ts";
 import { perObject, remember } from "../../runtime/memoize.ts";
-import { CreatedNames } from "./generated-names.ts";
+import { CreatedNames } from "./created-names.ts";
 import { NearNames } from "./near-names.ts";
 import { type Pods, podsAmong } from "./pods.ts";
-
-const GENERATOR_HASH = /-[245-9bcdfghkmt]{10}$/;
 
 const createdNamesOf = perObject((objects: readonly ValueMap[]) => new CreatedNames(objects));
 
@@ -139,7 +138,7 @@ export class TargetIndex {
 }
 
 function wordsOf(built: string): string[] {
-  return built.replace(GENERATOR_HASH, "").split("-");
+  return (stemOf(built) ?? built).split("-");
 }
 
 const LONGEST_AFFIX = 3;

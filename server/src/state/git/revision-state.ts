@@ -40,12 +40,12 @@ export class RevisionState implements DeployedState, GitRevision, AppliedManifes
   static of(
     name: string,
     takenAt: Date,
-    declarations: readonly FormerTarget[],
+    targets: readonly FormerTarget[],
     stillHas: FormerTargets["stillHas"],
   ): RevisionState {
-    const byTarget = new Map(declarations.map((each) => [each.target, each]));
+    const byTarget = new Map(targets.map((each) => [each.target, each]));
     const holders = new Map<string, FormerTarget[]>();
-    for (const each of declarations) for (const key of each.objects.keys()) addToGroup(holders, key, each);
+    for (const each of targets) for (const key of each.objects.keys()) addToGroup(holders, key, each);
     return new RevisionState(name, takenAt, { byTarget, holders, stillHas });
   }
 

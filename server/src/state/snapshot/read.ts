@@ -176,12 +176,7 @@ class Entry {
   }
 
   entries(key: string): Entry[] {
-    const maps = this.get(
-      key,
-      "a list of maps",
-      (list): list is ValueMap[] => Array.isArray(list) && list.every(isMap),
-    );
-    return maps.map((map, i) => new Entry(map, [...this.path, key, i]));
+    return this.get(key, "a list of maps", areMaps).map((map, i) => new Entry(map, [...this.path, key, i]));
   }
 
   object(digests: Digests): ValueMap {

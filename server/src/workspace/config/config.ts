@@ -16,7 +16,6 @@ import { parsePathPattern } from "../../diff/path-pattern.ts";
 import { millisecondsOf } from "../../health/time.ts";
 import { isConfinedTo } from "../../io/confined.ts";
 import { readSchema } from "../../kubernetes/schema/openapi.ts";
-import type { Schema } from "../../kubernetes/schema/schema.ts";
 import { validateSettings } from "../../kubernetes/schema/validate.ts";
 import { parseKubernetesVersion, USABLE_VERSION } from "../../kubernetes/versions/supported.ts";
 import { displayPath } from "../../model/file-paths.ts";
@@ -41,11 +40,6 @@ const NO_CONFIG: Config = {
   problems: [],
 };
 
-/** The config is validated like a custom resource, which gives the same messages and loads no schema compiler. */
-function schemaOfConfig(): Schema {
-  return readSchema(configSchema as unknown as ValueMap);
-}
-
 export function configIn(files: Files, root: string): Config {
   const file = join(root, CONFIG_FILE);
   const read = files.parse(file);
@@ -58,10 +52,11 @@ export function configIn(files: Files, root: string): Config {
   if (!document) return NO_CONFIG;
   if (document.problems.length > 0) return refused(document.problems);
   if (another || !isMap(document.value)) return refusedWhole("The config must be one map of settings.");
-  const mistakes = validateSettings(document.value, schemaOfConfig());
+  // The config is validated like a custom resource, which gives the same messages and loads no schema compiler.
+  const mistakes = validateSettings(document.value, readSchema(configSchema as unknown as ValueMap));
   if (mistakes.length > 0) return refused(mistakes.map((finding) => place(finding, document.locate)));
 
-  const config = new ConfigReader(document.value, root, CONFIG_FILE, document.locate).read();
+  const config = new ConfigReader(document.value, root, document.locate).read();
   return config.problems.length > 0 ? refused(config.problems) : config;
 }
 
@@ -78,7 +73,6 @@ class ConfigReader {
   constructor(
     private readonly settings: ValueMap,
     private readonly root: string,
-    private readonly fileName: string,
     private readonly origin: Origin,
   ) {}
 
@@ -191,7 +185,7 @@ class ConfigReader {
     const milliseconds = millisecondsOf(text) ?? 0;
     const message = `The timeout must be a duration above zero, such as 90s, 10m or 1h30m, not ${showValue(text)}.`;
     if (milliseconds <= 0) this.refuse(["timeouts", index, "timeout"], message);
-    return { ...selectorOf(entry), milliseconds, source: `timeouts[${index}] of ${this.fileName}` };
+    return { ...selectorOf(entry), milliseconds, source: `timeouts[${index}] of ${CONFIG_FILE}` };
   }
 
   private refuse(path: Path, message: string, side: "key" | "value" = "value"): undefined {

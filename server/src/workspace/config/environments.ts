@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { CONFIG_FILE, type Environment, GIT_PREFIX } from "../../deploy/config.ts";
+import { CONFIG_FILE, type Environment } from "../../deploy/config.ts";
 import type { Scope } from "../../deploy/scope.ts";
 import { comparesWithGit, namesCluster } from "../../deploy/settings.ts";
 import type { Target } from "../../deploy/target.ts";
@@ -123,7 +123,6 @@ export function stateChoiceOf(target: Target, scope: Scope, isStateNamed: boolea
   const environment = own.find(({ state }) => state.length > 0);
   if (environment) return { kind: "own", environment };
   // A revision holds every environment.
-  const isShared =
-    first.context === undefined || first.context === config.context || settings.state?.[0]?.startsWith(GIT_PREFIX);
+  const isShared = first.context === undefined || first.context === config.context || comparesWithGit(settings);
   return isShared ? { kind: "shared" } : { kind: "elsewhere", reason };
 }

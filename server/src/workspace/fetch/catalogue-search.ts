@@ -46,7 +46,7 @@ async function compiledAt(url: string, signal: AbortSignal): Promise<JsonSchema[
 export async function search(root: string, candidates: readonly string[], signal: AbortSignal): Promise<Search> {
   for (const candidate of candidates) {
     try {
-      const url = /^https?:\/\//.test(candidate) ? new URL(candidate) : pathToFileURL(resolve(root, candidate));
+      const url = isRemote(candidate) ? new URL(candidate) : pathToFileURL(resolve(root, candidate));
       const compiled = await compiledAt(url.href, signal);
       if (compiled) return { kind: "found", compiled };
     } catch (error) {

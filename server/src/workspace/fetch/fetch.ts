@@ -24,7 +24,7 @@ import { catalogueSchemaOf } from "../schemas/default-catalogues.ts";
 import { asDownload } from "../schemas/json-schemas.ts";
 import { schemasNamedIn } from "../schemas/modelines.ts";
 import { isRemote } from "../schemas/schema-location.ts";
-import type { FetchSubject } from "../subject.ts";
+import type { FetchSubject } from "./subject.ts";
 import type { Workspace } from "../workspace.ts";
 import { downloadSchema, fetchFromCatalogues } from "./catalogue-search.ts";
 import { fetchGitSource } from "./git-source.ts";

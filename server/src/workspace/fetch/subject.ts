@@ -1,8 +1,8 @@
-import type { Scope } from "../deploy/scope.ts";
-import type { Target } from "../deploy/target.ts";
-import type { Report } from "../report/report.ts";
-import { targetsOf } from "./graph/targets.ts";
-import type { Workspace } from "./workspace.ts";
+import type { Scope } from "../../deploy/scope.ts";
+import type { Target } from "../../deploy/target.ts";
+import type { Report } from "../../report/report.ts";
+import { targetsOf } from "../graph/targets.ts";
+import type { Workspace } from "../workspace.ts";
 
 /** What to fetch for. */
 export interface FetchSubject {
