@@ -2,12 +2,17 @@ import type { Resource } from "../../../deploy/resource.ts";
 import type { Scope } from "../../../deploy/scope.ts";
 import type { Target } from "../../../deploy/target.ts";
 import { findingAt, type PlacedFinding } from "../../../model/finding.ts";
-import { holdsOpaque, isMap, isOpaque, mapAt, valueAt } from "../../../model/value.ts";
+import { holdsOpaque, isMap, isOpaque, mapAt, valueAt, type ValueMap } from "../../../model/value.ts";
+import { perObject } from "../../../runtime/memoize.ts";
 import { withUnknowns } from "../../../syntax/unknowns.ts";
 import { isSwitched, withCommonMetadata, withReadableLabels } from "../apply-and-prune.ts";
 import { type FluxDeclaration, isSetAside, resolveReference } from "../references.ts";
 import { withUndecidedImages } from "./additions.ts";
 import { substituted, variablesOf } from "./substitution.ts";
+
+// An editor asks again on every keystroke, and the same object in gives the same object out.
+const withUnknownCiphertext = perObject((object: ValueMap) => withUnknowns(object, { variables: false }));
+const withUnknownVariables = perObject((object: ValueMap) => withUnknowns(object, { variables: true }));
 
 /** What kustomize-controller does between the build and the apply: it decrypts, substitutes and adds its metadata. */
 export function afterBuild(
@@ -29,7 +34,7 @@ export function afterBuild(
   const resources = built.resources.map((resource) => {
     if (!spec.decryption && isWhole && !built.isPending) problems.push(...undecrypted(resource));
     const isLeftOpen = variables ? built.isPending === true || resource.isPartial === true : mayGetVariables;
-    const readable = withUnknowns(withImages(resource.object), { variables: isLeftOpen });
+    const readable = (isLeftOpen ? withUnknownVariables : withUnknownCiphertext)(withImages(resource.object));
     const own = { ...resource, object: isMap(readable) ? readable : resource.object };
     const filled = variables && !isLeftOpen ? substituted(own, variables, problems, scope.files) : own;
     return withCommonMetadata(withReadableLabels(filled, problems), kustomization);

@@ -2,6 +2,7 @@ import type { Files } from "../../../deploy/files.ts";
 import type { Resource } from "../../../deploy/resource.ts";
 import { type Finding, findingAt, place, type PlacedFinding } from "../../../model/finding.ts";
 import { CRD } from "../../../model/identity.ts";
+import { hashOfJson } from "../../../model/json.ts";
 import type { Location, Side } from "../../../model/location.ts";
 import { forEachNode } from "../../../model/nodes.ts";
 import { type Path, startsWith, type Step } from "../../../model/path.ts";
@@ -20,7 +21,7 @@ import {
   type ValueMap,
 } from "../../../model/value.ts";
 import { showValue } from "../../../model/wording.ts";
-import { once } from "../../../runtime/memoize.ts";
+import { once, perObject, RecentlyUsed } from "../../../runtime/memoize.ts";
 import { parseFile } from "../../../syntax/parse.ts";
 import { toYaml } from "../../../syntax/print.ts";
 import { sourceOf, Substituted } from "../../../syntax/unknowns.ts";
@@ -97,6 +98,20 @@ export function variablesOf(declaration: FluxDeclaration): Variables | undefined
 const PASS_VALUES_ON = new Set(["HelmRelease", "Kustomization", "Application"]);
 const ESCAPE = "If it is not meant for Flux, write $${…}.";
 
+interface Substitution {
+  readonly result: Value;
+  readonly secrets: readonly { readonly path: Path; readonly value: Value }[];
+  /** `name` is that of a variable inside a text of several lines. */
+  readonly findings: readonly { readonly finding: Finding; readonly name: string | undefined }[];
+  /** Where a variable had no value, the result holds only under this answer of `isStrict`. */
+  readonly rule: { readonly isStrict: boolean | undefined } | undefined;
+}
+
+const keyOf = perObject(({ byName, isOpen }: Variables) => hashOfJson([isOpen, ...byName]));
+
+/** An editor asks again on every keystroke, for each cluster that takes the object. */
+const substitutionsOf = perObject<ValueMap, RecentlyUsed<Substitution>>(() => new RecentlyUsed(16));
+
 /** A resource after Flux's post-build substitution. What is wrong with it is added to `problems`. */
 export function substituted(
   resource: Resource,
@@ -106,12 +121,28 @@ export function substituted(
 ): Resource {
   const { object, origin } = resource;
   if (fluxSettings(object, "substitute").includes("disabled")) return resource;
-  const path: Step[] = [];
-  const secrets: { path: Path; value: Value }[] = [];
-  const report = (side: Side, finding: Omit<Finding, "path" | "side">, name?: string) => {
-    const placed = place({ ...finding, path: [...path], side }, origin, { root: object });
+  const afresh = () => substitute(object, variables);
+  const known = files?.isForOneRun === false ? substitutionsOf(object).get(keyOf(variables), afresh) : afresh();
+  const { result, secrets, findings } = known.rule && known.rule.isStrict !== variables.isStrict() ? afresh() : known;
+  for (const { finding, name } of findings) {
+    const placed = place(finding, origin, { root: object });
     problems.push(name && files ? { ...placed, location: useOf(name, placed.location, files) } : placed);
-  };
+  }
+  if (!isMap(result)) return resource;
+  if (secrets.length === 0) return { ...resource, object: result };
+  const isSecretAt: SecretTest = (at, value) =>
+    secrets.some((secret) => startsWith(at, secret.path) || holds(value, secret.value)) ||
+    (resource.isSecretAt?.(at, value) ?? false);
+  return { ...resource, object: result, isSecretAt };
+}
+
+function substitute(object: ValueMap, variables: Variables): Substitution {
+  const path: Step[] = [];
+  const secrets: Substitution["secrets"][number][] = [];
+  const findings: Substitution["findings"][number][] = [];
+  let rule: Substitution["rule"];
+  const report = (side: Side, finding: Omit<Finding, "path" | "side">, name?: string) =>
+    findings.push({ finding: { ...finding, path: [...path], side }, name });
 
   const inText = (source: string, side: Side): Value => {
     if (!source.includes("${") && !source.includes("$$")) return source;
@@ -131,7 +162,7 @@ export function substituted(
     }
     const { text, unset } = expansion;
     const isScript = source.includes("\n") || path.some((step) => step === "command" || step === "args");
-    const isStrict = unset.length > 0 && variables.isStrict();
+    const isStrict = unset.length > 0 && (rule = { isStrict: variables.isStrict() }).isStrict;
     // Flux's own CRDs have "${var}" in their descriptions, where nobody minds that it is emptied.
     const isHarmless = !isStrict && object.kind === CRD && path.at(-1) === "description";
     for (const name of isHarmless ? [] : unset)
@@ -174,12 +205,7 @@ export function substituted(
   };
 
   const result = visit(object);
-  if (!isMap(result)) return resource;
-  if (secrets.length === 0) return { ...resource, object: result };
-  const isSecretAt: SecretTest = (at, value) =>
-    secrets.some((secret) => startsWith(at, secret.path) || holds(value, secret.value)) ||
-    (resource.isSecretAt?.(at, value) ?? false);
-  return { ...resource, object: result, isSecretAt };
+  return { result, secrets, findings, rule };
 }
 
 /** Where a variable is first used in the text of several lines that begins at `start`. */
