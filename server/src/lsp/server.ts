@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import {
   type Connection,
   createConnection,
@@ -45,9 +46,11 @@ function start(connection: Connection, params: InitializeParams): InitializeResu
   const editor = new Editor(connection, params);
   const projects = new Projects(editor, params, refresh);
   const reports = new ReportCache(editor, projects);
+  let lastEdit = 0;
   const open = new OpenFiles(connection, (file, text) => {
     if (text) tuneCompilerForEditing(text);
     projects.setOpenText(file, text);
+    lastEdit = performance.now();
     refresh();
   });
   const session = { editor, open, reports, projects };
@@ -71,7 +74,7 @@ function start(connection: Connection, params: InitializeParams): InitializeResu
 
   function refresh(): void {
     reports.invalidate();
-    updateViews(session, views).catch((error: unknown) => editor.logBug(error));
+    updateViews(session, views, lastEdit + PAUSE_IN_TYPING_MS).catch((error: unknown) => editor.logBug(error));
   }
 
   process.on("unhandledRejection", (error) => editor.logBug(error));
@@ -125,10 +128,15 @@ function start(connection: Connection, params: InitializeParams): InitializeResu
   };
 }
 
+/** A check cannot be interrupted, so while the user types, only the file that they type in is checked. */
+const PAUSE_IN_TYPING_MS = 200;
+
 /** Updates the views for each open file, and stops as soon as a newer update has begun. */
-async function updateViews({ open, reports }: Session, views: readonly View[]): Promise<void> {
+async function updateViews({ open, reports }: Session, views: readonly View[], othersFrom: number): Promise<void> {
   const { signal } = reports;
-  for (const file of open.files()) {
+  for (const [i, file] of open.files().entries()) {
+    if (i === 1) await sleep(Math.max(0, othersFrom - performance.now()));
+    if (signal.aborted) return;
     const report = await reports.of(file);
     for (const view of views) {
       if (signal.aborted) return;

@@ -12,7 +12,7 @@ import { manifestTarget } from "../../tools/kubectl/targets.ts";
 import { objectsIn } from "../../tools/repository-files.ts";
 import { Declarations } from "../graph/declarations.ts";
 import { readersOf } from "../graph/graph.ts";
-import { targetsOf } from "../graph/targets.ts";
+import { continuedWalk, targetsOf } from "../graph/targets.ts";
 import { isSameCluster, type Placement, placementOf } from "./clusters.ts";
 import { filesMatching, foldersToSearch, kindLine } from "./files-by-kind.ts";
 
@@ -33,7 +33,7 @@ export class RepositoryPolicies {
   private readonly names = new Map<string, ReadonlySet<string>>();
   private readonly createdNamespaces = new Map<string, boolean>();
   private readonly none: RepositoryObjects = { targets: [], mayDeploy: (identity) => this.mayDeploy(identity) };
-  private readonly declarations = once(() => new Declarations(this.scope));
+  private readonly declarations = once(() => continuedWalk(this.scope));
 
   /** It starts the builds that it needs, so it has to be made again when they have ended. */
   constructor(

@@ -13,8 +13,22 @@ export function targetsOf(scope: Scope, files: readonly string[]): Target[] {
   for (;;) {
     const { renderedInputs } = declarations;
     const targets = targetsAmong(declarations, scope, files);
-    if (declarations.renderedInputs === renderedInputs) return targets;
+    if (declarations.renderedInputs !== renderedInputs) continue;
+    lastWalks.set(scope, declarations);
+    return targets;
   }
+}
+
+const lastWalks = new WeakMap<Scope, Declarations>();
+
+/**
+ * Takes over the walk that found the scope's targets, with all that it built. Only the first caller gets it: work is
+ * repeated when a job has ended or a time slice is over, and must then start afresh.
+ */
+export function continuedWalk(scope: Scope): Declarations {
+  const declarations = lastWalks.get(scope) ?? new Declarations(scope);
+  lastWalks.delete(scope);
+  return declarations;
 }
 
 function targetsAmong(declarations: Declarations, scope: Scope, files: readonly string[]): Target[] {
