@@ -18,6 +18,8 @@ export interface Scope {
   readonly settings: Settings;
   /** Only in a trusted workspace may a job run a program or open a connection. */
   readonly isTrusted: boolean;
+  /** The work is done again on each keystroke, so it is limited to what the open file shows. */
+  readonly isForEditor: boolean;
   /** `files` are those of a git revision, and not on the disk. */
   readonly isRevision?: boolean;
   /** What `--fetch` could not download. */

@@ -71,8 +71,9 @@ export class FetchCommand implements View {
         : "Some sources are not checked.";
     const isAccepted = await this.editor.confirm(`${lead} Download ${countDownloads(needs)}?`, "Download");
     if (isAccepted === undefined) return;
-    store(offerPath(root), "");
+    // The download comes first, since it tells the user if the cache cannot be written.
     if (isAccepted) await this.run(uriOf(file));
+    store(offerPath(root), "");
   }
 
   async run(uri: string): Promise<void> {

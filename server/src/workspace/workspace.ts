@@ -109,6 +109,7 @@ export class Workspace {
       config,
       settings,
       isTrusted,
+      isForEditor: !this.waits,
       jobs,
       helm,
       installedHelm,
@@ -151,7 +152,7 @@ export class Workspace {
   /** Starts the jobs of these files' targets that an editor runs only on a save or a command. */
   runRequestedJobs(files: readonly string[]): void {
     const { scope } = this;
-    const { targetsIn, formerTargetsIn } = subjectOfFiles(scope, files, true);
+    const { targetsIn, formerTargetsIn } = subjectOfFiles(scope, files);
     const past = revisionOf(scope)?.scope;
     if (!this.requested.request(() => [targetsIn(scope), past && formerTargetsIn(past)])) return;
     for (const file of this.store.openTexts.keys()) this.kept.forget(file);
@@ -166,7 +167,7 @@ export class Workspace {
     this.dryRuns.set(file, cancel);
     const wait = { waits: true, signal: cancel.signal, dryRunRound: ++this.dryRunRound };
     try {
-      await this.reporter.report(scope, { ...subjectOfFiles(scope, [file], true), ...wait });
+      await this.reporter.report(scope, { ...subjectOfFiles(scope, [file]), ...wait });
     } catch (error) {
       if (!cancel.signal.aborted) throw error;
     } finally {
@@ -212,8 +213,7 @@ export class Workspace {
     const { scope, reporter, store } = this;
     const wait = { waits: this.waits, ...asked };
     const { changedSince: ref } = this.settings;
-    const subject =
-      ref === undefined ? subjectOfFiles(scope, files, !this.isForOneRun) : await this.subjectOfChange(ref, files);
+    const subject = ref === undefined ? subjectOfFiles(scope, files) : await this.subjectOfChange(ref, files);
     const request = { ...subject, ...wait, dryRunRound: this.ownRound };
     const [file, another] = files;
     if (request.waits || !file || another || !store.openTexts.has(file)) return reporter.report(scope, request);

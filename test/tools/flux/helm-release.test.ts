@@ -63,15 +63,21 @@ describeWith(["kustomize"], "the file of a Kustomization", () => {
     "teams/shop.yaml": yamlOf(kustomization()),
     "app/pier.yaml": yamlOf(helmRelease({ values: { color: "red" } })),
   };
-  const releases = async (options) =>
-    (await checkAll(workspaceFor(files, {}, options), ["sync.yaml"])).sources.targets.filter((each) => each.package);
+  async function releases(options) {
+    const workspace = workspaceFor(files, {}, options);
+    const { sources } = await workspace.check([`${workspace.root}/sync.yaml`], { waits: true });
+    return sources.targets.filter((each) => each.package);
+  }
 
-  test("stands for all that is deployed below it", async () => {
-    expect(await releases({ isForOneRun: true })).toMatchObject([{ release: "pier" }]);
+  test.each([
+    ["check", { isForOneRun: true }],
+    ["fix and status --wait, which follow changes", { waits: true }],
+  ])("stands for all that is deployed below it in %s", async (_, options) => {
+    expect(await releases(options)).toMatchObject([{ release: "pier" }]);
   });
 
   test("does not make an editor build all that", async () => {
-    expect(await releases({ waits: true })).toEqual([]);
+    expect(await releases({})).toEqual([]);
   });
 });
 

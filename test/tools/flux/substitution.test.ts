@@ -7,7 +7,8 @@ import { expand } from "../../../server/src/tools/flux/kustomization/envsubst.ts
 import { substituted } from "../../../server/src/tools/flux/kustomization/substitution.ts";
 import { folderWith } from "../../support/cli.ts";
 import { describeWith, putOnPath } from "../../support/programs.ts";
-import { kustomization, yamlOf } from "./fixtures.ts";
+import { findingsIn } from "../../support/workspace.ts";
+import { installed, kustomization, workspaceWith, yamlOf } from "./fixtures.ts";
 
 putOnPath("kustomize");
 
@@ -91,5 +92,26 @@ spec:
     const byName = new Map(Object.entries(VALUES).map(([name, value]) => [name, { text: value, isSecret: false }]));
     const [resource] = manifestsIn(parseFile("kiln.yaml", text)).resources;
     expect(substituted(resource, { byName, isOpen: false }, []).object.spec).toEqual(real.value.spec);
+  });
+});
+
+describeWith(["kustomize"], "while files are edited", () => {
+  test("an unchanged object is filled in again when a variable or Flux's version changes", async () => {
+    const sync = (substitute) => yamlOf(kustomization({ postBuild: { substitute } }));
+    const workspace = workspaceWith({
+      "sync.yaml": sync({ NAME: "pier" }),
+      "flux.yaml": yamlOf(installed("8.5")),
+      "app/a.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  namespace: shop\n  name: a${NAME}\n",
+    });
+    const after = (file, text) => {
+      workspace.setOpenText(`${workspace.root}/${file}`, text);
+      return findingsIn(workspace, ["app"]);
+    };
+    expect(await findingsIn(workspace, ["app"])).toEqual([]);
+    expect(await after("sync.yaml", sync({ NAME: "_" }))).toEqual(["app/a.yaml:5 error invalid-value metadata.name"]);
+    const unset = (severity) => [`app/a.yaml:5 ${severity} unset-variable metadata.name`];
+    expect(await after("sync.yaml", sync({ OTHER: "x" }))).toEqual(unset("warning"));
+    expect(await after("flux.yaml", yamlOf(installed("9.0")))).toEqual(unset("error"));
+    expect(await after("sync.yaml", sync({ NAME: "pier" }))).toEqual([]);
   });
 });

@@ -11,7 +11,7 @@ export interface ChartTarget extends Target {
   readonly inputs: ValuesInputs;
   readonly helm: HelmMajor;
   /** Helm is run as a job of the scope that the target was made in. */
-  readonly scope: Pick<Scope, "root" | "files" | "jobs" | "isTrusted" | "installedHelm" | "settings">;
+  readonly scope: Pick<Scope, "root" | "files" | "jobs" | "isTrusted" | "isForEditor" | "installedHelm" | "settings">;
   /** If absent, the deployed release is found by its chart's name. */
   readonly release?: string;
   readonly skipsRendering?: boolean;

@@ -67,7 +67,7 @@ export function reachOfPolicies(
   const governedIn = ({ resources, namespace }: Target) =>
     resources.filter(({ object }) => isGoverned(identityOf(object).namespace || namespace));
 
-  const limits = scope.files.isForOneRun ? undefined : MOST_IN_EDITOR;
+  const limits = scope.isForEditor ? MOST_IN_EDITOR : undefined;
   const reach = (paths: readonly string[]) => {
     const all = [...new Set(paths)].filter((file) => !isAsked(file));
     const files = all.slice(0, limits?.files);

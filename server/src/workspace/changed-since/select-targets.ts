@@ -28,7 +28,7 @@ export async function subjectOfChange(
   const { files, root } = scope;
   const changes = new ChangeSet(scope, ref);
   if (changes.paths.size === 0) return { files: [], targetsIn: () => [], formerTargetsIn: () => [] };
-  const full = subjectOfFiles(scope, asked, false);
+  const full = subjectOfFiles(scope, asked);
   if (affectsAllTargets(scope, changes)) return full;
 
   const log = new ReadLog(changes.seenBy);

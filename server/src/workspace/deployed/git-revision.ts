@@ -27,7 +27,7 @@ export function revisionOf(scope: Scope): Revision | undefined {
   if (state.length > 1) throw new UserError(`${name} cannot be combined with other deployed state. Name only one.`);
   if (!scope.isTrusted) throw new UserError(`Cannot read ${name}: git is not run in an untrusted workspace.`);
   const { files, time } = scope.files.ask(checkout, JSON.stringify([scope.root, name]));
-  return { name, time, scope: { ...withOwnSlots(scope, name), files, isRevision: true } };
+  return { name, time, scope: { ...withOwnSlots(scope, name), files, isRevision: true, isForEditor: false } };
 }
 
 function checkout(files: Files, key: string): { readonly files: Files; readonly time: Date } {

@@ -63,7 +63,7 @@ function targetsAmong(declarations: Declarations, scope: Scope, files: readonly 
   for (const target of alone) whole.add(target);
   // An editor shows only the open file's findings, so it need not build the whole cluster below that file. Against git
   // it does, because the revision is read as in one run, and both sides must have the same targets.
-  const followsWritten = scope.files.isForOneRun || comparesWithGit(scope.settings);
+  const followsWritten = !scope.isForEditor || comparesWithGit(scope.settings);
   // The loop also visits the targets that it adds.
   for (const target of whole) {
     for (const each of declarations.below(target)) whole.add(each);
@@ -76,7 +76,7 @@ function targetsAmong(declarations: Declarations, scope: Scope, files: readonly 
       whole.has(target) ? target : { ...target, focus: isAsked },
     ),
   );
-  return scope.files.isForOneRun ? all : withFewRendered(all);
+  return scope.isForEditor ? withFewRendered(all) : all;
 }
 
 /**

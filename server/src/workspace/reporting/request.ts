@@ -31,7 +31,7 @@ export interface Request extends ReportSubject, WaitOptions {
  * The targets that these files feed. An editor's files are seen as in a run over the whole folder: a state file is not
  * deployed, and a chart's defaults go under each of the values files that lie by it.
  */
-export function subjectOfFiles(now: Scope, files: readonly string[], isForEditor: boolean): ReportSubject {
+export function subjectOfFiles(now: Scope, files: readonly string[], isForEditor = now.isForEditor): ReportSubject {
   const state = statePaths(now);
   const isApplied = (file: string) => !state.some((source) => isWithin(source, file));
   const applied = isForEditor ? withLayers(now, files).filter(isApplied) : files;

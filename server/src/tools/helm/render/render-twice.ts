@@ -109,7 +109,7 @@ export class Renderer {
     const isUpgrade = deployedValues !== undefined && !target.offline;
     const asksCluster = this.influences.has("lookup") || this.influences.has("apis");
     const plain: Assumption = { variant: 0, cluster: "bare", isUpgrade, order: "sorted" };
-    const first = await this.runHelm(plain, !target.scope.files.isForOneRun);
+    const first = await this.runHelm(plain, target.scope.isForEditor);
     if (first.kind === "printed") return this.confirm(first, plain, asksCluster ? ["full", "bare"] : ["bare"]);
     if (first.kind === "unavailable" || !asksCluster || ["syntax", "other"].includes(first.error.kind)) return first;
 
