@@ -128,6 +128,16 @@ export function chart(lines) {
   };
 }
 
+/** As `chart`, with a template for each of its first 200 parts, as a large public chart has. */
+export function largeChart(lines) {
+  const template = (i) =>
+    deployment(i)
+      .replace("replicas: 3", `replicas: {{ .Values.part${i}.replicas }}`)
+      .replace(/image: .*/, `image: "{{ .Values.part${i}.image.repository }}:{{ .Values.part${i}.image.tag }}"`);
+  const templates = Array.from({ length: 200 }, (_, i) => [`templates/part-${i}.yaml`, template(i)]);
+  return { ...chart(lines), ...Object.fromEntries(templates) };
+}
+
 /** Files of two Deployments, twenty to a folder. */
 export function repository(files) {
   const entry = (_, i) => [`apps/group-${Math.floor(i / 20)}/app-${i}.yaml`, deployments(100, 2 * i)];

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { chart, configMap, crd, deployments, list, repository, wideDeployment } from "./editor-files.ts";
+import { chart, configMap, crd, deployments, largeChart, list, repository, wideDeployment } from "./editor-files.ts";
 import { peerFiles, peerIn } from "./editor-peer.ts";
 import { DRIFTLENS, editTimes, inFolder, lineEnd, percentile, timed, withEditor } from "./editor-probe.ts";
 
@@ -106,6 +106,7 @@ export default async function run() {
     await alone("one CRD", crd(5000), /minimum: 1$/),
     await alone("one Deployment", wideDeployment(5000), /periodSeconds/),
     await oneDocument("one values file", chart(5000), "values-prod.yaml", REPLICAS, WRONG_TYPE, 30),
+    await oneDocument("a large chart's values", largeChart(5000), "values-prod.yaml", REPLICAS),
     ...(await largeWorkspace()),
   ];
 }
