@@ -76,3 +76,24 @@ test("once a workspace has been read, only long work counts as a delay", async (
   };
   expect([await isDelayed(100), await isDelayed(100), await isDelayed(4000)]).toEqual([true, false, true]);
 });
+
+test("a pause does not drop a result whose sources come out the same", async () => {
+  slowClock();
+  const store = new FileStore(disk, stampOf);
+  store.slicer.noteNames(5000);
+  const length = (files) => files.readText("untitled:a").content.length;
+  const sum = vi.fn((files) =>
+    Array.from({ length: 300 }, (_, i) => files.ask(length, `${i}`)).reduce((a, b) => a + b),
+  );
+  const after = (text, onPause) => {
+    store.setOpenText("untitled:a", text);
+    return store.slicer.run(() => store.files.ask(sum, ""), undefined, onPause);
+  };
+  expect(await after("a")).toBe(300);
+  sum.mockClear();
+  const onPause = vi.fn();
+  expect(await after("b", onPause)).toBe(300);
+  expect(onPause).toHaveBeenCalled();
+  expect(sum).not.toHaveBeenCalled();
+  expect(await after("bb")).toBe(600);
+});

@@ -1,6 +1,7 @@
 import { isWithin } from "../model/file-paths.ts";
 import type { FileRead, FileTree } from "../model/file-tree.ts";
 import { LIMITS } from "../runtime/limits.ts";
+import { Pause } from "./time-slices.ts";
 
 /** The cached result of one query, with the results that it depends on and those that depend on it. */
 export class CachedResult {
@@ -53,6 +54,8 @@ export class CachedResult {
     for (const source of this.staleSources ?? []) {
       const now = source.state === "current" ? source : attempt(source.renew);
       if (!now || now.value !== this.sources.get(source)) return false;
+      // A time slice may end in this loop, and the next one goes on from here.
+      this.staleSources?.delete(source);
       if (now === source) continue;
       this.sources.delete(source);
       this.dependOn(now);
@@ -67,7 +70,8 @@ export class CachedResult {
 function attempt(renew: () => CachedResult): CachedResult | undefined {
   try {
     return renew();
-  } catch {
+  } catch (error) {
+    if (error instanceof Pause) throw error;
     return undefined;
   }
 }

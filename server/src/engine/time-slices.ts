@@ -11,7 +11,7 @@ const GRACE_MS = 50;
 /** Reading a request, handling it and writing its answer each take some turns of the event loop. */
 const TURNS_OF_A_REQUEST = 16;
 
-class Pause extends Error {}
+export class Pause extends Error {}
 
 interface Slice {
   readonly start: number;
