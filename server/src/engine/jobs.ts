@@ -1,5 +1,5 @@
 import { availableParallelism } from "node:os";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import type { Job } from "../deploy/scope.ts";
 import { remember } from "../runtime/memoize.ts";
 
@@ -11,8 +11,8 @@ interface Entry {
 
 /** A few results are kept, so that undo or switching between two values starts no new job. */
 const KEPT_IN_A_SLOT = 4;
-/** Starting a program takes milliseconds of this thread, so after an edit it waits for the diagnostics and the next key. */
-const PAUSE_AFTER_EDIT_MS = 100;
+/** A longer time than this between two keys is a pause. Work that the next key would outdate waits for one. */
+export const PAUSE_IN_TYPING_MS = 200;
 
 /**
  * Background jobs. Analysis never waits: it asks for a job's result, and goes on without it if there is none yet. The
@@ -97,8 +97,12 @@ export class Jobs {
 
   private async run<Result>(job: Job<Result>, entry: Entry, isAfterEdit: boolean): Promise<void> {
     const { signal } = entry.cancel;
-    // The next edit ends the pause, so that the job's inputs are not kept in memory until then.
-    if (isAfterEdit) await sleep(PAUSE_AFTER_EDIT_MS, undefined, { signal }).catch(() => {});
+    if (isAfterEdit) {
+      // The time counts from the end of the check that asked, which may itself take as long.
+      await nextTurn();
+      // The next edit ends the wait, so that the job's inputs are not kept in memory until then.
+      await sleep(PAUSE_IN_TYPING_MS, undefined, { signal }).catch(() => {});
+    }
     const turn = new Promise<void>((resolve) => (this.free-- > 0 ? resolve() : this.queue.set(entry, resolve)));
     if (isAfterEdit && this.queue.has(entry)) this.urgent.add(entry);
     await turn;

@@ -1,22 +1,20 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { atExit } from "./at-exit.ts";
 
 interface TemporaryFolder {
   readonly path: string;
-  remove(): void;
+  remove(): Promise<void>;
 }
 
 /** Creates a private folder, which is removed at the latest when the process exits. */
 export function temporaryFolder(purpose: string): TemporaryFolder {
   const path = realpathSync(mkdtempSync(join(tmpdir(), `driftlens-${purpose}-`)));
-  const forget = atExit(remove);
-  function remove(): void {
-    forget();
-    rmSync(path, { recursive: true, force: true, maxRetries: 3 });
-  }
-  return { path, remove };
+  const options = { recursive: true, force: true, maxRetries: 3 };
+  const forget = atExit(() => rmSync(path, options));
+  return { path, remove: () => rm(path, options).finally(forget) };
 }
 
 /** Runs `work` in a private folder, and removes the folder afterwards. */
@@ -28,7 +26,7 @@ export async function inTemporaryFolder<Result>(
   try {
     return await work(folder.path);
   } finally {
-    folder.remove();
+    await folder.remove();
   }
 }
 

@@ -8,6 +8,7 @@ import {
   TextDocumentSyncKind,
 } from "vscode-languageserver/node";
 import { version } from "../../../package.json";
+import { PAUSE_IN_TYPING_MS } from "../engine/jobs.ts";
 import { tuneCompilerForEditing } from "../io/v8-flags.ts";
 import { listAt, stringAt, type Value } from "../model/value.ts";
 import { serveCodeActions } from "./code-actions.ts";
@@ -128,13 +129,11 @@ function start(connection: Connection, params: InitializeParams): InitializeResu
   };
 }
 
-/** A check cannot be interrupted, so while the user types, only the file that they type in is checked. */
-const PAUSE_IN_TYPING_MS = 200;
-
 /** Updates the views for each open file, and stops as soon as a newer update has begun. */
 async function updateViews({ open, reports }: Session, views: readonly View[], othersFrom: number): Promise<void> {
   const { signal } = reports;
   for (const [i, file] of open.files().entries()) {
+    // A check cannot be interrupted, so while the user types, only the file that they type in is checked.
     if (i === 1) await sleep(Math.max(0, othersFrom - performance.now()));
     if (signal.aborted) return;
     const report = await reports.of(file);
