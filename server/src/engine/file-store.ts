@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { dirname, resolve, sep } from "node:path";
 import type { Access, Files, Query } from "../deploy/files.ts";
 import type { FileRead, FileTree, FolderEntry } from "../model/file-tree.ts";
 import type { ParsedFile } from "../syntax/document.ts";
@@ -32,10 +32,13 @@ export class FileStore {
     this.isForOneRun = !stampOf;
   }
 
-  /** Makes `caller` depend on `path`: its content, its kind, and for a folder its entries. */
-  track(path: string, caller: CachedResult | undefined): void {
+  /** Makes `caller` depend on a path: its content, its kind, and for a folder its entries. */
+  track(written: string, caller: CachedResult | undefined): void {
     const { stampOf } = this;
-    if (stampOf) this.cache.recall(this, path, caller, () => void this.stamps.set(path, stampOf(path)));
+    if (!stampOf) return;
+    // A change is noticed under a folder's path without a slash at its end.
+    const path = written.endsWith(sep) ? resolve(written) : written;
+    this.cache.recall(this, path, caller, () => void this.stamps.set(path, stampOf(path)));
   }
 
   setOpenText(path: string, text: string | undefined): void {

@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { checkAll, findingsIn, workspaceWith } from "../../support/workspace.ts";
@@ -16,6 +17,7 @@ function editing(files) {
     { isTrusted: false },
   );
   return {
+    workspace,
     type: (name, text) => workspace.setOpenText(join(workspace.root, name), text),
     chart: async () => (await checkAll(workspace, ["values-prod.yaml"])).sources.targets[0].chart,
     unread: async () => (await findingsIn(workspace, ["values-prod.yaml"])).filter((each) => each.includes("unread")),
@@ -43,4 +45,13 @@ test("an edit to a YAML file that a template runs changes which keys are read", 
   expect(await unread()).toEqual([]);
   type("part.yaml", "# {{ .Values.other }}\n");
   expect(await unread()).toEqual(["values-prod.yaml:1 warning unread-value size"]);
+});
+
+test("a new template counts as soon as the editor's watcher tells of it", async () => {
+  const { workspace, unread } = editing({ "values-prod.yaml": "other: 2\n" });
+  expect(await unread()).toEqual(["values-prod.yaml:1 warning unread-value other"]);
+  const template = join(workspace.root, "templates/b.yaml");
+  writeFileSync(template, "# {{ .Values.other }}\n");
+  workspace.noticeDiskChange(template);
+  expect(await unread()).toEqual([]);
 });
