@@ -90,3 +90,10 @@ test.each(["\n", "\r\n", "\r"])("Kustomize reads no as a string in a values file
   const file = { values: { a: 1, b: false }, spelling: { text: `a: 1${end}b: no${end}` } };
   expect(mergedValues(file, { values: { c: 2 } }, "override").values).toEqual({ a: 1, b: "no", c: 2 });
 });
+
+test.for(["a:\n  x: 1\nb:\n  *c : 1\n", "a:\n  - 1\nb:\n  *c : 1\n", "b:\n  x: 1\n  !!int c: 1\n"])(
+  "a broken key has the path of its map, and not of an earlier entry: %j",
+  (text) => {
+    expect(parseFile("a", text).documents[0].problems).toMatchObject([{ code: "syntax-error", path: ["b"] }]);
+  },
+);

@@ -31,7 +31,8 @@ export interface Anchor {
  */
 export class ValueBuilder {
   readonly problems: Problem[] = [];
-  private readonly steps: Step[] = [];
+  /** The entry that is being read at each depth. There is none while a map's key is read. */
+  private readonly steps: (Step | undefined)[] = [];
   depth = 0;
   private deepest = 0;
   private nodes = 0;
@@ -62,7 +63,7 @@ export class ValueBuilder {
   }
 
   /** Names the entry that is read next. */
-  at(step: Step): void {
+  at(step: Step | undefined): void {
     this.steps[this.depth - 1] = step;
   }
 
@@ -100,10 +101,8 @@ export class ValueBuilder {
   }
 
   put(map: ValueMap, key: string, keyStart: number, keyEnd: number, value: Value, start: number, end: number): void {
-    if (key === "<<" && this.text[keyStart] === "<") {
-      this.merge(map, value, start, end);
-      return;
-    }
+    this.at(undefined);
+    if (key === "<<" && this.text[keyStart] === "<") return this.merge(map, value, start, end);
     if (Object.hasOwn(map, key) && !this.inherited?.get(map)?.delete(key)) this.duplicate(key, keyStart, keyEnd);
     setKey(map, key, value);
     this.nodes++;
@@ -112,6 +111,7 @@ export class ValueBuilder {
   }
 
   push(list: Value[], value: Value, start: number, end: number): void {
+    this.at(undefined);
     this.sourceMap?.add(list, list.length, start, end);
     list.push(value);
     this.nodes++;
@@ -209,10 +209,10 @@ export class ValueBuilder {
 
   private duplicate(key: string, start: number, end: number): void {
     const message = `Duplicate key ${JSON.stringify(key)}: the earlier value is lost. Keep one, or join the two.`;
-    this.problems.push({ code: "duplicate-key", message, span: { start, end }, path: this.path() });
+    this.problems.push({ code: "duplicate-key", message, span: { start, end }, path: [...this.path(), key] });
   }
 
   private path(): Path {
-    return this.steps.slice(0, this.depth).filter((step) => step !== "<<");
+    return this.steps.slice(0, this.depth).filter((step): step is Step => step !== undefined && step !== "<<");
   }
 }

@@ -17,6 +17,14 @@ function summaryOf(parsed) {
   return { documents, isTemplate: isGoTemplate(parsed) };
 }
 
+function assertEditsReadAfresh(versions) {
+  let parsed = parseFile("a", "");
+  for (const text of versions) {
+    parsed = parseFile("a", text, parsed);
+    deepEqual(summaryOf(parsed), summaryOf(parseFile("a", text)));
+  }
+}
+
 export function check(text) {
   const fresh = summaryOf(parseFile("a", text));
   for (const { span, value, problems, places } of fresh.documents) {
@@ -36,8 +44,10 @@ export function check(text) {
   const hash = hashOf(text);
   const at = hash % (text.length + 1);
   const earlier = text.slice(0, at) + ["", "x", "\n", "\n---\n", "  "][hash % 5] + text.slice(at + (hash % 3));
-  const previous = parseFile("a", earlier, parseFile("a", ""));
-  summaryOf(previous);
-  deepEqual(summaryOf(parseFile("a", text, previous)), fresh);
+  assertEditsReadAfresh([earlier, text]);
+  // Only a long document is read block by block. Versions are compared in stretches of 2,048, which end at the edit.
+  const comment = (rest) => "#".repeat(8191 - (rest % 2048));
+  const padded = (each) => `${comment(at)}\n${each}\n${comment(text.length - at)}`;
+  assertEditsReadAfresh([text, earlier, text].map(padded));
   return fresh.documents.every(({ value }) => value !== undefined);
 }
