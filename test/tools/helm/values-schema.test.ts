@@ -37,6 +37,11 @@ test("the finding is on the value that won, even a default", () => {
   expect(said).toEqual([expect.stringMatching(/^chart\/values.yaml:2 values-schema b must/)]);
 });
 
+test("a warning about the file does not switch the schema off", () => {
+  const { said } = check({ properties: { a: { type: "integer" } } }, "a: x\n...\nb: 1\n");
+  expect(said.map((each) => each.split(" ", 2).join(" "))).toEqual(["a.yaml:3 syntax-error", "a.yaml:1 values-schema"]);
+});
+
 test("a required key that a null deleted is reported at the null", () => {
   expect(check({ required: ["a"] }, "b: 1\na:\n", "a: 1\n").said).toEqual([expect.stringMatching(/^a.yaml:2 .*null/)]);
 });

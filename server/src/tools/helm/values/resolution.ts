@@ -37,7 +37,7 @@ export interface Resolution {
   readonly values: ValueMap;
   /** The user's layers, merged: what Helm stores as a release's `config`. */
   readonly userValues: ValueMap;
-  /** All that Helm would refuse, and, at `info` severity, what could not be checked. */
+  /** All that Helm would refuse, the layers' warnings and, at `info` severity, what could not be checked. */
   readonly problems: readonly PlacedFinding[];
   readonly root: ResolvedChart;
   /** Each layer that set the path, weakest first. */

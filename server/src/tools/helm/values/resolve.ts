@@ -65,7 +65,7 @@ export function resolveValues(chart: Chart, inputs: ValuesInputs, helm: HelmMajo
   const layers = [...inputs.files, ...flags];
   const missing = missingDependencies(chart).map((each) => invalidChart(notInCharts(each), each.location));
   const problems = [...chart.problems, ...missing, ...layers.flatMap((layer) => layer.problems ?? [])];
-  for (const { warnings = [] } of [chart, chart.defaults, ...layers]) problems.push(...warnings);
+  const warnings = [chart, chart.defaults, ...layers].flatMap((each) => each.warnings ?? []);
   const fileValues = overlayAll(inputs.files.map(({ values }) => values));
   const userValues = flags.reduce((values, flag) => flag.applyTo(values, problems), fileValues);
 
@@ -82,6 +82,6 @@ export function resolveValues(chart: Chart, inputs: ValuesInputs, helm: HelmMajo
   };
   const resolution = { values, userValues, problems, root: describe(use, [], true), settersOf, origin };
   // If the merge is incomplete, the schema would report values as missing that are not.
-  if (inputs.skipSchemaValidation || problems.length > 0) return resolution;
-  return { ...resolution, problems: checkSchemas(resolution, helm) };
+  const violations = inputs.skipSchemaValidation || problems.length > 0 ? [] : checkSchemas(resolution, helm);
+  return { ...resolution, problems: [...problems, ...warnings, ...violations] };
 }
