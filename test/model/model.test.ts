@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { withoutLogins } from "../../server/src/model/download.ts";
 import { toJson } from "../../server/src/model/json.ts";
 import { formatPath, parsePath } from "../../server/src/model/path.ts";
 import { holdsSecret } from "../../server/src/model/secrets/places.ts";
@@ -53,4 +54,14 @@ test.for([
 
 test("a long text is not cut in the middle of a character", () => {
   expect(["ab", "abc", "a😀"].map((text) => shortened(text, 2))).toEqual(["ab", "ab…", "a…"]);
+});
+
+test.for([
+  ["https://bob:hunter2@example.com/a?token=1", "https://example.com/a"],
+  ["https://bob:hun/ter2@example.com/a", "https://example.com/a"],
+  ["https://bob@example.org:hun/ter@2@example.com/a", "https://example.com/a"],
+  ["https://token@example.com:8443/a@1", "https://example.com:8443/a@1"],
+  ["oci://[::1]:5000/a@sha256:1", "oci://[::1]:5000/a@sha256:1"],
+])("%s is shown as %s", ([url, shown]) => {
+  expect(withoutLogins(url)).toBe(shown);
 });

@@ -48,9 +48,12 @@ export function downloadKey(download: Download): string {
   return `${withoutEndSlash(download.repository)}/${download.name} ${download.version}`;
 }
 
+/** A password with an unescaped slash makes its URL invalid, which is then reported. Digits before a slash are a port. */
+const LOGIN = /:\/\/(?:[^\s/:[]*:(?!\d+\/)[^\s@]{1,500}@(?:[^\s/]*@)?|[^\s/]*@)/g;
+
 /** Text without the `user:password@` and the query, which may hold a token, of any URL in it. */
 export function withoutLogins(text: string): string {
-  return text.replace(/:\/\/[^\s/]*@/g, "://").replace(/\?[^\s"]+/g, "");
+  return text.replace(LOGIN, "://").replace(/\?[^\s"]+/g, "");
 }
 
 export function describeDownload(download: Download): string {
