@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { checkAll, findingsIn, workspaceWith } from "../../support/workspace.ts";
 import { chartYaml } from "./release.ts";
@@ -50,6 +51,8 @@ test("an edit to a YAML file that a template runs changes which keys are read", 
 test("a new template counts as soon as the editor's watcher tells of it", async () => {
   const { workspace, unread } = editing({ "values-prod.yaml": "other: 2\n" });
   expect(await unread()).toEqual(["values-prod.yaml:1 warning unread-value other"]);
+  // The file system's clock moves in steps, and the folder needs a new time.
+  await sleep(20);
   const template = join(workspace.root, "templates/b.yaml");
   writeFileSync(template, "# {{ .Values.other }}\n");
   workspace.noticeDiskChange(template);
