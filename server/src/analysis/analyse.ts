@@ -80,34 +80,10 @@ export function analyseResources(target: Target, context: AnalysisContext): Anal
   for (const [unreadKind, reason] of cluster.gaps) {
     if (first) findings.push({ ...findingAt(first.start(), "unchecked-policy", reason), unreadKind });
   }
-  for (const { resource, finding } of referencesInFocus(target, context, cluster, faulty)) {
+  for (const { resource, finding } of brokenReferences(target, context, cluster, faulty)) {
     if (!isSkipped(resource.object, context.kinds)) findings.push(resource.explain?.(finding) ?? finding);
   }
   return { findings, resources, secrets: target.secrets };
-}
-
-/** A resource with an error gets no reference findings. Resources out of focus are checked for one only when it matters. */
-function referencesInFocus(
-  target: Target,
-  context: AnalysisContext,
-  cluster: ClusterAfterDeploy,
-  faultyInFocus: ReadonlySet<Resource>,
-) {
-  const broken = brokenReferences(target, context, {
-    faulty: faultyInFocus,
-    isOpenEnded: target.isOpenEnded,
-    isRendered: target.resources[0]?.template !== undefined,
-  });
-  if (broken.length === 0 || !target.focus) return broken;
-  const offline = { ...context, serverDryRun: undefined };
-  const verdicts = new Map<Resource, boolean>();
-  const has = (resource: Resource): boolean => {
-    if (target.focus?.(resource) !== false) return faultyInFocus.has(resource);
-    const isFaulty = verdicts.get(resource) ?? hasError(analyseResource(resource, target, offline, cluster).findings);
-    verdicts.set(resource, isFaulty);
-    return isFaulty;
-  };
-  return brokenReferences(target, context, { faulty: { has } });
 }
 
 function withBrokenCrd(resource: ResourceReport, { schemas }: AnalysisContext): ResourceReport {

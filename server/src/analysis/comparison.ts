@@ -8,6 +8,7 @@ import { formatPath, type Path, startsWith, type Step } from "../model/path.ts";
 import type { SecretTest } from "../model/secrets/places.ts";
 import { isMap, Unknown, type Value, type ValueMap } from "../model/value.ts";
 import { enumerate } from "../model/wording.ts";
+import { addToGroup } from "../runtime/collections.ts";
 import { checkHeap } from "../runtime/heap.ts";
 
 export function unknownState(reason: string): Comparison {
@@ -62,9 +63,7 @@ export function unknownLeafCaveats(root: Value, bySource = false): string[] {
     if (typeof value !== "object" || (bySource && value instanceof Unknown && value.source !== "")) return;
     path.push(step);
     if (value instanceof Unknown) {
-      const paths = byReason.get(value.reason) ?? [];
-      byReason.set(value.reason, paths);
-      paths.push(path.slice(1));
+      addToGroup(byReason, value.reason, path.slice(1));
     } else if (Array.isArray(value)) {
       value.forEach(visit);
     } else if (isMap(value)) {

@@ -6,20 +6,11 @@ import { lastApplied } from "../kubernetes/apply/applier.ts";
 import { childSchema, isScopeKnown, type KindSchema } from "../kubernetes/schema/schema.ts";
 import { storedForm } from "../kubernetes/stored/index.ts";
 import { type Identity, identityOf, versionOf } from "../model/identity.ts";
-import { someLeaf } from "../model/nodes.ts";
-import {
-  holdsOpaque,
-  isMap,
-  isOpaque,
-  mapAt,
-  setKey,
-  stringAt,
-  Unknown,
-  type Value,
-  valueAt,
-  type ValueMap,
-} from "../model/value.ts";
+import { mapLeaves, someLeaf } from "../model/nodes.ts";
+import { holdsOpaque, isOpaque, mapAt, stringAt, Unknown, type Value, valueAt, type ValueMap } from "../model/value.ts";
 import { enumerate } from "../model/wording.ts";
+import { groupBy } from "../runtime/collections.ts";
+import { perObject, remember } from "../runtime/memoize.ts";
 import { hasPlaceholder, Substituted } from "../syntax/unknowns.ts";
 
 /** The deployed object that a resource is compared with, and how the resource's tool would update it. */
@@ -68,7 +59,7 @@ function allOf(deployed: ValueMap, previous = lastApplied(deployed)): ValueMap {
  * substitutes them, so they are compared as text. Otherwise an edit to a script would be hidden as unknown.
  */
 function withLiteralVariables(manifest: ValueMap, deployed: ValueMap): ValueMap {
-  const isVariable = (leaf: Value) =>
+  const isVariable = (leaf: Value): leaf is Unknown =>
     leaf instanceof Unknown && !(leaf instanceof Substituted) && hasPlaceholder(leaf.text);
   if (
     !someLeaf(manifest, isVariable) ||
@@ -76,17 +67,9 @@ function withLiteralVariables(manifest: ValueMap, deployed: ValueMap): ValueMap 
   ) {
     return manifest;
   }
-  const inMap = (map: ValueMap): ValueMap => {
-    const copy: ValueMap = {};
-    for (const [key, item] of Object.entries(map)) setKey(copy, key, literal(item));
-    return copy;
-  };
   // A value that is one placeholder and nothing else may stand for a number, so it stays unknown.
-  const literal = (value: Value): Value => {
-    if (value instanceof Unknown) return isVariable(value) && !/^\$\{[^}]*\}$/.test(value.text) ? value.text : value;
-    return Array.isArray(value) ? value.map(literal) : isMap(value) ? inMap(value) : value;
-  };
-  return inMap(manifest);
+  const literal = (leaf: Value) => (isVariable(leaf) && !/^\$\{[^}]*\}$/.test(leaf.text) ? leaf.text : leaf);
+  return mapLeaves(manifest, literal) as ValueMap;
 }
 
 export function findDeployed(
@@ -147,23 +130,14 @@ function fitsSpec(object: ValueMap, { root }: KindSchema): boolean {
   );
 }
 
-const namespacesByName = new WeakMap<DeployedState, Map<string, Map<string, string[]>>>();
+const identitiesByKind = perObject<DeployedState, Map<string, Map<string, Identity[]>>>(() => new Map());
 
 /** Warns where a resource may look new only because its namespace was assumed. */
 export function otherNamespaceCaveats({ group, kind, name }: Identity, state: DeployedState): string[] {
-  const byKind = namespacesByName.get(state) ?? new Map<string, Map<string, string[]>>();
-  namespacesByName.set(state, byKind);
-  let byName = byKind.get(`${group}/${kind}`);
-  if (!byName) {
-    byKind.set(`${group}/${kind}`, (byName = new Map<string, string[]>()));
-    for (const object of state.objectsOf(group, kind)) {
-      const deployedName = stringAt(object, "metadata", "name") ?? "";
-      const namespaces = byName.get(deployedName) ?? [];
-      byName.set(deployedName, namespaces);
-      namespaces.push(stringAt(object, "metadata", "namespace") ?? "");
-    }
-  }
-  const others = byName.get(name);
+  const byName = remember(identitiesByKind(state), `${group}/${kind}`, () =>
+    groupBy(Array.from(state.objectsOf(group, kind), identityOf), (each) => each.name),
+  );
+  const others = byName.get(name)?.map(({ namespace }) => namespace);
   if (!others) return [];
   return [
     `It names no namespace, and one of this name is deployed in ${enumerate(others, "and", 3)}. Set the namespace to compare with it.`,

@@ -15,6 +15,7 @@ import { againstLimit, newestTimestamp, showTime, timeAt } from "../health/time.
 import type { SchemaSource } from "../kubernetes/schema/schema-set.ts";
 import { stringAt, type ValueMap } from "../model/value.ts";
 import { groupBy } from "../runtime/collections.ts";
+import { perObject } from "../runtime/memoize.ts";
 
 /** The clock, timeouts and related objects for judging health. Undefined where the deployed state has no status. */
 export function healthContextOf(
@@ -35,17 +36,13 @@ export function healthContextOf(
   };
 }
 
-const frozenTimes = new WeakMap<DeployedState, number>();
-
 /** The clock for stored state. A plain file's mtime is reset by a checkout, so its newest timestamp is used. */
-export function frozenTime(state: DeployedState): number {
-  let time = state.stored?.savedAt?.getTime() ?? frozenTimes.get(state);
-  if (time !== undefined) return time;
-  time = 0;
-  for (const object of state.stored?.everything() ?? []) time = Math.max(time, newestTimestamp(object) ?? 0);
-  frozenTimes.set(state, time);
+export const frozenTime = perObject(({ stored }: DeployedState): number => {
+  if (stored?.savedAt) return stored.savedAt.getTime();
+  let time = 0;
+  for (const object of stored?.everything() ?? []) time = Math.max(time, newestTimestamp(object) ?? 0);
   return time;
-}
+});
 
 /** A release's health is that of its newest revision, even where an older one still runs. */
 export function releaseHealth(

@@ -9,6 +9,7 @@ import { isWithin } from "../model/file-paths.ts";
 import { type Identity, identityKey, identityOf } from "../model/identity.ts";
 import { listAt, type ValueMap } from "../model/value.ts";
 import { addToGroup, groupBy } from "../runtime/collections.ts";
+import { perObject } from "../runtime/memoize.ts";
 import { hasError } from "./diagnostics.ts";
 import { removedResource } from "./removed.ts";
 
@@ -38,23 +39,18 @@ function prunedIn(
     const { prunes, start, name } = target;
     if (!prunes || !start || !isComplete(target, analyses[i])) return [];
     const { tracking } = prunes;
-    return marked
-      .appliedBy(prunes)
-      .filter(hasNoOwner)
-      .flatMap((deployed) => {
-        const identity = identityOf(deployed);
-        if (accounted.has(keyOf(identity)) || tracking.spares(deployed) || target.spares?.(deployed)) return [];
-        return [removedResource({ target: name, location: start, identity, deployed }, context)];
-      });
+    return marked.appliedBy(prunes).flatMap((deployed) => {
+      const identity = identityOf(deployed);
+      if (accounted.has(keyOf(identity)) || tracking.spares(deployed) || target.spares?.(deployed)) return [];
+      return [removedResource({ target: name, location: start, identity, deployed }, context)];
+    });
   });
 }
 
 /** The deployed objects that a Kustomization or an Application applied, and that nothing else owns. */
 export function appliedBy(pruner: Pruner, state: DeployedState): ValueMap[] {
-  return new MarkedObjects(state).appliedBy(pruner).filter(hasNoOwner);
+  return new MarkedObjects(state).appliedBy(pruner);
 }
-
-const hasNoOwner = (object: ValueMap) => listAt(object, "metadata", "ownerReferences").length === 0;
 
 /** The failures that kept a cluster from saying what Flux or Argo CD applied, and so what they would delete. */
 export function pruningFailures(targets: readonly Target[], { state }: AnalysisContext): string[] {
@@ -113,12 +109,14 @@ function isComplete(target: Target, analysis: Analysis | undefined): boolean {
 }
 
 class MarkedObjects {
-  private readonly byTool = new Map<Tracking, Map<string, ValueMap[]>>();
-
   constructor(private readonly state: DeployedState) {}
 
-  /** Uses the inventory of the deployed Kustomization or Application. Without one, stored state is searched for its mark. */
   appliedBy(pruner: Pruner): ValueMap[] {
+    return this.markedBy(pruner).filter((object) => listAt(object, "metadata", "ownerReferences").length === 0);
+  }
+
+  /** Uses the inventory of the deployed Kustomization or Application. Without one, stored state is searched for its mark. */
+  private markedBy(pruner: Pruner): ValueMap[] {
     const { tracking } = pruner;
     const marks = tracking.marksOf(pruner);
     const owner = this.state.lookup(identityOfPruner(pruner));
@@ -131,15 +129,12 @@ class MarkedObjects {
     });
   }
 
-  private indexFor(tracking: Tracking): ReadonlyMap<string, ValueMap[]> {
-    const known = this.byTool.get(tracking);
-    if (known) return known;
+  private readonly indexFor = perObject((tracking: Tracking) => {
     const index = new Map<string, ValueMap[]>();
     for (const object of this.state.stored?.everything() ?? []) {
       const mark = tracking.markOn(object);
       if (mark !== undefined && tracking.hasApplied(object)) addToGroup(index, mark, object);
     }
-    this.byTool.set(tracking, index);
     return index;
-  }
+  });
 }

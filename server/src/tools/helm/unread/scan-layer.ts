@@ -1,6 +1,7 @@
 import { entriesOf } from "../../../model/nodes.ts";
 import type { Path, Step } from "../../../model/path.ts";
 import { hasKeys, isMap, type Value, valueAt, type ValueMap } from "../../../model/value.ts";
+import { firstOfEach } from "../../../runtime/collections.ts";
 import type { Reads } from "../reads/values-read.ts";
 import type { Layer } from "../values/layer.ts";
 import type { Resolution } from "../values/resolution.ts";
@@ -27,7 +28,6 @@ export function scanLayer(layer: Layer, subject: ValuesAndReads): LayerScan {
   const unread: Path[] = [];
   const nulls: Path[] = [];
   const emptyMaps: Path[] = [];
-
   const path: Step[] = [];
 
   function visitBelow(step: Step, item: Value, reads: Reads, isInList: boolean): void {
@@ -91,20 +91,15 @@ function withoutShared(unread: readonly Path[], layer: Layer, root: Reads): read
     return `${line}:${character}`;
   };
   const names = new Set(unread.map((path) => path.at(-1)));
-  const settled = new Set<string>();
+  const readPlaces = new Set<string>();
   function visit(value: Value, reads: Reads, path: Path): void {
     for (const [step, item] of entriesOf(value)) {
       const below = reads.isWhole ? reads : reads.child(step);
       if (!below) continue;
-      if (names.has(step)) settled.add(placeOf([...path, step]));
+      if (names.has(step)) readPlaces.add(placeOf([...path, step]));
       if (typeof item === "object") visit(item, below, [...path, step]);
     }
   }
   visit(layer.values, root, []);
-  return unread.filter((path) => {
-    const place = placeOf(path);
-    const isNew = !settled.has(place);
-    settled.add(place);
-    return isNew;
-  });
+  return firstOfEach(unread, placeOf).filter((path) => !readPlaces.has(placeOf(path)));
 }

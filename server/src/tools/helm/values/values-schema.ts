@@ -8,6 +8,7 @@ import { say } from "../../../model/message.ts";
 import { formatPath, type Path } from "../../../model/path.ts";
 import { isMap, type Value, valueAt } from "../../../model/value.ts";
 import { count } from "../../../model/wording.ts";
+import { firstOfEach } from "../../../runtime/collections.ts";
 import { LIMITS, showBytes } from "../../../runtime/limits.ts";
 import { RecentlyUsed } from "../../../runtime/memoize.ts";
 import { codePointName, FALSE_SPACE } from "../../../syntax/characters.ts";
@@ -119,9 +120,7 @@ export function checkSchemas(resolution: Resolution, helm: HelmMajor): PlacedFin
   const check = (chart: ResolvedChart): PlacedFinding[] =>
     chart.isMaybeEnabled ? [] : [...checkChart(chart, resolution, helm), ...chart.subcharts.flatMap(check)];
   // One line can break several schemas: a global, or a value that parent and subchart both describe.
-  const said = new Set<string>();
-  return check(resolution.root).filter(({ location, path, fix }) => {
-    const key = JSON.stringify([location, fix?.kind === "add" ? path : path.at(-1)]);
-    return !said.has(key) && said.add(key);
-  });
+  return firstOfEach(check(resolution.root), ({ location, path, fix }) =>
+    JSON.stringify([location, fix?.kind === "add" ? path : path.at(-1)]),
+  );
 }
