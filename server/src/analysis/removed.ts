@@ -8,7 +8,7 @@ import type { SecretTest } from "../model/secrets/places.ts";
 import { stringAt, type ValueMap } from "../model/value.ts";
 import { unknownState } from "./comparison.ts";
 
-export interface Removal {
+interface Removal {
   readonly target: string;
   readonly location: Location;
   readonly identity: Identity;

@@ -25,7 +25,7 @@ import { type DeployedObject, deployedObjectIn } from "./deployed-object.ts";
 import { compareResource } from "./resource-comparison.ts";
 import { serverDryRunOf } from "./server-dry-run.ts";
 
-export interface ResourceAnalysis {
+interface ResourceAnalysis {
   readonly findings: readonly PlacedFinding[];
   readonly report: ResourceReport;
 }

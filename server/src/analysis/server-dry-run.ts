@@ -1,4 +1,4 @@
-// The cluster's own answer to a write, in place of as much of the prediction as it settles.
+// `--server-dry-run`: the cluster's answer to a write replaces those parts of the prediction that it covers.
 import type { ClusterAfterDeploy } from "../deploy/cluster/after-deploy.ts";
 import type { AnalysisContext } from "../deploy/context.ts";
 import type { Resource } from "../deploy/resource.ts";
@@ -37,7 +37,7 @@ interface Predicted {
   readonly prediction: Prediction;
 }
 
-export interface Answered {
+interface Answered {
   readonly prediction: Prediction;
   /** What the cluster said, or why it was not asked. */
   readonly findings: readonly Refusal[];

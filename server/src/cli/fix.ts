@@ -11,7 +11,7 @@ import { summarise } from "../report/summary.ts";
 import { groupBy } from "../runtime/collections.ts";
 import { remember } from "../runtime/memoize.ts";
 import { UserError } from "../runtime/user-error.ts";
-import { encodeLike } from "../syntax/characters.ts";
+import { encodeLike } from "../syntax/encoding.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { valuesFiles } from "./chart-inputs.ts";
 import { openWorkspace, subjectOf } from "./open-workspace.ts";

@@ -1,7 +1,7 @@
 import { fstatSync, writeSync } from "node:fs";
 import { LIMITS, showBytes } from "../runtime/limits.ts";
 import { UserError } from "../runtime/user-error.ts";
-import { decodeText } from "../syntax/characters.ts";
+import { decodeText } from "../syntax/encoding.ts";
 import { escapeControls } from "./terminal.ts";
 
 type OnError = (error: NodeJS.ErrnoException) => void;

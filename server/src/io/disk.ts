@@ -19,7 +19,7 @@ import { dirname, join } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import type { FileRead, FileTree, FolderEntry } from "../model/file-tree.ts";
 import { LIMITS } from "../runtime/limits.ts";
-import { decodeText } from "../syntax/characters.ts";
+import { decodeText } from "../syntax/encoding.ts";
 
 function failure(error: unknown): FileRead<never> {
   const { code, errno, message } = error as NodeJS.ErrnoException;

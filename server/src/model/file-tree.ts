@@ -8,7 +8,7 @@ export type FileRead<Content> =
 
 export interface FolderEntry {
   readonly name: string;
-  /** Of what a symbolic link points at, for a link. */
+  /** For a symbolic link, the kind of what it points at. */
   readonly kind: "file" | "folder";
   readonly isLink: boolean;
 }
@@ -27,7 +27,7 @@ export function contentOf<Content>(read: FileRead<Content>): Content | undefined
   return read.kind === "read" ? read.content : undefined;
 }
 
-/** None where the folder cannot be read. */
+/** A folder's entries, or none where it cannot be read. */
 export function entriesIn(tree: FileTree, folder: string): readonly FolderEntry[] {
   return contentOf(tree.list(folder)) ?? [];
 }

@@ -29,17 +29,17 @@ export type Fix = {
   | { readonly kind: "set"; readonly title: string; readonly settings: readonly (readonly [Path, Value])[] }
 );
 
-/** Something wrong with a value, spoken in paths. */
+/** Something wrong with a value. It has a path, and no location yet. */
 export interface Finding {
   readonly code: RuleCode | StatusCode;
   readonly message: Message;
   /** For a missing field, the missing field's path. */
   readonly path: Path;
   readonly side: Side;
-  /** Only where it differs from the rule's own. */
+  /** Set only where it differs from the rule's severity. */
   readonly severity?: Severity;
   readonly fix?: Fix;
-  /** Other places that it follows from. If one is misspelt or misplaced, that is the mistake, and this an echo. */
+  /** Other paths that the finding follows from. If one of them is misspelt or misplaced, that is the real mistake. */
   readonly restsOn?: readonly Path[];
   /** Of the notices with the same topic, a report keeps the first. */
   readonly topic?: string;

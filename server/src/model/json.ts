@@ -24,13 +24,13 @@ export function canonicalJson(value: Value): string {
   return `{${entries.map(([key, item]) => `${JSON.stringify(key)}:${canonicalJson(item)}`).join(",")}}`;
 }
 
-/** JSON leaves these as they are, and YAML refuses them or reads them as line breaks. */
-const NOT_FOR_YAML = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
-
 /** A key of fixed length for anything that `toJson` prints. */
 export function hashOfJson(value: unknown): string {
   return createHash("sha256").update(toJson(value)).digest("hex");
 }
+
+/** JSON leaves these as they are, and YAML refuses them or reads them as line breaks. */
+const NOT_FOR_YAML = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
 /** JSON for a program that reads it as YAML. */
 export function toYamlSafeJson(value: unknown): string {

@@ -5,7 +5,7 @@ import type { Span } from "./document.ts";
 import { quotedEnd } from "./quoted-scalar.ts";
 import { textStart } from "./split.ts";
 
-export interface JsonValue {
+interface JsonValue {
   readonly span: Span;
   /** Undefined where `JSON.parse` would lose something: a duplicate key, a large integer, a limit. */
   readonly value: Value | undefined;

@@ -41,7 +41,7 @@ export class ParsedDocument {
   readonly problems: readonly Problem[];
   private readonly isUsual: boolean;
   private places: SourceMap | undefined;
-  /** Those of the last version that could be read. */
+  /** The blocks of the last version that could be read, which the next edit may reuse. */
   private readonly blocks: Blocks | undefined;
 
   /** `known` is the value, if `JSON.parse` gave it. An edited document (`beforeEdit`) records its positions at once. */

@@ -4,7 +4,7 @@ import { FALSE_SPACE } from "./characters.ts";
 import { resolvePlain } from "./scalars.ts";
 import { replaceEach } from "./string-builder.ts";
 
-export interface PrintOptions {
+interface PrintOptions {
   readonly sortKeys?: boolean;
   /** Go's libraries start a list's items in the column of its key. */
   readonly indentsLists?: boolean;

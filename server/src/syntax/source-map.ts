@@ -6,7 +6,7 @@ import type { Entry } from "./document.ts";
 type Collection = ValueMap | Value[];
 
 /** The last written entry on a path. */
-export interface Nearest {
+interface Nearest {
   readonly entry: Entry;
   readonly value: Value | undefined;
   /** Whether the whole path was written. */

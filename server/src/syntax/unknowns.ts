@@ -2,7 +2,7 @@ import { canonicalJson } from "../model/json.ts";
 import { mapLeaves } from "../model/nodes.ts";
 import { isMap, mapAt, setKey, Unknown, type Value, type ValueMap } from "../model/value.ts";
 
-export interface UnknownOptions {
+interface UnknownOptions {
   /** Whether `${VAR}` is substituted before the deploy, as Flux does. */
   readonly variables: boolean;
 }

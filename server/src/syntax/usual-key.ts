@@ -2,8 +2,8 @@ import { COLON, END, SPACE } from "./characters.ts";
 import type { Cursor } from "./cursor.ts";
 import { resolvePlain } from "./scalars.ts";
 
-// Nearly every key is a word, and one that was met before. Finding it in a table spares the engine a new string, and
-// its own search for the property name that it equals.
+// Nearly every key is a word that was met before. Finding it in a table saves V8 from making a new string and then
+// interning it as a property name.
 
 const LONGEST = 64;
 const SLOTS = 4096;
@@ -42,7 +42,7 @@ function isSpeltAt(slot: number, codes: Uint16Array, start: number, end: number)
 function learn(word: string, slot: number): string | undefined {
   if (!/^[a-z]/i.test(word) || resolvePlain(word) !== word) return undefined;
   for (let i = 0; i < word.length; i++) spellings[slot * LONGEST + i] = word.charCodeAt(i);
-  // The engine's own copy of the name, which holds on to no file. With a prototype, each name would cost a new shape.
+  // This gets V8's interned string, which keeps no file's text alive. A prototype would cost a hidden class per name.
   for (const name in { __proto__: null, [word]: null }) names[slot] = name;
   return names[slot];
 }

@@ -38,13 +38,13 @@ export function readUsualDocument(text: string): Value | undefined {
   }
 }
 
-/** Well short of the limit, which is then no concern here. */
+/** Deeper documents go to the full reader, which enforces the limit on nesting. */
 const DEEPEST = 100;
 
 /** Each method gives undefined to give up. One that reads a node stops at the next line's first token. */
 class UsualReader {
   private readonly cursor: Cursor;
-  /** Of the token at the cursor; -1 at the end of the text. */
+  /** The column of the token at the cursor; -1 at the end of the text. */
   private column = 0;
 
   constructor(text: string) {

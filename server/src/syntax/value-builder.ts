@@ -14,7 +14,7 @@ import type { SourceMap } from "./source-map.ts";
 const STRAY_SPACE = new RegExp(`^(?:-|[\\w./-]+:)?${FALSE_SPACE.source}`);
 
 /** An anchored node. Its size and height count its aliases as expanded. */
-export interface Anchor {
+interface Anchor {
   /** Undefined while the node is still being read. */
   value: Value | undefined;
   size: number;

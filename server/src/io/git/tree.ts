@@ -3,7 +3,7 @@ import { isWithin } from "../../model/file-paths.ts";
 import { contentOf, entriesIn, type FileRead, type FileTree, type FolderEntry } from "../../model/file-tree.ts";
 import { LIMITS } from "../../runtime/limits.ts";
 import { once } from "../../runtime/memoize.ts";
-import { decodeText } from "../../syntax/characters.ts";
+import { decodeText } from "../../syntax/encoding.ts";
 import { cacheFolder } from "../cache.ts";
 import { MOST_LINKS } from "../confined.ts";
 import { disk } from "../disk.ts";

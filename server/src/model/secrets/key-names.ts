@@ -29,7 +29,7 @@ const SETTING = new RegExp(
  * - `secretText`: text directly under it is (`DB_PASSWORD_PROD`), but a block is not.
  * - `reference`: it names or describes a secret without holding it (`passwordFile`).
  */
-export type KeyRole = "secret" | "secretText" | "reference" | "plain";
+type KeyRole = "secret" | "secretText" | "reference" | "plain";
 
 export const roleOfKey = remembered((key): KeyRole => {
   const words = key

@@ -6,7 +6,7 @@ import { startOf } from "../../model/location.ts";
 import type { RuleCode } from "../../model/rule-code.ts";
 import { isMap, mapAt, stringAt, type Value, type ValueMap } from "../../model/value.ts";
 import { showValue } from "../../model/wording.ts";
-import { decodeText } from "../../syntax/characters.ts";
+import { decodeText } from "../../syntax/encoding.ts";
 import { readChartEntry } from "./chart-entry.ts";
 import { inUsualCase } from "./fields.ts";
 import { documentsIn, documentsWithin, type Inputs } from "./inputs.ts";

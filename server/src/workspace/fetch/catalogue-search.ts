@@ -10,7 +10,7 @@ import { type CatalogueSchema, withoutLogins } from "../../model/download.ts";
 import { describeFailure } from "../../model/file-tree.ts";
 import { hasKeys, type ValueMap } from "../../model/value.ts";
 import { LIMITS } from "../../runtime/limits.ts";
-import { decodeText } from "../../syntax/characters.ts";
+import { decodeText } from "../../syntax/encoding.ts";
 import { isRemote } from "../schemas/schema-location.ts";
 
 /** @limit Schemas that are downloaded through `$ref`. */

@@ -7,7 +7,7 @@ import { goGlob } from "../../../model/glob.ts";
 import { startOf } from "../../../model/location.ts";
 import { count } from "../../../model/wording.ts";
 import { LIMITS, showBytes } from "../../../runtime/limits.ts";
-import { decodeText } from "../../../syntax/characters.ts";
+import { decodeText } from "../../../syntax/encoding.ts";
 import { type ChartFile, invalidChart, pastChartLimit } from "./chart.ts";
 
 /**

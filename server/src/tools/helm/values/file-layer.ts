@@ -56,7 +56,7 @@ function problemsOf(document: Document): PlacedFinding[] {
   return [invalidValues(`Values must be a map of keys, but this is ${describeType(value)}.`, locate([], "value"))];
 }
 
-/** Helm reads every number in a file as a float64. What holds no larger integer stays the same object. */
+/** Helm reads every number in a file as a float64. A node without a `bigint` stays the same object. */
 const withFloats = perObject((node: ValueMap | Value[]): ValueMap | Value[] => {
   const asFloat = (item: Value): Value =>
     typeof item === "bigint" ? Number(item) : Array.isArray(item) || isMap(item) ? withFloats(item) : item;

@@ -87,7 +87,7 @@ class DeferredMerge implements Content {
 
 const sourceOf = perObject((layer: Layer) => new Source(layer.values, [layer]));
 
-/** Never a `ValueMap`: maps are tables. Lists are leaves, as Helm never merges them. */
+/** An item is never a `ValueMap`, since maps are tables. Lists are leaves, as Helm never merges them. */
 export type Item = Value | Table;
 
 /**
@@ -115,7 +115,7 @@ export class Table {
     return new Table(sourceOf(defaults));
   }
 
-  /** False where it is known to hold none without filling the table. */
+  /** False only for an unopened table whose source has no null, which can then stay unopened. */
   mayHoldNull(): boolean {
     return this.opened !== undefined || this.source?.holdsNull() === true;
   }
