@@ -22,6 +22,11 @@ test("templates, CRDs and other files are told apart, and ignored ones left out"
   expect(chart.files.map(({ name }) => name)).toEqual(["crds/README.md", "crds/a.yaml"]);
 });
 
+test("a CRD's extension may have any case, and its folder may not", () => {
+  const crdsOf = (name) => release({ [`chart/${name}`]: "" }).chart.crds.length;
+  expect([crdsOf("crds/a.YAML"), crdsOf("CRDs/a.yaml")]).toEqual([1, 0]);
+});
+
 test("an archive inside an archive is read, with places in it", () => {
   const inner = packed({ "x/Chart.yaml": chartYaml("disk"), "x/values.yaml": "\nsize: 1\n" });
   const outer = packed({ "db/Chart.yaml": chartYaml("db"), "db/charts/disk.tgz": inner });

@@ -39,7 +39,7 @@ export type ChartLoad =
 
 const OWN_FILES =
   /^(?:(?:Chart|requirements)\.(?:yaml|lock)|values\.yaml|values\.schema\.json)$|^(?:templates|charts)\//;
-const CRD_FILE = /^crds\/.*\.(?:ya?ml|json)$/i;
+const MANIFEST_FILE = /\.(?:ya?ml|json)$/i;
 /** Any such file of a chart's folder may also be passed to Helm as values. */
 const MAY_BE_VALUES = /^(?!(?:templates|charts|crds)\/|(?:Chart|requirements)\.yaml$).*\.ya?ml$/;
 const NOT_A_SUBCHART =
@@ -111,7 +111,7 @@ class ChartLoader {
       defaults,
       schema: named("values.schema.json"),
       templates: files.filter(({ name }) => name.startsWith("templates/")),
-      crds: files.filter(({ name }) => CRD_FILE.test(name)),
+      crds: files.filter(({ name }) => name.startsWith("crds/") && MANIFEST_FILE.test(name)),
       files: files.filter(({ name }) => !OWN_FILES.test(name)),
       contents: files,
       remoteDependencies,
