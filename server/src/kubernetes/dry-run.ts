@@ -1,6 +1,5 @@
 import type { Path } from "../model/path.ts";
 import type { ValueMap } from "../model/value.ts";
-import { refuses } from "./admission/plugin.ts";
 import { type Answer, isStillTrue, RecordedView } from "./admission/recorded-view.ts";
 import { admit, mutate } from "./admission/stages.ts";
 import { type ApplyMode, inferApplier, isOwnEntry, lastApplied } from "./apply/applier.ts";
@@ -9,7 +8,7 @@ import { pathsInto } from "./apply/manifest-path.ts";
 import type { Ownership } from "./apply/server-side.ts";
 import { applyDefaults, merge } from "./apply/stages.ts";
 import { revealedSchema } from "./apply/without-schema.ts";
-import type { ApplyRequest, ClusterView, Refusal, Stage, WriteRequest } from "./stage.ts";
+import { type ApplyRequest, type ClusterView, type Refusal, refuses, type Stage, type WriteRequest } from "./stage.ts";
 import { validate } from "./validate.ts";
 
 /** The API server's write path. `admission/plugins.ts` lists what `mutate` and `admit` run. */

@@ -1,5 +1,6 @@
 import type { Finding } from "../model/finding.ts";
 import type { Identity } from "../model/identity.ts";
+import { say } from "../model/message.ts";
 import type { Path } from "../model/path.ts";
 import type { ValueMap } from "../model/value.ts";
 import type { Applier, ApplyMode } from "./apply/applier.ts";
@@ -86,6 +87,17 @@ export interface Refusal extends Finding {
   readonly policyPath?: Path;
   /** For the notice that a webhook would see the object, or only the pods that it makes. */
   readonly webhook?: { readonly isMutating: boolean; readonly isOfPods: boolean };
+}
+
+/** A stage's warnings and notices name their severity, even where it is their rule's own. All else is a refusal. */
+export function refuses({ severity = "error" }: Finding): boolean {
+  return severity === "error";
+}
+
+/** The server accepts a workload whose pods it would refuse, so for the workload that refusal is a warning. */
+export function ofRefusedPods(finding: Refusal, kind: string): Refusal {
+  if (!refuses(finding)) return finding;
+  return { ...finding, severity: "warning", message: say`This ${kind}'s pods would be refused. ${finding.message}` };
 }
 
 export interface StageResult {

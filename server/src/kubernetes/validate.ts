@@ -8,11 +8,10 @@ import { checkKindRules } from "./kinds/index.ts";
 import type { KindSchema } from "./schema/schema.ts";
 import { type SchemaFinding, validateObject } from "./schema/validate.ts";
 import { isRatcheted } from "./schema/validation/ratchet.ts";
-import type { Refusal, StageResult, WriteRequest } from "./stage.ts";
+import { type Refusal, refuses, type StageResult, type WriteRequest } from "./stage.ts";
 import { asReadBack, storedForm } from "./stored/index.ts";
 import { checkDeprecation } from "./versions/deprecation.ts";
 
-/** The input of validation. */
 interface ValidationInput {
   readonly manifest: ValueMap;
   /** What the apply would leave: the manifest merged over `deployed`, with defaults. */
@@ -122,11 +121,13 @@ function withoutConsequences(findings: readonly Refusal[], bySchema: readonly Sc
     }
   }
   const seen = new Set<string>();
-  return findings.filter(({ path, restsOn }) => {
+  const refused = new Set(findings.filter(refuses).map(({ path }) => formatPath(path)));
+  return findings.filter((finding) => {
+    const { path, restsOn } = finding;
     if (restsOn?.some((other) => faulty.has(formatPath(other)))) return false;
     const place = formatPath(path);
     if (holdsFaulty.has(place) || prefixesOf(path).some((parent) => faulty.has(parent))) return false;
-    return seen.size < seen.add(place).size;
+    return (refuses(finding) || !refused.has(place)) && seen.size < seen.add(place).size;
   });
 }
 

@@ -27,3 +27,8 @@ export function startOf(file: string): Location {
   const start = { line: 0, character: 0 };
   return { file, range: { start, end: start } };
 }
+
+/** A block, or a value that is absent, is underlined at its key, since underlining a whole block hides where to look. */
+export function sideFor(value: unknown): Side {
+  return typeof value === "object" || value === undefined ? "key" : "value";
+}

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { withoutBookkeeping } from "../../../server/src/diff/changes.ts";
 import { fieldsOf } from "../../../server/src/kubernetes/apply/managed-fields.ts";
 import { dryRunOf } from "../../../server/src/kubernetes/dry-run.ts";
+import { Unknown } from "../../../server/src/model/value.ts";
 import { diff, schemaOf } from "../../diff/predicted-diff.ts";
 
 const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
@@ -214,5 +215,31 @@ describe("a field that only the deployed object has", () => {
   test("gets the finding in place of the written one, and a null removes it client-side", () => {
     expect(said(app({ tcpSocket: { port: 80 } }), "client")).toEqual([expect.stringContaining('Add "httpGet: null"')]);
     expect(said(app({ httpGet: null, tcpSocket: { port: 80 } }), "client")).toEqual([]);
+  });
+});
+
+describe.for(["client", "server"])("without a record, a list item whose key is unknown (%s)", (mode) => {
+  const variable = new Unknown("a variable", "${NAME}");
+  const live = diff(
+    web([
+      { name: "a", image: "a", workingDir: "/" },
+      { name: "b", image: "b" },
+    ]),
+    undefined,
+  ).stored;
+
+  test("is the deployed item that is left over", () => {
+    const manifest = (image) =>
+      web([
+        { name: variable, image },
+        { name: "b", image: "b" },
+      ]);
+    expect(diff(manifest("a"), live, { mode }).lines).toEqual([]);
+    expect(diff(manifest("c"), live, { mode }).changes).toMatchObject([{ op: "replace", before: "a", after: "c" }]);
+  });
+
+  test("is new where none is left over", () => {
+    const manifest = web(["a", "b", variable].map((name) => ({ name, image: name })));
+    expect(diff(manifest, live, { mode }).changes).toMatchObject([{ op: "add" }]);
   });
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { inTheClear } from "../../../server/src/model/message.ts";
 import { Digest, Unknown } from "../../../server/src/model/value.ts";
 import { driftlens, folderWith } from "../../support/cli.ts";
 import { applied } from "../../support/manifests.ts";
@@ -15,7 +16,7 @@ const FIELDS = objectOf({
 const crdWith = (...rules) => widgetCrd({ pool: ruled(FIELDS, ...rules) });
 const findings = (rules, pool, old, kind) =>
   verdictOn(crdWith(...rules), widget({ pool }), old && widget({ pool: old }), kind);
-const messages = (...args) => findings(...args).map(({ message }) => message);
+const messages = (...args) => findings(...args).map(({ message }) => inTheClear(message));
 
 test("a finding names its field, and quotes the message or else the rule", () => {
   const rules = [
@@ -67,6 +68,11 @@ test("no message shows a secret", () => {
   const said = messages(rules, { password: "hunter2" }, { password: "hunter1" });
   expect(said).toHaveLength(5);
   expect(said.join()).not.toMatch(/hunter/i);
+});
+
+test("a computed message gives way to the fixed one where a report hides its values", () => {
+  const [{ message }] = findings([{ rule: "false", message: "bad", messageExpression: "self.host" }], { host: "a" });
+  expect(message).toMatchObject({ hidden: '"pool" breaks a rule of its CRD: bad.', values: ["a"] });
 });
 
 test("a rule that holds a field to its old value reports that field as immutable", () => {

@@ -4,6 +4,7 @@ import { checkKindRules } from "../../../server/src/kubernetes/kinds/index.ts";
 import { builtInKind } from "../../../server/src/kubernetes/schema/builtin.ts";
 import { storedForm } from "../../../server/src/kubernetes/stored/index.ts";
 import { Digest } from "../../../server/src/model/value.ts";
+import { findingsOn } from "../schema/findings.ts";
 
 // What a table cannot ask a default server: its messages, its warnings, and objects that it would never have stored.
 
@@ -79,4 +80,45 @@ test("a claim may grow, but not shrink, where the baseline has no status", () =>
   const claim = (storage) => ({ spec: { accessModes: ["ReadWriteOnce"], resources: { requests: { storage } } } });
   expect(codesOf("v1", "PersistentVolumeClaim", claim("3Gi"), claim("2Gi"))).toEqual([]);
   expect(codesOf("v1", "PersistentVolumeClaim", claim("1Gi"), claim("2Gi"))).toEqual(["immutable-field"]);
+});
+
+const workload = (container, selected = "web") => ({
+  spec: {
+    selector: { matchLabels: { app: selected } },
+    template: { metadata: { labels: { app: "web" } }, spec: { containers: [{ name: "a", image: "a", ...container }] } },
+  },
+});
+const MOUNTS = { volumeMounts: [{ name: "hunter2", mountPath: "/a" }] };
+
+test("a label's value and a volume's name can be hidden", () => {
+  const findings = findingsOf("apps/v1", "Deployment", workload(MOUNTS, "hunter2"));
+  expect(findings.map(({ message }) => String(message))).toEqual([
+    expect.stringContaining("no volume named (hidden)"),
+    expect.stringContaining('lack "app": (hidden)'),
+  ]);
+});
+
+test("a server before 1.34 accepts a StatefulSet whose pods it refuses", () => {
+  const statefulSet = { apiVersion: "apps/v1", kind: "StatefulSet", metadata: { name: "web" }, ...workload(MOUNTS) };
+  expect(findingsOn(statefulSet, { minor: 34 })).toMatchObject([{ label: "invalid-value" }]);
+  expect(findingsOn(statefulSet, { minor: 33 })).toMatchObject([
+    { label: "warning invalid-value", message: expect.stringContaining("pods would be refused") },
+  ]);
+});
+
+test.for([
+  [[300_800], ["invalid-value"]],
+  [
+    [8080, 8080],
+    ["warning node-port-range", "duplicate-item"],
+  ],
+])("no range of node ports allows %j", ([nodePorts, labels]) => {
+  const ports = nodePorts.map((nodePort, i) => ({
+    name: `p${i}`,
+    port: 80 + i,
+    protocol: ["TCP", "UDP"][i],
+    nodePort,
+  }));
+  const manifest = { apiVersion: "v1", kind: "Service", metadata: { name: "web" }, spec: { type: "NodePort", ports } };
+  expect(findingsOn(manifest).map(({ label }) => label)).toEqual(labels);
 });

@@ -4,16 +4,14 @@ import { startApiServer } from "../../../scripts/lab/apiserver.mjs";
 import { SERVER_MINOR } from "../../../scripts/lab/programs.mjs";
 import { pathsInto } from "../../../server/src/kubernetes/apply/manifest-path.ts";
 import { builtInKind } from "../../../server/src/kubernetes/schema/builtin.ts";
+import { refuses } from "../../../server/src/kubernetes/stage.ts";
 import { storedForm } from "../../../server/src/kubernetes/stored/index.ts";
 import { validateWrite } from "../../../server/src/kubernetes/validate.ts";
 import { formatPath, parsePath } from "../../../server/src/model/path.ts";
 import { Unknown } from "../../../server/src/model/value.ts";
-import { RULES } from "../../../server/src/rules/index.ts";
 import { describeWith } from "../../support/programs.ts";
 import { withValue } from "../../support/values.ts";
 import { collectionOf } from "../schema/required-probe.ts";
-
-const WARNINGS = new Set(RULES.filter(({ severity }) => severity !== "error").map(({ code }) => code));
 
 /** `"ab"*3` stands for "ababab", and `[x]*3` for a list of three. */
 function valueOf(text) {
@@ -55,9 +53,7 @@ function refusedPaths(manifest, kind, deployed, counts = () => true) {
     kind,
     manifestPath: pathsInto(manifest, stored, kind.root),
   });
-  return findings
-    .filter((finding) => !WARNINGS.has(finding.code) && counts(finding))
-    .map(({ path }) => formatPath(path));
+  return findings.filter((finding) => refuses(finding) && counts(finding)).map(({ path }) => formatPath(path));
 }
 
 /** A key is known, and may be at fault, whatever its value. */

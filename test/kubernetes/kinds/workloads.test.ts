@@ -3,6 +3,7 @@ import { startApiServer } from "../../../scripts/lab/apiserver.mjs";
 import { findProgram, SERVER_MINOR } from "../../../scripts/lab/programs.mjs";
 import { builtInKind } from "../../../server/src/kubernetes/schema/builtin.ts";
 import { validateObject } from "../../../server/src/kubernetes/schema/validate.ts";
+import { refuses } from "../../../server/src/kubernetes/stage.ts";
 import { storedForm } from "../../../server/src/kubernetes/stored/index.ts";
 import { validateWrite } from "../../../server/src/kubernetes/validate.ts";
 import { formatPath } from "../../../server/src/model/path.ts";
@@ -32,9 +33,9 @@ function casesFor(minor) {
 function faults(manifest, deployed, minor = SERVER_MINOR) {
   const kind = kindOf(manifest, minor);
   const stored = storedForm(manifest, kind, deployed);
-  return validateWrite({ manifest, stored, deployed, kind, manifestPath: (path) => path }).map(({ path }) =>
-    formatPath(path),
-  );
+  return validateWrite({ manifest, stored, deployed, kind, manifestPath: (path) => path })
+    .filter(refuses)
+    .map(({ path }) => formatPath(path));
 }
 
 function submissionOf({ object, update }, minor) {

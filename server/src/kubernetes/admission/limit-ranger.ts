@@ -20,7 +20,7 @@ import type { ClusterView, Refusal } from "../stage.ts";
 import { amountOf, ONE, roundedUp } from "./amounts.ts";
 import { LIMIT_RANGES } from "./cluster-objects.ts";
 import { type AdmissionRequest, isCore, NO_FINDINGS, type Plugin } from "./plugin.ts";
-import { type Amounts, containersOf, pathOfAmount, podAmount } from "./pods.ts";
+import { type Amounts, containersOf, pathOfAmount, podAmount, RUNNING_LISTS } from "./pods.ts";
 
 const ANNOTATION = ["metadata", "annotations", "kubernetes.io/limit-ranger"];
 const DEFAULTS = { requests: "defaultRequest", limits: "default" } as const;
@@ -111,7 +111,7 @@ function boundedBy(type: Value | undefined, object: ValueMap, isClaim: boolean):
   };
   if (isClaim) return type === "PersistentVolumeClaim" ? at(["spec"], "this claim") : [];
   if (type === "Container") return containersOf(object).flatMap(({ path, title }) => at(path, title));
-  if (type !== "Pod" || containersOf(object).some(({ container }) => holdsOpaque(container.resources))) return [];
+  if (type !== "Pod" || !hasKnownAmounts(object)) return [];
   return [
     {
       title: "the whole pod",
@@ -119,6 +119,12 @@ function boundedBy(type: Value | undefined, object: ValueMap, isClaim: boolean):
       pathOf: (...what) => pathOfAmount(object, ...what),
     },
   ];
+}
+
+function hasKnownAmounts(pod: ValueMap): boolean {
+  const isKnown = (container: Value) => isMap(container) && !holdsOpaque(container.resources);
+  const lists = RUNNING_LISTS.map((list) => valueAt(pod, ["spec", list]) ?? []);
+  return isMap(pod.spec) && lists.every((list) => Array.isArray(list) && list.every(isKnown));
 }
 
 /** The server compares in thousandths, rounded up. */

@@ -55,11 +55,6 @@ export function isCore({ group, kind }: AdmissionRequest, wanted: string): boole
   return kind === wanted && group === "";
 }
 
-/** A finding without a severity of its own is a refusal. */
-export function refuses({ severity = "error" }: Refusal): boolean {
-  return severity === "error";
-}
-
 /** The notice that a policy neither passed nor failed. A report has each such message once. */
 export function unchecked(message: string, policy?: ValueMap): Refusal {
   return { code: "unchecked-policy", severity: "info", path: ["kind"], side: "key", message, policy };

@@ -9,9 +9,9 @@ import { pathsInto } from "../apply/manifest-path.ts";
 import { checkKindRules } from "../kinds/index.ts";
 import { builtInKind } from "../schema/builtin.ts";
 import { isScopeKnown } from "../schema/schema.ts";
-import type { ClusterView, Refusal, StageResult, WriteRequest } from "../stage.ts";
+import { type ClusterView, type Refusal, refuses, type StageResult, type WriteRequest } from "../stage.ts";
 import { storedForm } from "../stored/index.ts";
-import { type AdmissionRequest, type Mutation, NO_FINDINGS, type PodTemplate, refuses } from "./plugin.ts";
+import { type AdmissionRequest, type Mutation, NO_FINDINGS, type PodTemplate } from "./plugin.ts";
 import { PLUGINS } from "./plugins.ts";
 import { onTemplate, podOf, podTemplateIn } from "./workload-pod.ts";
 
@@ -30,13 +30,12 @@ export function admit(write: WriteRequest, cluster: ClusterView): StageResult {
   const own = isSent(write) ? validated(request, cluster) : NO_FINDINGS;
   const ofPods = podFindings(request, cluster);
   // A warning about the template is dropped where its pods are refused for the same thing.
-  const isEcho = (finding: Refusal) =>
-    !refuses(finding) &&
-    ofPods.some(
-      ({ code, path }) =>
-        code === "pod-security" && code === finding.code && formatPath(path) === formatPath(finding.path),
-    );
-  return { object, findings: inManifest([...own.filter((each) => !isEcho(each)), ...ofPods], write, object) };
+  const kept = own.length > 0 ? without(own, ofPods, podSecurityPlace) : own;
+  return { object, findings: inManifest([...kept, ...ofPods], write, object) };
+}
+
+function podSecurityPlace(finding: Refusal): unknown {
+  return finding.code === "pod-security" ? formatPath(finding.path) : finding;
 }
 
 function admissionRequestOf(write: WriteRequest): AdmissionRequest {
@@ -83,9 +82,7 @@ function mutated(first: AdmissionRequest, cluster: ClusterView): Mutation {
   const take = (mutation: Mutation | undefined) => {
     if (!mutation) return;
     if (mutation.object !== request.object) request = { ...request, object: mutation.object };
-    findings = findings.concat(
-      mutation.findings.filter((finding) => !findings.some((said) => isRepeat(finding, said))),
-    );
+    if (mutation.findings.length > 0) findings = findings.concat(without(mutation.findings, findings));
   };
   PLUGINS.forEach((plugin, i) => {
     const mutation = plugin.mutate?.(request, cluster);
@@ -98,8 +95,14 @@ function mutated(first: AdmissionRequest, cluster: ClusterView): Mutation {
   return { object: request.object, findings };
 }
 
-function isRepeat(a: Refusal, b: Refusal): boolean {
-  return String(a.message) === String(b.message) && formatPath(a.path) === formatPath(b.path);
+/** The findings that none of `said` repeats. By default a repeat has the same path and message. */
+function without(
+  findings: readonly Refusal[],
+  said: readonly Refusal[],
+  keyOf = ({ path, message }: Refusal): unknown => `${formatPath(path)} ${String(message)}`,
+): Refusal[] {
+  const keys = new Set(said.map(keyOf));
+  return findings.filter((finding) => !keys.has(keyOf(finding)));
 }
 
 /** The server stops at the first refusal. All are reported here, since each has to be mended. */
@@ -135,8 +138,7 @@ function podFindings(workload: AdmissionRequest, cluster: ClusterView): readonly
   if (object !== sent && !findings.some(refuses)) {
     // The template has been validated, so only what admission added to the pod can be at fault.
     const after = checkKindRules(object, undefined, schema);
-    const before = after.length > 0 ? checkKindRules(sent, undefined, schema) : after;
-    const added = after.filter((finding) => !before.some((said) => isRepeat(finding, said)));
+    const added = after.length > 0 ? without(after, checkKindRules(sent, undefined, schema)) : after;
     const cause = "That is with what admission adds to the pod, such as a LimitRange's defaults.";
     findings = findings.concat(added.map((each) => ({ ...each, message: say`${each.message} ${cause}` })));
   }

@@ -1,8 +1,7 @@
-import { say } from "../../model/message.ts";
 import type { Path } from "../../model/path.ts";
 import { isMap, listAt, mapAt, setKey, stringAt, Unknown, valueAt, type ValueMap } from "../../model/value.ts";
-import type { Refusal } from "../stage.ts";
-import { type AdmissionRequest, type PodTemplate, refuses } from "./plugin.ts";
+import { ofRefusedPods, type Refusal } from "../stage.ts";
+import type { AdmissionRequest, PodTemplate } from "./plugin.ts";
 
 const TEMPLATE = ["spec", "template"];
 
@@ -72,30 +71,22 @@ export function podOf({ kind, object }: AdmissionRequest, { namespace, template 
 
 /** A StatefulSet's pod has a volume for each claim template. They come last here, so that the others keep their paths. */
 function withClaims(spec: ValueMap, statefulSet: ValueMap): ValueMap {
-  const names = listAt(statefulSet, "spec", "volumeClaimTemplates").flatMap(
-    (each) => stringAt(each, "metadata", "name") ?? [],
-  );
-  if (names.length === 0) return spec;
+  const templates = listAt(statefulSet, "spec", "volumeClaimTemplates");
+  const unplaced = new Set(templates.flatMap((each) => stringAt(each, "metadata", "name") ?? []));
+  if (unplaced.size === 0) return spec;
   const claim = (name: string) => ({ name, persistentVolumeClaim: { claimName: CHOSEN } });
-  const written = listAt(spec, "volumes");
-  const volumes = written.map((volume) => {
+  const volumes = listAt(spec, "volumes").map((volume) => {
     const name = stringAt(volume, "name") ?? "";
-    return names.includes(name) ? claim(name) : volume;
+    return unplaced.delete(name) ? claim(name) : volume;
   });
-  const others = names.filter((name) => !written.some((volume) => stringAt(volume, "name") === name));
-  return { ...spec, volumes: [...volumes, ...others.map(claim)] };
+  return { ...spec, volumes: [...volumes, ...Array.from(unplaced, claim)] };
 }
 
-/** A finding about a workload's pod, as one about the workload. The server accepts that, so a refusal is a warning. */
+/** A finding about a workload's pod, as one about the workload. */
 export function onTemplate(finding: Refusal, kind: string, { path }: PodTemplate): Refusal {
   if (finding.severity === "info") return finding;
   if (finding.workloadPath) return { ...finding, path: finding.workloadPath };
   const isInTemplate = finding.path[0] === "spec" || finding.path[0] === "metadata";
-  const moved = {
-    ...finding,
-    path: isInTemplate ? [...path, ...finding.path] : path,
-    side: isInTemplate ? finding.side : "key",
-  };
-  if (!refuses(finding)) return moved;
-  return { ...moved, severity: "warning", message: say`This ${kind}'s pods would be refused. ${finding.message}` };
+  const place = isInTemplate ? { path: [...path, ...finding.path] } : { path, side: "key" as const };
+  return ofRefusedPods({ ...finding, ...place }, kind);
 }

@@ -99,6 +99,22 @@ function pairOpaqueItems(before: readonly Value[], after: readonly Value[], keys
   });
 }
 
+/**
+ * `deployed`, in which the counterpart of each manifest item whose key cannot be read has that key, so that the two
+ * merge. Without a record of the last apply, both would otherwise be kept.
+ */
+export function withOpaqueKeysOf(manifest: readonly Value[], deployed: Value[], keys: ListKeys): Value[] {
+  if (!manifest.some((item) => hasOpaqueKey(item, keys))) return deployed;
+  const result = [...deployed];
+  pairItems(deployed, manifest, keys).forEach((index, i) => {
+    const [item = null, old] = [manifest[i], deployed[index]];
+    if (index === UNPAIRED || !hasOpaqueKey(item, keys)) return;
+    const key = keys.fields.map((field) => [field, keyField(item, field, keys) ?? null] as const);
+    result[index] = isMap(item) && isMap(old) ? { ...old, ...Object.fromEntries(key) } : item;
+  });
+  return result;
+}
+
 /** The indexes below `length` that no pair holds. */
 export function leftOver(length: number, pairs: readonly number[]): number[] {
   const isPaired = new Uint8Array(length);

@@ -15,7 +15,7 @@ export function conflictFinding({ path, managers }: Conflict, isForced: boolean)
     ? "The apply will overwrite it"
     : "Server-side apply stops at this conflict unless it is forced";
   const message = `${formatPath(path)} was set to another value by ${owners}. ${outcome}. Remove the field to leave it to ${managers.length > 1 ? "them" : "that manager"}.`;
-  return { code: "field-conflict", message, path, side: "key" };
+  return { code: "field-conflict", severity: "warning", message, path, side: "key" };
 }
 
 function refusal(path: readonly Step[], message: string): Finding {

@@ -3,7 +3,7 @@ import { getKey, isEqual, isMap, type Value, type ValueMap } from "../../model/v
 import { compareValues } from "../compare.ts";
 import { childSchema, type Schema } from "../schema/schema.ts";
 import { EditedMap } from "./edited-map.ts";
-import { itemKey, type ListKeys, listKeysOf, lookupKey } from "./list-items.ts";
+import { itemKey, type ListKeys, listKeysOf, lookupKey, withOpaqueKeysOf } from "./list-items.ts";
 import { type Owner, ownersOf, ownsNode } from "./managed-fields.ts";
 
 /** Who owns a node of the deployed object. */
@@ -64,7 +64,9 @@ function merge(
   }
   const keys = listKeysOf(schema);
   if (Array.isArray(live) && keys && Array.isArray(wanted ?? []) && live.length > 0) {
-    const merged = mergeList(Array.isArray(wanted) ? wanted : [], live, keys, owners, walk);
+    const items = Array.isArray(wanted) ? wanted : [];
+    const counterparts = owners.ours.length > 0 ? live : withOpaqueKeysOf(items, live, keys);
+    const merged = mergeList(items, counterparts, keys, owners, walk);
     return merged.length > 0 ? merged : null;
   }
   if (wanted === undefined) return live;

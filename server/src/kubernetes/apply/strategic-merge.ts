@@ -3,6 +3,7 @@ import { childOf, getKey, isEqual, isMap, setKey, type Value, type ValueMap } fr
 import { childSchema, type Schema } from "../schema/schema.ts";
 import { EditedMap } from "./edited-map.ts";
 import { withoutNullFields } from "./json-merge.ts";
+import { withOpaqueKeysOf } from "./list-items.ts";
 
 /**
  * Client-side apply for a built-in kind: the outcome of kubectl's three-way strategic merge patch. What `previous`
@@ -38,7 +39,9 @@ function mergeField(previous: Value | undefined, manifest: Value, deployed: Valu
     return mergeStrategically(asMap(previous), manifest, deployed, schema, strategy.includes("retainKeys"));
   }
   if (schema && Array.isArray(manifest) && Array.isArray(deployed) && strategy.includes("merge")) {
-    return mergeList(Array.isArray(previous) ? previous : [], manifest, deployed, schema);
+    if (Array.isArray(previous)) return mergeList(previous, manifest, deployed, schema);
+    const keys = { fields: schema.patchMergeKey === undefined ? [] : [schema.patchMergeKey], items: schema.items };
+    return mergeList([], manifest, withOpaqueKeysOf(manifest, deployed, keys), schema);
   }
   return manifest;
 }

@@ -1,4 +1,5 @@
 import type { Finding } from "../../model/finding.ts";
+import { sideFor } from "../../model/location.ts";
 import { type Message, quote, say } from "../../model/message.ts";
 import type { Path } from "../../model/path.ts";
 import type { RuleCode } from "../../model/rule-code.ts";
@@ -14,7 +15,7 @@ import { Budget, Failure, Unchecked, Undecided } from "./errors-and-budget.ts";
 import { type CompiledRule, compiledRule } from "./rule.ts";
 import { typedValue } from "./schema-values.ts";
 import { asBool, OPTIONAL, type Slot } from "./values.ts";
-import { messageText, quoteSource, sentence } from "./wording.ts";
+import { messageText, quoteSource, reasonFor, sentence } from "./wording.ts";
 
 // Our steps are not the server's units of cost, so running out of them says nothing of its verdict.
 /** @limit Steps of one CEL rule. A step is about one operation, one item or ten characters. */
@@ -103,11 +104,13 @@ class RuleCheck {
 
   private refuse(node: CorrelatedValue, rule: CelRule, compiled: CompiledRule): void {
     const { immutablePath, fieldPath } = compiled;
-    const said = this.computedMessage(node, compiled) ?? rule.message?.trim();
+    const computed = this.computedMessage(node, compiled);
+    const reason = reasonFor(rule.rule, rule.message, computed);
+    const isExplained = Boolean(computed ?? rule.message?.trim());
     this.findings.push(
       immutablePath && node.old !== undefined
-        ? changedImmutable(node, fieldPath.length > 0 ? fieldPath : immutablePath, said)
-        : brokenRule(node, fieldPath, rule, said),
+        ? changedImmutable(node, fieldPath.length > 0 ? fieldPath : immutablePath, isExplained ? reason : undefined)
+        : brokenRule(node, fieldPath, reason),
     );
   }
 
@@ -143,21 +146,17 @@ function subjectOf(node: CorrelatedValue, below: Path = []): string {
 }
 
 function findingOn(node: CorrelatedValue, below: Path, code: RuleCode, message: Message): Finding {
-  // The key is underlined, since underlining a whole block hides where to look.
-  const side = typeof (valueAt(node.value, below) ?? null) === "object" ? "key" : "value";
-  return { code, message, path: [...node.path, ...below], side };
+  return { code, message, path: [...node.path, ...below], side: sideFor(valueAt(node.value, below)) };
 }
 
-/** `said` is the CRD's message, if it has one. */
-function brokenRule(node: CorrelatedValue, below: Path, rule: CelRule, said: string | undefined): Finding {
-  const reason = said ? sentence(said) : `${quoteSource(rule.rule)} must be true.`;
-  return findingOn(node, below, "cel-rule", `${subjectOf(node, below)} breaks a rule of its CRD: ${reason}`);
+function brokenRule(node: CorrelatedValue, below: Path, reason: Message): Finding {
+  return findingOn(node, below, "cel-rule", say`${subjectOf(node, below)} breaks a rule of its CRD: ${reason}`);
 }
 
-function changedImmutable(node: CorrelatedValue, below: Path, said: string | undefined): Finding {
+function changedImmutable(node: CorrelatedValue, below: Path, said: Message | undefined): Finding {
   const old = valueAt(node.withoutSecrets.old, below) ?? null;
   const was = typeof old === "object" ? "" : say` (it is ${quote(old)})`;
-  const reason = said ? `: ${sentence(said)}` : ".";
+  const reason = said ? say`: ${said}` : ".";
   const message = say`${subjectOf(node, below)} cannot be changed this way once deployed${was}${reason} This needs a delete and a re-create.`;
   return findingOn(node, below, "immutable-field", message);
 }
@@ -172,5 +171,5 @@ function failedEvaluation(node: CorrelatedValue, rule: CelRule, cause: string): 
 /** The message is the same wherever the rule applies, so that a report can give it once. */
 function uncheckedRule(node: CorrelatedValue, rule: CelRule, cause: string): Finding {
   const message = `The CRD's rule ${quoteSource(rule.rule)} was not checked, because ${cause}. A server-side dry run checks it.`;
-  return { ...findingOn(node, [], "unchecked-rule", message), side: "key" };
+  return { ...findingOn(node, [], "unchecked-rule", message), severity: "info", side: "key" };
 }

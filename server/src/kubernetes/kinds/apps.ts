@@ -1,4 +1,5 @@
 import { isMap } from "../../model/value.ts";
+import { ofRefusedPods } from "../stage.ts";
 import { checkClaimSpec } from "./core/persistent-volume-claim.ts";
 import type { Field, GroupRules } from "./field.ts";
 import { checkImmutable } from "./immutable.ts";
@@ -68,9 +69,12 @@ function checkDaemonSet(object: Field): void {
   if (rolling && checkRolling(rolling, 100)) rolling.at("maxSurge").mustBe('0 unless "maxUnavailable" is set to 0');
 }
 
-/** Before 1.34 the server did not validate a StatefulSet's pod spec; each pod was refused when it was created. */
+/** Before 1.34 the server accepts any pod spec in a StatefulSet, and refuses each pod when it is created. */
 function checkStatefulPods(spec: Field): void {
-  if (spec.validation.minor >= 34) checkTemplateSpec(spec.at("template"), spec.at("volumeClaimTemplates"));
+  const { findings, minor } = spec.validation;
+  const before = findings.length;
+  checkTemplateSpec(spec.at("template"), spec.at("volumeClaimTemplates"));
+  if (minor < 34) for (const finding of findings.splice(before)) findings.push(ofRefusedPods(finding, "StatefulSet"));
 }
 
 function checkStatefulStrategy(strategy: Field): void {

@@ -72,6 +72,7 @@ function checkScaling(rules: Field): void {
   rules.at("stabilizationWindowSeconds").inRange(0, 3600);
   checkNotNegative(rules.at("tolerance"));
   rules.at("selectPolicy").notBlank().oneOf(["Max", "Min", "Disabled"]);
+  if (rules.isSet) rules.at("policies").require();
   for (const policy of rules.at("policies").items()) {
     policy.at("type").require().oneOf(["Pods", "Percent"]);
     policy.at("value").inRange(1);

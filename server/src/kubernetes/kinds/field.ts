@@ -1,5 +1,5 @@
 import type { Finding, Fix } from "../../model/finding.ts";
-import type { Side } from "../../model/location.ts";
+import { sideFor } from "../../model/location.ts";
 import { type Message, quote, say } from "../../model/message.ts";
 import { formatPath, type Path, type Step } from "../../model/path.ts";
 import type { RuleCode } from "../../model/rule-code.ts";
@@ -197,10 +197,13 @@ export class Field {
     findings.length = kept;
   }
 
-  report(code: RuleCode, message: Message, side?: Side, fix?: Fix): void {
-    // The key is underlined, since underlining a whole block hides where to look.
-    side ??= typeof this.value === "object" || this.value === undefined ? "key" : "value";
+  report(code: RuleCode, message: Message, side = sideFor(this.value), fix?: Fix): void {
     this.validation.findings.push({ code, message, path: this.path, side, ...(fix && { fix }) });
+  }
+
+  /** For what the server may accept. Unlike a refusal, it leaves the object to admission. */
+  caution(code: RuleCode, severity: "warning" | "info", message: Message): void {
+    this.validation.findings.push({ code, severity, message, path: this.path, side: sideFor(this.value) });
   }
 
   /** `wanted` completes "must be …". */
@@ -218,7 +221,11 @@ export class Field {
 
   /** For a value that only a server with `gate` on accepts. `what` starts the sentence. */
   needsGate(what: string, gate: string): void {
-    this.report("needs-feature-gate", `${what} is refused unless the cluster has the feature gate ${gate} on.`);
+    this.caution(
+      "needs-feature-gate",
+      "info",
+      `${what} is refused unless the cluster has the feature gate ${gate} on.`,
+    );
   }
 
   /** `when` completes "is required …". */

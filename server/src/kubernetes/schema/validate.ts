@@ -1,4 +1,5 @@
 import type { Finding } from "../../model/finding.ts";
+import { sideFor } from "../../model/location.ts";
 import { formatPath, type Path } from "../../model/path.ts";
 import type { RuleCode } from "../../model/rule-code.ts";
 import { isOpaque, stringAt, valueAt, type ValueMap } from "../../model/value.ts";
@@ -59,8 +60,7 @@ function toFinding(violation: Violation, subject: Subject): SchemaFinding {
   if (keyword === "properties") {
     return { code: "unknown-field", keyword, path, side: "key", ...explainUnknownField(violation, subject) };
   }
-  // The key is underlined, since underlining a whole block hides where to look.
-  const side = typeof value === "object" && keyword !== "type" ? "key" : "value";
+  const side = keyword === "type" ? "value" : sideFor(value);
   return { code: CODES[keyword] ?? "invalid-value", keyword, path, side, ...explain(violation) };
 }
 

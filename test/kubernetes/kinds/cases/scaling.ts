@@ -40,6 +40,7 @@ export const SCALING = [
       no behavior.scaleDown.stabilizationWindowSeconds=3601
       no behavior.scaleUp.selectPolicy=max
       ok behavior.scaleUp.selectPolicy=Disabled
+      no behavior.scaleUp.policies=[]
       no ${POLICY}={value: 1, periodSeconds: 1}; ${POLICY}.type=Count
       no ${POLICY}={type: Pods, periodSeconds: 1}; ${POLICY}.value=0
       no ${POLICY}={type: Pods, value: 1}; ${POLICY}.periodSeconds=1801`,

@@ -1,3 +1,4 @@
+import { sideFor } from "../../../model/location.ts";
 import { type Message, say } from "../../../model/message.ts";
 import type { Path } from "../../../model/path.ts";
 import { valueAt } from "../../../model/value.ts";
@@ -35,8 +36,7 @@ export function violation(invocation: Invocation, { object, request }: Review, o
     severity: isWarning ? "warning" : undefined,
     message: say`${titleOf(invocation)} ${verb} ${subject}${reason}`,
     path,
-    // The key is underlined, since underlining a whole block hides where to look.
-    side: typeof (valueAt(object, path) ?? null) === "object" ? "key" : "value",
+    side: sideFor(valueAt(object, path)),
     policy: (expression ? invocation.policy : invocation.binding).object,
     policyPath: expression?.path ?? ["spec", "paramRef"],
   };

@@ -2,17 +2,18 @@ import { formatPath, type Path } from "../../../model/path.ts";
 import { replaceSecrets } from "../../../model/secrets/places.ts";
 import { getKey, isEqual, isMap, setKey, Unknown, valueAt, type ValueMap } from "../../../model/value.ts";
 import { enumerate, showValue } from "../../../model/wording.ts";
+import { once } from "../../../runtime/memoize.ts";
 import { merge } from "../../apply/stages.ts";
 import { Failure, Unchecked } from "../../cel/errors-and-budget.ts";
 import { JsonMap } from "../../cel/json-values.ts";
 import type { CelValue, Slot } from "../../cel/values.ts";
 import { withSchemaDefaults } from "../../schema/defaulting.ts";
 import { validateObject } from "../../schema/validate.ts";
-import type { ClusterView, Refusal } from "../../stage.ts";
+import { type ClusterView, type Refusal, refuses } from "../../stage.ts";
 import { asReadBack, storedForm } from "../../stored/index.ts";
 import { STRATEGIES } from "../../stored/strategies/index.ts";
 import { NEWEST_MINOR } from "../../versions/supported.ts";
-import { type AdmissionRequest, isCore, type Mutation, type Plugin, refuses, unchecked } from "../plugin.ts";
+import { type AdmissionRequest, isCore, type Mutation, type Plugin, unchecked } from "../plugin.ts";
 import { applyConfiguration } from "./apply-configuration.ts";
 import { Activation, type NoValue } from "./expression.ts";
 import { notChecked, type Objection, violation } from "./findings.ts";
@@ -225,7 +226,8 @@ class Pass {
       const misfits = (each: ValueMap) =>
         validateObject(each, schema, { partial: true }).map(({ path }) => formatPath(path));
       // A mistake that the manifest has already is not the policy's.
-      const misfit = misfits(editedPart(patched, object)).find((path) => !misfits(object).includes(path));
+      const own = once(() => new Set(misfits(object)));
+      const misfit = misfits(editedPart(patched, object)).find((path) => !own().has(path));
       if (misfit) throw new Undecodable(`its JSON Patch does not fit the schema at ${misfit}`);
     }
     return asReadBack(patched, schema);

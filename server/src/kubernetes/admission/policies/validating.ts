@@ -1,9 +1,9 @@
-import { type Message, Phrase, say } from "../../../model/message.ts";
+import { type Message, say } from "../../../model/message.ts";
 import { replaceSecrets } from "../../../model/secrets/places.ts";
 import { asString, Unknown, type ValueMap } from "../../../model/value.ts";
 import { fail, Failure } from "../../cel/errors-and-budget.ts";
 import { JsonMap } from "../../cel/json-values.ts";
-import { messageText, quoteSource, sentence } from "../../cel/wording.ts";
+import { messageText, quoteSource, reasonFor, sentence } from "../../cel/wording.ts";
 import { asBool, type CelValue, type Slot } from "../../cel/values.ts";
 import type { Refusal } from "../../stage.ts";
 import { NO_FINDINGS, type Plugin } from "../plugin.ts";
@@ -62,7 +62,9 @@ function validate(invocation: Invocation, review: Review, findings: Refusal[]): 
   ) => {
     if (!(cause instanceof Failure)) findings.push(notChecked(invocation, doubt ?? cause));
     else if (!policy.ignoresFailures) {
-      const meaning = said ? `The policy says: ${sentence(said)}` : `The expression is ${sourceOf(expression)}.`;
+      const meaning = said
+        ? `The policy says: ${sentence(said)}`
+        : `The expression is ${quoteSource(asString(expression.source) ?? "")}.`;
       const reason = `, because an expression fails: ${cause.message}. ${meaning}`;
       report(() => ({ isWarning: warns, reason, path: from.blame(expression, object), expression }));
     }
@@ -108,18 +110,14 @@ function checkAnnotation(value: CelValue): void {
   if (value !== null && typeof value !== "string") fail("an audit annotation is neither a string nor null");
 }
 
-function sourceOf({ source }: PolicyExpression): string {
-  return quoteSource(asString(source) ?? "");
-}
-
 const SECRET = new Unknown("a secret");
 const withoutSecrets = (object: ValueMap) => replaceSecrets(object, () => SECRET) as ValueMap;
 
 /** A `messageExpression` is run without the secrets, and gives way to `message` if it needs one. */
 function messageOf(validation: Validation, { policy, params, version }: Invocation, review: Review): Message {
   const { expression, message, messageExpression } = validation;
-  const fixed = message ? sentence(message) : `${sourceOf(expression)} must be true.`;
-  if (!messageExpression) return fixed;
+  const source = asString(expression.source) ?? "";
+  if (!messageExpression) return reasonFor(source, message, undefined);
   const { oldObject } = review.request;
   const publicParams: Slot = params instanceof JsonMap ? new JsonMap(withoutSecrets(params.map)) : params;
   const inputs = review.inputs(
@@ -129,5 +127,5 @@ function messageOf(validation: Validation, { policy, params, version }: Invocati
     oldObject && withoutSecrets(oldObject),
   );
   const text = new Activation(policy.variables, inputs).evaluate(messageExpression, messageText);
-  return typeof text === "string" ? new Phrase(sentence(text), fixed, [text]) : fixed;
+  return reasonFor(source, message, typeof text === "string" ? text : undefined);
 }

@@ -1,7 +1,8 @@
-import { isEqual, isOpaque, numberAt, type Value, valueAt, type ValueMap } from "../../../model/value.ts";
+import { isOpaque, numberAt, type Value, valueAt, type ValueMap } from "../../../model/value.ts";
+import { isUnchanged } from "../../schema/correlation.ts";
 
 /** How a workload's pods are replaced by a deploy. */
-export interface Rollout {
+interface Rollout {
   /** The pods that run before it, and after it. */
   readonly before: number;
   readonly after: number;
@@ -11,7 +12,7 @@ export interface Rollout {
 
 /** Undefined where the deploy makes no pod, or the number of pods is not known. */
 export function rolloutOf(kind: string, workload: ValueMap, deployed: ValueMap | undefined): Rollout | undefined {
-  const isNew = !isEqual(templateOf(workload), templateOf(deployed));
+  const isNew = !isUnchanged(templateOf(workload), templateOf(deployed));
   // A Job gets by with one pod at a time, and a CronJob's earlier pods have ended.
   if (kind === "Job" || kind === "CronJob") return isNew ? { before: 0, after: 1, needsSurge: false } : undefined;
   const replicas = valueAt(workload, ["spec", "replicas"]);
@@ -20,7 +21,7 @@ export function rolloutOf(kind: string, workload: ValueMap, deployed: ValueMap |
   const planned = numberAt(deployed, "spec", "replicas") ?? 1;
   const before = deployed ? (running ?? planned) : 0;
   const after = kind === "DaemonSet" ? (deployed ? before : 1) : Number(replicas ?? 1);
-  if (!(after > 0) || (!isNew && after <= Math.min(before, planned))) return undefined;
+  if (!Number.isInteger(before) || !(after > 0) || (!isNew && after <= Math.min(before, planned))) return undefined;
   return { before, after, needsSurge: isNew && before > 0 && keepsAllRunning(kind, workload, after) };
 }
 

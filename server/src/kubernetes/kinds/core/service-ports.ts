@@ -47,7 +47,7 @@ export function checkServicePorts(spec: Field, type: string | undefined): void {
     checkNodePortRange([...nodePorts, spec.at("healthCheckNodePort")], spec.deployed);
 }
 
-/** The range is a flag of the server, so this only warns, and not of a port that the cluster has granted. */
+/** The range is a flag of the server, so a real port outside it is a warning, unless the cluster has granted it. */
 function checkNodePortRange(nodePorts: readonly Field[], deployed: Field): void {
   const granted = new Set(
     deployed
@@ -58,10 +58,12 @@ function checkNodePortRange(nodePorts: readonly Field[], deployed: Field): void 
   granted.add(deployed.at("healthCheckNodePort").number);
   for (const nodePort of nodePorts) {
     const { number } = nodePort;
+    nodePort.inRange(1, 65_535);
     if (!number || (number >= 30_000 && number <= 32_767) || granted.has(number)) continue;
     const advice = "Pick a port in that range, or leave it out to be given one.";
-    nodePort.report(
+    nodePort.caution(
       "node-port-range",
+      "warning",
       `Assuming the default range, 30000 to 32767, the cluster refuses this node port. ${advice}`,
     );
   }

@@ -1,6 +1,6 @@
 import type { Fix } from "../../../model/finding.ts";
+import { quote, say } from "../../../model/message.ts";
 import { nearestName } from "../../../model/suggest.ts";
-import { showValue } from "../../../model/wording.ts";
 import type { Field } from "../field.ts";
 
 const MOST_TO_SUGGEST_FROM = 200;
@@ -41,8 +41,8 @@ export class Names {
     if (!text) return undefined;
     if (!this.lacks(text)) return this.items.get(text);
     const near = this.items.size > MOST_TO_SUGGEST_FROM ? undefined : nearestName(text, [...this.items.keys()]);
-    const advice = near ? `Did you mean ${showValue(near)}?` : "Add one, or name another.";
-    const message = `The pod has no ${this.noun} named ${showValue(text)}. ${advice}`;
+    const advice = near ? say`Did you mean ${quote(near)}?` : "Add one, or name another.";
+    const message = say`The pod has no ${this.noun} named ${quote(text)}. ${advice}`;
     const fix: Fix | undefined = near ? { kind: "replace", with: near } : undefined;
     const restsOn = this.lists.map((list) => list.path);
     reference.validation.findings.push({

@@ -1,3 +1,4 @@
+import { quote, say } from "../../../model/message.ts";
 import { isMap } from "../../../model/value.ts";
 import { showValue } from "../../../model/wording.ts";
 import type { Field } from "../field.ts";
@@ -43,10 +44,10 @@ export function reportUnselected(term: Field, labels: Field): void {
   const isExpression = isMap(term.value);
   const key = isExpression ? (term.at("key").text ?? "") : term.key;
   const asked = isExpression
-    ? `do not meet the selector's expression on ${showValue(key)}`
-    : `lack ${showValue(key)}: ${showValue(term.value ?? "")}, which the selector asks for`;
+    ? say`do not meet the selector's expression on ${quote(key)}`
+    : say`lack ${showValue(key)}: ${quote(term.value ?? "")}, which the selector asks for`;
   const place = labels.at(key).isSet ? labels.at(key) : labels;
-  place.report("invalid-value", `The template's labels ${asked}. Make the labels and the selector agree.`);
+  place.report("invalid-value", say`The template's labels ${asked}. Make the labels and the selector agree.`);
 }
 
 /** `selector` against `template`, in a controller's `spec`. */
