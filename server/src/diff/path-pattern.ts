@@ -1,6 +1,6 @@
 import { matchesGlob } from "../model/glob.ts";
 import { canonicalJson } from "../model/json.ts";
-import { keyOfPointerToken, parsePath, type Step } from "../model/path.ts";
+import { keysOfPointer, parsePath, type Step } from "../model/path.ts";
 import { type Value, valueAt } from "../model/value.ts";
 
 /** Whether a pattern matches one step of a path, given the value that the step leads to. */
@@ -44,7 +44,5 @@ export function named(wanted: string): StepTest {
 
 /** A JSON pointer, as Argo CD and Flux name the fields to ignore. */
 export function parsePointer(text: string): PathPattern | undefined {
-  if (!text.startsWith("/")) return undefined;
-  const tokens = text.slice(1).split("/");
-  return tokens.map((token) => named(keyOfPointerToken(token)));
+  return text.startsWith("/") ? keysOfPointer(text).map(named) : undefined;
 }

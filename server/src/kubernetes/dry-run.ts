@@ -1,6 +1,6 @@
 import type { Path } from "../model/path.ts";
 import type { ValueMap } from "../model/value.ts";
-import { type Answer, isStillTrue, RecordedView } from "./admission/recorded-view.ts";
+import { hasSameResult, type RecordedQuery, RecordedView } from "./admission/recorded-view.ts";
 import { admit, mutate } from "./admission/stages.ts";
 import { type ApplyMode, inferApplier, isOwnEntry, lastApplied } from "./apply/applier.ts";
 import { managedEntries } from "./apply/managed-fields.ts";
@@ -79,7 +79,7 @@ const INPUTS = [
 interface KeptRun {
   readonly request: ApplyRequest;
   readonly prediction: Prediction;
-  readonly answers: readonly Answer[];
+  readonly queries: readonly RecordedQuery[];
 }
 
 const dryRuns = new WeakMap<ValueMap, KeptRun>();
@@ -88,10 +88,10 @@ const dryRuns = new WeakMap<ValueMap, KeptRun>();
 export function cachedDryRunOf(request: ApplyRequest, cluster: ClusterView): Prediction {
   const last = dryRuns.get(request.manifest);
   const isSameRequest = last && INPUTS.every((input) => last.request[input] === request[input]);
-  if (isSameRequest && last.answers.every((answer) => isStillTrue(answer, cluster))) return last.prediction;
+  if (isSameRequest && last.queries.every((query) => hasSameResult(query, cluster))) return last.prediction;
   const recorded = new RecordedView(cluster);
   const prediction = dryRunOf(request, recorded);
-  dryRuns.set(request.manifest, { request, prediction, answers: recorded.answers });
+  dryRuns.set(request.manifest, { request, prediction, queries: recorded.queries });
   return prediction;
 }
 

@@ -34,5 +34,14 @@ const NOT_FOR_YAML = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
 /** JSON for a program that reads it as YAML. */
 export function toYamlSafeJson(value: unknown): string {
-  return toJson(value).replace(NOT_FOR_YAML, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return toJson(value).replace(NOT_FOR_YAML, unicodeEscape);
+}
+
+/** JSON text as Go writes it, which also escapes what is unsafe in HTML. */
+export function escapedAsByGo(json: string): string {
+  return json.replace(/[<>&\u2028\u2029]/g, unicodeEscape);
+}
+
+function unicodeEscape(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }

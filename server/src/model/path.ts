@@ -38,14 +38,18 @@ function unquote(quoted: string): string | undefined {
   }
 }
 
-/** One token of a JSON pointer, as the key that it stands for. */
-export function keyOfPointerToken(token: string): string {
-  return token.replaceAll("~1", "/").replaceAll("~0", "~");
-}
-
 /** The keys that a JSON pointer names. A list's index stays text, since only the value can tell it from a key. */
 export function keysOfPointer(pointer: string): string[] {
-  return pointer.split("/").slice(1).map(keyOfPointerToken);
+  return pointer
+    .split("/")
+    .slice(1)
+    .map((token) => token.replaceAll("~1", "/").replaceAll("~0", "~"));
+}
+
+/** The longest path that all of these start with. Undefined for none. */
+export function commonParent([first, ...rest]: readonly Path[]): Path | undefined {
+  const fork = first?.findIndex((step, i) => rest.some((other) => other[i] !== step)) ?? -1;
+  return fork < 0 ? first : first?.slice(0, fork);
 }
 
 export function startsWith(path: Path, prefix: Path): boolean {

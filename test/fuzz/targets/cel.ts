@@ -6,11 +6,11 @@ import { parseCel } from "../../../server/src/kubernetes/cel/parser.ts";
 import { compiledRule } from "../../../server/src/kubernetes/cel/rule.ts";
 import { typedValue } from "../../../server/src/kubernetes/cel/schema-values.ts";
 import { typeOf } from "../../../server/src/kubernetes/cel/values.ts";
-import { readSchema } from "../../../server/src/kubernetes/schema/openapi.ts";
+import { structuralSchema } from "../../../server/src/kubernetes/schema/openapi.ts";
 import { Unknown } from "../../../server/src/model/value.ts";
 import { PROBES } from "../../kubernetes/cel/probes.ts";
 
-const typed = (value, schema) => typedValue(value, readSchema(schema));
+const typed = (value, schema) => typedValue(value, structuralSchema(schema));
 const literal = (value) => JSON.stringify(value, (_, each) => (typeof each === "bigint" ? Number(each) : each));
 
 /** The probes call every library, and do so here on their own values. */

@@ -17,10 +17,11 @@ import {
 } from "../../model/value.ts";
 import { showValue } from "../../model/wording.ts";
 import type { ClusterView, Refusal } from "../stage.ts";
+import type { Amounts } from "../stored/defaults/pod.ts";
 import { amountOf, ONE, roundedUp } from "./amounts.ts";
 import { LIMIT_RANGES } from "./cluster-objects.ts";
 import { type AdmissionRequest, isCore, NO_FINDINGS, type Plugin } from "./plugin.ts";
-import { type Amounts, containersOf, pathOfAmount, podAmount, RUNNING_LISTS } from "./pods.ts";
+import { containersOf, pathOfAmount, podAmount, RUNNING_LISTS } from "./pods.ts";
 
 const ANNOTATION = ["metadata", "annotations", "kubernetes.io/limit-ranger"];
 const DEFAULTS = { requests: "defaultRequest", limits: "default" } as const;

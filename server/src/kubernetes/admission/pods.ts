@@ -1,7 +1,7 @@
 import type { Path } from "../../model/path.ts";
 import { isMap, listAt, stringAt, type Value, valueAt, type ValueMap } from "../../model/value.ts";
 import { showValue } from "../../model/wording.ts";
-import { peakOf } from "../stored/defaults/pod.ts";
+import { type Amounts, peakOf } from "../stored/defaults/pod.ts";
 
 export interface Container {
   readonly container: ValueMap;
@@ -10,8 +10,6 @@ export interface Container {
   /** `container "web"` */
   readonly title: string;
 }
-
-export type Amounts = "requests" | "limits";
 
 export const RUNNING_LISTS = ["containers", "initContainers"];
 

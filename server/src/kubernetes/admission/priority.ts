@@ -2,18 +2,13 @@ import { identityOf } from "../../model/identity.ts";
 import { quote, say } from "../../model/message.ts";
 import { isOpaque, mapAt, numberAt, type ValueMap } from "../../model/value.ts";
 import { showValue } from "../../model/wording.ts";
+import { SYSTEM_CLASSES } from "../kinds/other-groups.ts";
 import type { ClusterView, Refusal } from "../stage.ts";
 import { classNamed, missingClass } from "./classes.ts";
 import { PRIORITY_CLASSES } from "./cluster-objects.ts";
 import { isCore, type Mutation, NO_FINDINGS, type Plugin } from "./plugin.ts";
 
 const PREEMPTS = "PreemptLowerPriority";
-
-/** The API server creates these itself. */
-const SYSTEM_CLASSES = new Map([
-  ["system-cluster-critical", 2_000_000_000],
-  ["system-node-critical", 2_000_001_000],
-]);
 
 /** Gives a new pod its class's priority, and allows one default class. */
 export const priority: Plugin = {
@@ -42,7 +37,7 @@ export const priority: Plugin = {
       return NO_FINDINGS;
     const other = defaultClasses(cluster).find((each) => identityOf(each).name !== identityOf(object).name);
     if (!other) return NO_FINDINGS;
-    const message = `The PriorityClass ${showValue(identityOf(other).name)} is the default already, and there can be only one.`;
+    const message = `The PriorityClass ${showValue(identityOf(other).name)} is the default already, and there can be only one. Remove "globalDefault" from one of them.`;
     return [{ code: "class-refusal", message, path: ["globalDefault"], side: "value", policy: other }];
   },
 };

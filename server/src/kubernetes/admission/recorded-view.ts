@@ -4,37 +4,37 @@ import type { KindSchema } from "../schema/schema.ts";
 import type { ClusterList, ClusterResult, ClusterView, KindQuery } from "../stage.ts";
 
 /** A query and its result. It holds no view, so a kept dry run does not keep its report alive. */
-export type Answer =
+export type RecordedQuery =
   | { readonly isEmpty: boolean }
   | { readonly identity: Identity; readonly result: ClusterResult }
   | { readonly query: KindQuery; readonly list: ClusterList }
   | { readonly apiVersion: string; readonly kind: string; readonly schema: KindSchema | undefined };
 
-/** Notes what one dry run asks of a cluster, so that the run can be kept while the answers stay the same. */
+/** Notes what one dry run asks of a cluster, so that the run can be kept while the results stay the same. */
 export class RecordedView implements ClusterView {
   readonly isEmpty: boolean;
-  readonly answers: Answer[];
+  readonly queries: RecordedQuery[];
 
   constructor(private readonly cluster: ClusterView) {
     this.isEmpty = cluster.isEmpty;
-    this.answers = [{ isEmpty: cluster.isEmpty }];
+    this.queries = [{ isEmpty: cluster.isEmpty }];
   }
 
   get(identity: Identity): ClusterResult {
     const result = this.cluster.get(identity);
-    this.answers.push({ identity, result });
+    this.queries.push({ identity, result });
     return result;
   }
 
   list(query: KindQuery): ClusterList {
     const list = this.cluster.list(query);
-    this.answers.push({ query, list });
+    this.queries.push({ query, list });
     return list;
   }
 
   schemaOf(apiVersion: string, kind: string): KindSchema | undefined {
     const schema = this.cluster.schemaOf(apiVersion, kind);
-    this.answers.push({ apiVersion, kind, schema });
+    this.queries.push({ apiVersion, kind, schema });
     return schema;
   }
 
@@ -45,11 +45,11 @@ export class RecordedView implements ClusterView {
 
 const outcomeOf = (result: ClusterResult) => (result.kind === "found" ? result.found : result.kind);
 
-export function isStillTrue(answer: Answer, cluster: ClusterView): boolean {
-  if ("isEmpty" in answer) return answer.isEmpty === cluster.isEmpty;
-  if ("identity" in answer) return outcomeOf(answer.result) === outcomeOf(cluster.get(answer.identity));
-  if ("kind" in answer) return answer.schema?.root === cluster.schemaOf(answer.apiVersion, answer.kind)?.root;
-  const [before, now] = [answer.list, cluster.list(answer.query)];
+export function hasSameResult(recorded: RecordedQuery, cluster: ClusterView): boolean {
+  if ("isEmpty" in recorded) return recorded.isEmpty === cluster.isEmpty;
+  if ("identity" in recorded) return outcomeOf(recorded.result) === outcomeOf(cluster.get(recorded.identity));
+  if ("kind" in recorded) return recorded.schema?.root === cluster.schemaOf(recorded.apiVersion, recorded.kind)?.root;
+  const [before, now] = [recorded.list, cluster.list(recorded.query)];
   const isSameSize = before.isComplete === now.isComplete && before.objects.length === now.objects.length;
   return isSameSize && before.objects.every((object, i) => object === now.objects[i]);
 }

@@ -54,7 +54,7 @@ export const runtimeClass: Plugin = {
       for (const [key, value] of Object.entries(selector)) {
         const written = getKey(own, key) ?? value;
         if (written === value || isOpaque(written) || isOpaque(value)) continue;
-        const message = say`${title} selects nodes on which this label is ${showValue(value)}, not ${quote(written)}.`;
+        const message = say`${title} selects nodes on which this label is ${showValue(value)}, not ${quote(written)}. Remove the label.`;
         findings.push({ code: "class-refusal", message, path: ["spec", "nodeSelector", key], side: "value", policy });
       }
       spec.nodeSelector = { ...own, ...selector };

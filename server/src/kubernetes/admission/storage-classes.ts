@@ -51,7 +51,13 @@ function resizeRefusals(claim: ValueMap, before: ValueMap, cluster: ClusterView)
     ? `its StorageClass ${showValue(name)} lacks allowVolumeExpansion: true`
     : "it has no StorageClass in the cluster";
   return [
-    { code: "class-refusal", message: `This claim cannot grow, because ${cause}.`, path: SIZE, side: "value", policy },
+    {
+      code: "class-refusal",
+      message: `This claim cannot grow, because ${cause}. Keep its size, or move its data to a new claim.`,
+      path: SIZE,
+      side: "value",
+      policy,
+    },
   ];
 }
 

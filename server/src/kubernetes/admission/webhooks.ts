@@ -62,7 +62,7 @@ const byResource = perObject<ClusterList, Map<string, readonly Webhook[]>>(() =>
 /** The deployed webhooks whose rules name the resource. One that only the repository has is not running yet. */
 function webhooksFor(resource: Resource, cluster: ClusterView, phase: Phase): readonly Webhook[] {
   const { group, version, plural, isNamespaced, operation } = resource;
-  // No webhook can keep the configuration of admission from being mended.
+  // The server calls no webhook for this group, so that a bad webhook can always be mended.
   if (group === GROUP) return [];
   const list = cluster.list({ group: GROUP, kind: KINDS[phase] });
   return remember(byResource(list), `${phase} ${group}/${version}/${plural} ${isNamespaced} ${operation}`, () =>

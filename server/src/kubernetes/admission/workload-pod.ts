@@ -1,5 +1,6 @@
 import type { Path } from "../../model/path.ts";
 import { isMap, listAt, mapAt, setKey, stringAt, Unknown, valueAt, type ValueMap } from "../../model/value.ts";
+import { JOB_LABELS } from "../kinds/batch/index.ts";
 import { ofRefusedPods, type Refusal } from "../stage.ts";
 import type { AdmissionRequest, PodTemplate } from "./plugin.ts";
 
@@ -10,7 +11,6 @@ const WORKLOADS = new Map<
   string,
   { readonly group: string; readonly path: Path; readonly labels: readonly string[] }
 >();
-const JOB_LABELS = ["job-name", "controller-uid", "batch.kubernetes.io/job-name", "batch.kubernetes.io/controller-uid"];
 const REVISION = "controller-revision-hash";
 for (const [group, kind, path, labels] of [
   ["", "ReplicationController", TEMPLATE, []],

@@ -30,7 +30,7 @@ interface DeployTool {
   readonly isHelm?: true;
 }
 
-const MANAGED_BY = "app.kubernetes.io/managed-by";
+export const MANAGED_BY = "app.kubernetes.io/managed-by";
 const HELM_ANNOTATIONS = ["meta.helm.sh/release-name", "meta.helm.sh/release-namespace"];
 
 const KUBECTL: DeployTool = {

@@ -1,4 +1,15 @@
-import { getKey, isMap, listAt, mapAt, setKey, stringAt, type Value, type ValueMap } from "../../model/value.ts";
+import { escapedAsByGo } from "../../model/json.ts";
+import {
+  getKey,
+  hasKeys,
+  isMap,
+  listAt,
+  mapAt,
+  setKey,
+  stringAt,
+  type Value,
+  type ValueMap,
+} from "../../model/value.ts";
 import { childSchema, type Schema } from "../schema/schema.ts";
 import { itemKey, listKeysOf } from "./list-items.ts";
 
@@ -29,18 +40,13 @@ export function managedEntries(object: ValueMap | undefined): ManagedEntry[] {
   });
 }
 
-const ESCAPED_BY_GO = /[<>&\u2028\u2029]/g;
-
 /** The owners of anything at or below a child. `element` is `f:` and a map's key, or an item's key. */
 export function ownersOf(owners: readonly Owner[], element: string): readonly Owner[] {
   if (owners.length === 0) return owners;
   const below: Owner[] = [];
   for (const { name, fields } of owners) {
-    let child = getKey(fields, element);
-    if (child === undefined && !element.startsWith("f:")) {
-      const escaped = element.replace(ESCAPED_BY_GO, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
-      child = getKey(fields, escaped);
-    }
+    const child =
+      getKey(fields, element) ?? (element.startsWith("f:") ? undefined : getKey(fields, escapedAsByGo(element)));
     if (isMap(child)) below.push({ name, fields: child });
   }
   return below;
@@ -48,8 +54,7 @@ export function ownersOf(owners: readonly Owner[], element: string): readonly Ow
 
 /** Whether the manager owns the node as one value: a scalar, something atomic, or a map that it applied empty. */
 export function ownsAsLeaf({ fields }: Owner): boolean {
-  for (const _ in fields) return false;
-  return true;
+  return !hasKeys(fields);
 }
 
 /** Whether the manager owns the node itself, not merely something inside it. */

@@ -1,4 +1,4 @@
-import type { Path } from "../../model/path.ts";
+import { commonParent, type Path } from "../../model/path.ts";
 import { perObject } from "../../runtime/memoize.ts";
 import type { CelRule } from "../schema/schema.ts";
 import { compileOrDefer, type Program } from "./compile.ts";
@@ -75,8 +75,5 @@ function mirroredFields(node: Expression): string[][] {
 }
 
 function immutablePathOf(tree: Expression, { message = "" }: CelRule): Path | undefined {
-  const [first, ...rest] = mirroredFields(tree);
-  if (!first) return /\bimmutable\b/i.test(message) ? [] : undefined;
-  const fork = first.findIndex((field, i) => rest.some((other) => other[i] !== field));
-  return fork < 0 ? first : first.slice(0, fork);
+  return commonParent(mirroredFields(tree)) ?? (/\bimmutable\b/i.test(message) ? [] : undefined);
 }

@@ -14,7 +14,7 @@ export const ipAddress: TextFormat = (text) =>
 export const cidr: TextFormat = (text) => (isCidr(text) ? undefined : 'a CIDR range, such as "10.0.0.0/8"');
 
 /** A valid address as 128 bits. IPv4 takes its place within IPv6. */
-function bitsOf(address: string): bigint {
+export function bitsOf(address: string): bigint {
   const pack = (parts: string[], width: bigint, prefix: string) =>
     parts.reduce((bits, part) => (bits << width) | BigInt(prefix + part), 0n);
   const tail = address.slice(address.lastIndexOf(":") + 1);
@@ -55,7 +55,7 @@ export const routableAddress: TextFormat = (text) => {
 };
 
 /** The one shortest spelling of an address. */
-function spell(bits: bigint): string {
+export function spell(bits: bigint): string {
   const split = (count: number, width: number) =>
     Array.from({ length: count }, (_, i) => BigInt.asUintN(width, bits >> BigInt(width * (count - 1 - i))));
   if (bits >> 32n === 0xffffn) return split(4, 8).join(".");

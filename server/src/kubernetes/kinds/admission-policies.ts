@@ -3,7 +3,7 @@ import { checkMatchConditions, checkRule } from "./admissionregistration.ts";
 import { checkExpression } from "./apiextensions/cel-rules.ts";
 import { type Field, type GroupRules, type KindRules, noRepeats, uniqueBy } from "./field.ts";
 import { checkSelector } from "./labels.ts";
-import { dns1035Label, dnsSubdomain, pathSegment, qualifiedName, type TextFormat } from "./text-formats.ts";
+import { dns1035Label, dnsSubdomain, oneLine, pathSegment, qualifiedName, type TextFormat } from "./text-formats.ts";
 
 const variableName: TextFormat = (text) =>
   /^[A-Za-z_]\w*$/.test(text) && !RESERVED_WORDS.has(text) ? undefined : 'a name in CEL, such as "maxReplicas"';
@@ -62,7 +62,7 @@ const VALIDATING: KindRules = {
     for (const validation of spec.at("validations").items()) {
       checkExpression(validation.at("expression").require());
       checkExpression(validation.at("messageExpression"));
-      validation.at("message").is((text) => (/^[^\r\n]+$/.test(text.trim()) ? undefined : "one line of text"));
+      validation.at("message").is(oneLine);
       validation.at("reason").notBlank().oneOf(["Forbidden", "Invalid", "RequestEntityTooLarge"]);
     }
     const annotations = spec.at("auditAnnotations").atMostItems(20).items();

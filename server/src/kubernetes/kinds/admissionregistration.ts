@@ -100,7 +100,7 @@ const WEBHOOKS: KindRules = {
   always(configuration) {
     const webhooks = configuration.at("webhooks");
     for (const webhook of webhooks.items()) checkWebhook(webhook);
-    // v1beta1 allowed both of these.
+    // v1beta1 allowed repeated names and other side effects, so a deployed configuration may keep them.
     webhooks.unlessDeployedFails((list) => uniqueBy(list.items(), "name", "webhook name"));
     webhooks.unlessDeployedFails((list) => {
       for (const webhook of list.items()) webhook.at("sideEffects").require().oneOf(["None", "NoneOnDryRun"]);

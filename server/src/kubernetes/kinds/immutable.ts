@@ -19,11 +19,11 @@ export function changesIn(field: Field, isMutable?: IsMutable): Field[] {
     return field.items().flatMap((item) => changesIn(item, isMutable));
   }
   if (isOpaque(old) || (!isMap(value) && !isMap(old))) return field.isChanged && !isSameQuantity(field) ? [field] : [];
-  const keys = new Set([value, old].filter(isMap).flatMap((map) => Object.keys(map)));
-  const changes = [...keys].flatMap((key) => changesIn(field.at(key), isMutable));
+  const entries = field.entriesAndRemoved();
+  const changes = entries.flatMap((entry) => changesIn(entry, isMutable));
   if (isMap(value) && isMap(old)) return changes;
   // Adding or removing a struct is no change if it holds only mutable or unknown fields.
-  return changes.length > 0 || keys.size === 0 ? [field] : [];
+  return changes.length > 0 || entries.length === 0 ? [field] : [];
 }
 
 /**

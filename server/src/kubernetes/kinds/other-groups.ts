@@ -48,7 +48,8 @@ export const POLICY: GroupRules = {
   },
 };
 
-const SYSTEM_CLASSES = new Map([
+/** The priority classes that the API server creates itself. */
+export const SYSTEM_CLASSES = new Map([
   ["system-cluster-critical", 2_000_000_000],
   ["system-node-critical", 2_000_001_000],
 ]);

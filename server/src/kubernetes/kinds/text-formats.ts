@@ -81,3 +81,5 @@ export const relativePath: TextFormat = (text) => (text.startsWith("/") ? "a rel
 /** The kubelet keeps names that start with two dots for itself. */
 export const projectedPath: TextFormat = (text) =>
   relativePath(text) ?? (text.startsWith("..") ? 'a path that does not start with ".."' : undefined);
+
+export const oneLine: TextFormat = (text) => (/^[^\r\n]+$/.test(text.trim()) ? undefined : "one line of text");

@@ -11,7 +11,7 @@ export function resourceSchema(openApi: ValueMap): Schema {
 }
 
 /** A structural schema of anything but a resource. */
-export function readSchema(openApi: ValueMap): Schema {
+export function structuralSchema(openApi: ValueMap): Schema {
   return readNode(openApi);
 }
 

@@ -3,7 +3,7 @@ import { isMap, listAt, mapAt, stringAt, type Value, type ValueMap } from "../..
 import { perObject } from "../../runtime/memoize.ts";
 import { builtInPack, Pack, type PackedNode } from "./builtin.ts";
 import { readCrd } from "./crd.ts";
-import { readSchema } from "./openapi.ts";
+import { structuralSchema } from "./openapi.ts";
 import type { KindSchema } from "./schema.ts";
 
 /** A kind as the server's OpenAPI v3 document describes it. */
@@ -103,7 +103,7 @@ const packedTypes = perObject((schemas: ValueMap) =>
 function packed(source: Value): PackedNode {
   const node = isMap(source) ? source : {};
   if (node.format === "int-or-string") return { intOrString: true };
-  const { type, format, description, required, listType, listMapKeys, mapType, ...own } = readSchema(node);
+  const { type, format, description, required, listType, listMapKeys, mapType, ...own } = structuralSchema(node);
   const [reference, properties] = [referenceIn(node), mapAt(node, "properties")];
   const keywords = {
     ref: reference && shortName(reference),

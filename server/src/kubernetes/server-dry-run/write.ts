@@ -1,7 +1,7 @@
 import { canonicalJson } from "../../model/json.ts";
 import { hasKeys, mapAt, type ValueMap, withValueAt } from "../../model/value.ts";
 import { isSent } from "../admission/stages.ts";
-import { asSent, isOwnEntry, LAST_APPLIED } from "../apply/applier.ts";
+import { asSent, isOwnEntry, LAST_APPLIED, MANAGED_BY } from "../apply/applier.ts";
 import { mergePatchOf } from "../apply/json-merge.ts";
 import { managedEntries } from "../apply/managed-fields.ts";
 import { merge } from "../apply/stages.ts";
@@ -41,7 +41,7 @@ function inNamespace(manifest: ValueMap, namespace: string): ValueMap {
 
 /** Adds what the tool is known to put on every object, since a webhook may look for it. */
 function withMarks(object: ValueMap, { manifest, applier: { tool, mode } }: WriteRequest): ValueMap {
-  if (tool.isHelm) return withValueAt(object, ["metadata", "labels", "app.kubernetes.io/managed-by"], "Helm");
+  if (tool.isHelm) return withValueAt(object, ["metadata", "labels", MANAGED_BY], "Helm");
   if (mode === "server" || !tool.writesLastApplied) return object;
   const { [LAST_APPLIED]: _former, ...annotations } = mapAt(manifest, "metadata", "annotations") ?? {};
   const recorded = canonicalJson(withValueAt(manifest, ["metadata", "annotations"], annotations));

@@ -1,5 +1,6 @@
 import { hasKeys, isMap, setKey, type Value, type ValueMap } from "../../model/value.ts";
 import { perObject, remembered } from "../../runtime/memoize.ts";
+import { isBase64 } from "../schema/formats/index.ts";
 import { isStoredTime } from "../schema/formats/time.ts";
 import { formatQuantity, parseQuantity, roundQuantityUp } from "../schema/quantity.ts";
 import type { Schema } from "../schema/schema.ts";
@@ -15,7 +16,7 @@ import goFields from "./go-fields.json";
  */
 const GO_FIELDS: Readonly<Record<string, Readonly<Record<string, string>>>> = goFields;
 
-export interface NamedField {
+interface NamedField {
   readonly key: string;
   readonly schema: Schema;
 }
@@ -49,7 +50,7 @@ function readLayout(schema: Schema): StructLayout {
     writtenScalars: written.filter((field) => !field.schema.properties),
     defaults: defaultsOf(group, name),
     gatedFields: GATED_FIELDS[typeName] ?? [],
-    finestInMaps: group === "core.v1" ? -3 : -9,
+    finestInMaps: group === "core.v1" ? -3 : FINEST,
   };
 }
 
@@ -184,6 +185,6 @@ function storedTime(value: Value, hasMicroseconds: boolean): Value {
 function storedBytes(value: Value): Value {
   if (typeof value !== "string") return value;
   const text = value.replace(/[\r\n]/g, "");
-  if (text.length % 4 !== 0 || !/^[A-Za-z0-9+/]*={0,2}$/.test(text)) return value;
+  if (!isBase64(text)) return value;
   return text.endsWith("=") ? text.slice(0, -4) + Buffer.from(text.slice(-4), "base64").toString("base64") : text;
 }

@@ -15,7 +15,7 @@ import type { IgnoreRule } from "../../diff/ignore.ts";
 import { parsePathPattern } from "../../diff/path-pattern.ts";
 import { millisecondsOf } from "../../health/time.ts";
 import { isConfinedTo } from "../../io/confined.ts";
-import { readSchema } from "../../kubernetes/schema/openapi.ts";
+import { structuralSchema } from "../../kubernetes/schema/openapi.ts";
 import { validateSettings } from "../../kubernetes/schema/validate.ts";
 import { parseKubernetesVersion, USABLE_VERSION } from "../../kubernetes/versions/supported.ts";
 import { displayPath } from "../../model/file-paths.ts";
@@ -53,7 +53,7 @@ export function configIn(files: Files, root: string): Config {
   if (document.problems.length > 0) return refused(document.problems);
   if (another || !isMap(document.value)) return refusedWhole("The config must be one map of settings.");
   // The config is validated like a custom resource, which gives the same messages and loads no schema compiler.
-  const mistakes = validateSettings(document.value, readSchema(configSchema as unknown as ValueMap));
+  const mistakes = validateSettings(document.value, structuralSchema(configSchema as unknown as ValueMap));
   if (mistakes.length > 0) return refused(mistakes.map((finding) => place(finding, document.locate)));
 
   const config = new ConfigReader(document.value, root, document.locate).read();

@@ -21,9 +21,9 @@ export interface Standard {
   readonly minor: number;
 }
 
-export interface Violation {
+interface Violation {
   readonly path: Path;
-  /** It completes "The level …". */
+  /** Completes "Pod Security LEVEL, which …". */
   readonly demand: Message;
   readonly isKey?: boolean;
   readonly fix?: Fix;

@@ -1,5 +1,5 @@
 // Tells which field an expression is about, by running it again and following what it reads.
-import type { Path } from "../../../model/path.ts";
+import { commonParent, type Path } from "../../../model/path.ts";
 import { getKey, isMap, type Value, type ValueMap } from "../../../model/value.ts";
 import type { Observer } from "../../cel/compile.ts";
 import type { Expression } from "../../cel/expression.ts";
@@ -109,9 +109,4 @@ function placeOfLoop(node: Expression & { kind: "macro" }, inner: readonly Readi
   const decides = (node.name === "all" && value === false) || (node.name === "exists" && value === true);
   const culprit = decides ? rounds.at(-1) : rounds.find((round) => round.value === undefined);
   return culprit?.place ?? commonParent(rounds.flatMap(({ place }) => (place ? [place] : []))) ?? range?.place;
-}
-
-function commonParent([first, ...rest]: readonly Path[]): Path | undefined {
-  const fork = first?.findIndex((step, i) => rest.some((other) => other[i] !== step)) ?? -1;
-  return fork < 0 ? first : first?.slice(0, fork);
 }

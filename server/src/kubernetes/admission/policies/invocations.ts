@@ -88,7 +88,7 @@ function viewOf(params: ValueMap, apiVersion: string): Slot {
 }
 
 /** A condition without a value, and why. */
-export interface OpenCondition {
+interface OpenCondition {
   readonly cause: NoValue;
   readonly expression: PolicyExpression;
   readonly activation: Activation;

@@ -24,7 +24,7 @@ export interface Resource {
   readonly operation: "CREATE" | "UPDATE" | undefined;
 }
 
-export type Truth = boolean | Undecided;
+type Truth = boolean | Undecided;
 /** Looks up one label. */
 export type Labels = (key: string) => string | undefined | Undecided;
 

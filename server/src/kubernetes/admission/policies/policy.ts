@@ -16,7 +16,7 @@ import type { ClusterList, ClusterView } from "../../stage.ts";
 import { PolicyExpression } from "./expression.ts";
 import { type Matcher, matcherFor, type Resource } from "./matching.ts";
 
-export type PolicyKind = "ValidatingAdmissionPolicy" | "MutatingAdmissionPolicy";
+type PolicyKind = "ValidatingAdmissionPolicy" | "MutatingAdmissionPolicy";
 
 export interface Validation {
   readonly expression: PolicyExpression;
@@ -111,7 +111,7 @@ function nameOf(object: ValueMap): string {
 }
 
 /** The bound policies of one kind, in the order of their names. */
-export class PolicySet {
+class PolicySet {
   private readonly bound: readonly { readonly policy: Policy; readonly binding: Binding }[];
   private readonly byPlural = new Map<string, { resource: Resource; candidates: readonly Candidate[] }[]>();
 
@@ -136,7 +136,7 @@ export class PolicySet {
   }
 
   private matching(resource: Resource): Candidate[] {
-    // No policy can keep a policy from being mended.
+    // The server exempts policies and their bindings, so that a bad policy can always be mended.
     if (resource.group === GROUP && /admissionpolic/.test(resource.plural)) return [];
     // Bindings that select alike share their matcher, so that a request runs it once.
     const matchers = new Map<unknown, Matcher | undefined>();

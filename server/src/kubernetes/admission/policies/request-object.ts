@@ -1,5 +1,5 @@
 // A prediction leaves out what the client and the server add for their own use. A policy sees all of it.
-import { canonicalJson } from "../../../model/json.ts";
+import { canonicalJson, escapedAsByGo } from "../../../model/json.ts";
 import {
   copyOf,
   getKey,
@@ -12,7 +12,7 @@ import {
   valueAt,
   type ValueMap,
 } from "../../../model/value.ts";
-import { LAST_APPLIED } from "../../apply/applier.ts";
+import { LAST_APPLIED, MANAGED_BY } from "../../apply/applier.ts";
 import { LazyText, MaybeAbsent } from "../../cel/json-values.ts";
 import { assign } from "../../stored/draft.ts";
 import type { AdmissionRequest } from "../plugin.ts";
@@ -23,7 +23,6 @@ const BY_SERVER = new Unknown("set by the server");
 const MAYBE_BY_SERVER = new MaybeAbsent("set by the server");
 const BY_TOOL = new Unknown("set by the deploy tool");
 const MAYBE_BY_TOOL = new MaybeAbsent("set by the deploy tool");
-const MANAGED_BY = "app.kubernetes.io/managed-by";
 
 /** A new built-in's status. That of the other kinds is left unknown. */
 const NEW_STATUS = new Map<string, ValueMap>([
@@ -86,8 +85,7 @@ function lastAppliedText(manifest: ValueMap, namespace: string | undefined): str
   if (namespace === undefined || holdsOpaque(manifest)) return undefined;
   const written = mapAt(manifest, "metadata");
   const metadata = { ...written, annotations: written?.annotations ?? {}, ...(namespace && { namespace }) };
-  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return `${canonicalJson({ ...manifest, metadata }).replace(/[<>&]/g, escaped)}\n`;
+  return `${escapedAsByGo(canonicalJson({ ...manifest, metadata }))}\n`;
 }
 
 /** Takes from `mutated` what `asReceived` added to `object`. */

@@ -93,7 +93,7 @@ class QuotaCheck {
     if (!usage) return undefined;
     const counted = getKey(mapAt(quota, "status", "used") ?? {}, resource);
     if (counted === undefined && !this.isDeclared) {
-      const message = `The ${this.title} has not counted its ${resource} yet, so the server refuses whatever uses that.`;
+      const message = `The ${this.title} has not counted its ${resource} yet, so the server refuses whatever uses that. Try again once it has.`;
       return this.refusal(message, usage.path, resource);
     }
     const { amount, path } = usage;

@@ -10,13 +10,15 @@ import {
   valueAt,
   type ValueMap,
 } from "../../../model/value.ts";
+import { isExtended, isHugePages } from "../../kinds/pod/resources.ts";
+import type { Amounts } from "../../stored/defaults/pod.ts";
 import { amountOf, ONE, roundedUp } from "../amounts.ts";
 import type { AdmissionRequest } from "../plugin.ts";
-import { type Amounts, pathOfAmount, podAmount } from "../pods.ts";
+import { pathOfAmount, podAmount } from "../pods.ts";
 import { storageClassOf } from "../storage-classes.ts";
 
 /** What one object uses of a resource that a quota names. `amount` is undefined where it is not known. */
-export interface Usage {
+interface Usage {
   readonly amount: bigint | undefined;
   readonly path: Path;
 }
@@ -48,9 +50,8 @@ export function usageOf(
 export function computeResource(resource: string): { readonly amounts: Amounts; readonly name: string } | undefined {
   const [, prefix, name = ""] = /^(?:(requests|limits)\.)?(.*)$/s.exec(resource) ?? [];
   const amounts = prefix === "limits" ? "limits" : "requests";
-  const isExtended = prefix === "requests" && name.includes("/") && !name.includes("kubernetes.io/");
-  const isHugePages = amounts === "requests" && name.startsWith("hugepages-");
-  return isExtended || isHugePages || /^(?:cpu|memory|ephemeral-storage)$/.test(name) ? { amounts, name } : undefined;
+  const isRequestOnly = (prefix === "requests" && isExtended(name)) || (amounts === "requests" && isHugePages(name));
+  return isRequestOnly || /^(?:cpu|memory|ephemeral-storage)$/.test(name) ? { amounts, name } : undefined;
 }
 
 function podUsage(resource: string, pod: ValueMap): Usage | undefined {

@@ -1,3 +1,4 @@
+import { bitsOf, spell } from "../../kinds/addresses.ts";
 import { isIpv6 } from "../../schema/formats/network.ts";
 import { fail } from "../errors-and-budget.ts";
 import { BoxType, STRING } from "../values.ts";
@@ -23,9 +24,7 @@ function parseAddress(text: string): Address | undefined {
     return { width: 32, bits: parts.reduce((bits, part) => (bits << 8n) | BigInt(part), 0n) };
   }
   if (!isIpv6(text)) return undefined;
-  const digitsOf = (group: string) => parseAddress(group)?.bits.toString(16).padStart(8, "0") ?? group.padStart(4, "0");
-  const [head = "", tail = ""] = text.split("::").map((half) => half && half.split(":").map(digitsOf).join(""));
-  const bits = BigInt(`0x${head}${tail.padStart(32 - head.length, "0")}`);
+  const bits = bitsOf(text);
   return bits >> 32n === 0xffffn ? undefined : { width: 128, bits };
 }
 
@@ -36,11 +35,7 @@ function parseNetwork(text: string): Network | undefined {
 }
 
 function formatAddress({ width, bits }: Address): string {
-  if (width === 32) return [24n, 16n, 8n, 0n].map((shift) => (bits >> shift) & 0xffn).join(".");
-  const text = Array.from({ length: 8 }, (_, i) => ((bits >> BigInt(112 - 16 * i)) & 0xffffn).toString(16)).join(":");
-  const [longest] = Array.from(text.matchAll(/\b0(?::0)+\b/g)).sort((a, b) => b[0].length - a[0].length);
-  if (!longest) return text;
-  return `${text.slice(0, Math.max(0, longest.index - 1))}::${text.slice(longest.index + longest[0].length + 1)}`;
+  return spell(width === 32 ? (0xffffn << 32n) | bits : bits);
 }
 
 function formatNetwork(network: Network): string {

@@ -95,9 +95,9 @@ export function stringFunctions(): Overload[] {
   ];
 }
 
-/** Compiles the pattern, and charges the budget for one pass over `text`. */
 const BAD_PATTERN = "a regular expression is not valid";
 
+/** Charges the budget for one pass over `text`. */
 function spendOnMatch(text: string, pattern: string): void {
   spend((text.length / 10) * (pattern.length / 4));
 }

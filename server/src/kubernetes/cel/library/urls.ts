@@ -1,5 +1,5 @@
 import { addToGroup } from "../../../runtime/collections.ts";
-import { isRequestUri } from "../../schema/formats/network.ts";
+import { BROKEN_ESCAPE, isRequestUri } from "../../schema/formats/network.ts";
 import { fail } from "../errors-and-budget.ts";
 import { BoxType, BuiltMap, CelList, STRING } from "../values.ts";
 import { call, method, type Overload } from "./overload.ts";
@@ -17,7 +17,6 @@ interface Url {
 
 const URL = new BoxType<Url>("kubernetes.URL", JSON.stringify);
 const PARTS = /^(?:([a-z][a-z\d+.-]*):)?(?:\/\/([^/?#]*))?([^?#]*)(?:\?([^#]*))?(?:#(.*))?$/is;
-const BROKEN_ESCAPE = /%(?![\da-f]{2})/i;
 
 /** One character for each byte. */
 function decodedBytes(text: string): string {

@@ -2,9 +2,10 @@ import { isMap } from "../../../model/value.ts";
 import { dottedName, someNode } from "../../cel/expression.ts";
 import { celSyntaxProblem, parseCel } from "../../cel/parser.ts";
 import { parseFieldPath } from "../../cel/rule.ts";
-import { readSchema } from "../../schema/openapi.ts";
+import { structuralSchema } from "../../schema/openapi.ts";
 import { schemaAt } from "../../schema/schema.ts";
 import type { Field } from "../field.ts";
+import { oneLine } from "../text-formats.ts";
 
 const REASONS = ["FieldValueRequired", "FieldValueForbidden", "FieldValueInvalid", "FieldValueDuplicate"];
 
@@ -16,7 +17,7 @@ export function checkValidations(node: Field, isInUnkeyedList: boolean): void {
     const optional = validation.at("optionalOldSelf");
     checkExpression(rule.require());
     checkExpression(validation.at("messageExpression"));
-    message.is((text) => (/^[^\r\n]+$/.test(text.trim()) ? undefined : "one line of text"));
+    message.is(oneLine);
     if (/[\r\n]/.test(rule.text?.trim() ?? "")) message.require("with a rule of several lines");
     validation.at("reason").oneOf(REASONS);
     validation
@@ -35,7 +36,7 @@ export function checkValidations(node: Field, isInUnkeyedList: boolean): void {
 
 function leadsToField(fieldPath: string, { value }: Field): boolean {
   const steps = parseFieldPath(fieldPath);
-  return !isMap(value) || (steps.length > 0 && schemaAt(readSchema(value), steps) !== undefined);
+  return !isMap(value) || (steps.length > 0 && schemaAt(structuralSchema(value), steps) !== undefined);
 }
 
 export function checkExpression(expression: Field): void {

@@ -1,6 +1,6 @@
 import { isMap, listAt, valueAt } from "../../../model/value.ts";
 import { showValue } from "../../../model/wording.ts";
-import { readSchema } from "../../schema/openapi.ts";
+import { structuralSchema } from "../../schema/openapi.ts";
 import { schemaAt } from "../../schema/schema.ts";
 import { checkClient } from "../admissionregistration.ts";
 import { type Field, type GroupRules, noRepeats, uniqueBy } from "../field.ts";
@@ -51,7 +51,7 @@ const MOST_SELECTABLE = 8;
 function checkSelectableFields(list: Field, root: Field): void {
   const paths = list.items().map((item) => item.at("jsonPath"));
   if (paths.length === 0 || !isMap(root.value)) return;
-  const schema = readSchema(root.value);
+  const schema = structuralSchema(root.value);
   noRepeats(paths, "field");
   if (paths.length > MOST_SELECTABLE && list.isChanged) list.mustBe(`a list of at most ${MOST_SELECTABLE} fields`);
   for (const path of paths) {

@@ -1,7 +1,7 @@
 import { say } from "../../../model/message.ts";
 import { isMap } from "../../../model/value.ts";
 import { builtInKind } from "../../schema/builtin.ts";
-import { readSchema } from "../../schema/openapi.ts";
+import { structuralSchema } from "../../schema/openapi.ts";
 import { schemaAt } from "../../schema/schema.ts";
 import { validateObject, validateSettings } from "../../schema/validate.ts";
 import type { Field } from "../field.ts";
@@ -154,7 +154,7 @@ function decodes(node: Field): boolean {
 function checkDefault(node: Field): void {
   const written = node.at("default");
   if (written.value === undefined || !isMap(node.value)) return;
-  const schema = readSchema({ type: "object", properties: { default: node.value } });
+  const schema = structuralSchema({ type: "object", properties: { default: node.value } });
   for (const finding of validateSettings({ default: written.value }, schema)) {
     const message = say`This default does not fit its own schema. ${finding.message}`;
     node.validation.findings.push({ ...finding, message, path: [...node.path, ...finding.path] });

@@ -9,6 +9,7 @@ import { checkJobSpec } from "./job-spec.ts";
 
 const NAME_LABELS = ["job-name", "batch.kubernetes.io/job-name"];
 const UID_LABELS = ["controller-uid", "batch.kubernetes.io/controller-uid"];
+export const JOB_LABELS = [...NAME_LABELS, ...UID_LABELS];
 
 function checkJob(job: Field): void {
   const spec = job.at("spec");
@@ -39,9 +40,7 @@ function checkGeneratedLabels(name: Field, spec: Field): void {
     else if (label.isSet && name.text) label.mustBe(`the Job's name (${showValue(name.text)})`, "Remove the label.");
   }
   const [uid] = UID_LABELS.map((key) => labels.at(key)).filter(({ isSet }) => isSet);
-  const generated = Object.fromEntries(
-    [...NAME_LABELS, ...UID_LABELS].map((key) => [key, labels.at(key).value ?? null]),
-  );
+  const generated = Object.fromEntries(JOB_LABELS.map((key) => [key, labels.at(key).value ?? null]));
   const selector = spec.at("selector");
   const isWritten = UID_LABELS.some((key) => selector.at("matchLabels").at(key).isSet);
   if (isWritten || unmatchedTerm(selector, generated)) selector.forbid(unless);

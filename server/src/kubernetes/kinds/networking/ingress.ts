@@ -66,7 +66,7 @@ function checkIngress(ingress: Field): void {
     rule.at("host").is((text) => (ipAddress(text) ? hostName(text) : "a host name, not an IP address"));
     if (!isWildcard(rule)) checkPaths(rule.at("http"));
   }
-  // Old servers skipped these two checks.
+  // Old servers skipped these two checks, so a deployed Ingress may go on failing them.
   spec.at("rules").unlessDeployedFails((rules) => {
     for (const rule of rules.items().filter(isWildcard)) checkPaths(rule.at("http"));
   });

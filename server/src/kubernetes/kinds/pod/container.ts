@@ -101,7 +101,7 @@ function checkResizePolicy(policies: readonly Field[], spec: Field): void {
   }
 }
 
-export const PROBES = ["livenessProbe", "readinessProbe", "startupProbe"];
+const PROBES = ["livenessProbe", "readinessProbe", "startupProbe"];
 const COUNTS = ["initialDelaySeconds", "timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold"];
 const headerName = textFormat(/^[a-z\d-]+$/i, Infinity, 'letters, digits and "-"');
 
@@ -116,7 +116,7 @@ function checkProbe(probe: Field): void {
   for (const key of COUNTS) probe.at(key).inRange(0);
 }
 
-export function checkLifecycle(lifecycle: Field, spec: Field): void {
+function checkLifecycle(lifecycle: Field, spec: Field): void {
   if (!lifecycle.isSet) return;
   for (const hook of [lifecycle.at("postStart"), lifecycle.at("preStop")]) {
     const seconds = hook.at("sleep").at("seconds");

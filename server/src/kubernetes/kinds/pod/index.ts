@@ -25,7 +25,7 @@ function checkNewPod(pod: Field): void {
   checkProfilesAgree(pod.at("metadata").at("annotations"), spec);
   spec.at("ephemeralContainers").forbid("in a new Pod (kubectl debug adds them to a running one)");
   if (spec.at("schedulingGates").isSet) spec.at("nodeName").forbid('together with "schedulingGates"');
-  // The admission plugin RuntimeClass.
+  // On the server, the admission plugin RuntimeClass makes this check.
   if (spec.at("runtimeClassName").isEmpty) spec.at("overhead").forbid('without a "runtimeClassName" that defines it');
 }
 

@@ -46,7 +46,7 @@ export function checkPodSpec(spec: Field, claimTemplates?: Field): void {
   if (account.text && dnsSubdomain(account.text)) (account.isWritten ? account : oldSpelling).is(dnsSubdomain);
   spec.at("runtimeClassName").notBlank().is(dnsSubdomain);
   for (const gate of spec.at("readinessGates").items()) gate.at("conditionType").require().is(qualifiedName);
-  // A StatefulSet's controller overwrites both.
+  // A StatefulSet's controller overwrites the host name and the subdomain.
   if (!claimTemplates) for (const key of ["hostname", "subdomain"]) spec.at(key).is(dnsLabel);
 }
 

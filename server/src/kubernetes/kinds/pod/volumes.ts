@@ -50,7 +50,7 @@ export function checkVolumes(list: Field, replaced: Names | undefined): void {
   for (const name of names) name.is(dnsLabel);
   noRepeats(names, "volume name");
   for (const volume of volumes) {
-    // One without a source has become an `emptyDir`.
+    // A volume without a source has become an `emptyDir`.
     const source = volume.atMostOne(SOURCE_KEYS);
     if (source) SOURCES[source.key]?.(source);
   }

@@ -49,7 +49,7 @@ export function isHostname(text: string): boolean {
   return /^\p{L}{2,}$/u.test(last) && labels.every((label) => /^(?!-)[\d\p{S}\p{L}-]+(?<!-)$/u.test(label));
 }
 
-const BROKEN_ESCAPE = /%(?![\da-f]{2})/i;
+export const BROKEN_ESCAPE = /%(?![\da-f]{2})/i;
 
 /** An absolute URI, or an absolute path. The query is not looked at. */
 export function isRequestUri(text: string): boolean {

@@ -1,13 +1,13 @@
 import type * as AjvModule from "ajv";
-import type { ErrorObject, Format, Options, ValidateFunction } from "ajv";
-import type * as Formats from "ajv-formats/dist/formats";
+import type { ErrorObject, Options, ValidateFunction } from "ajv";
 import type AjvCore from "ajv/dist/core";
 import type { KeywordErrorCxt } from "ajv/dist/types";
-import { keyOfPointerToken, type Path } from "../../../model/path.ts";
+import { keysOfPointer, type Path } from "../../../model/path.ts";
 import type { Value } from "../../../model/value.ts";
-import { goRegExp } from "../go-regexp.ts";
+import { breaksPattern, goRegExp } from "../go-regexp.ts";
 import { boundEffort, withoutErrorCopies } from "./budget.ts";
 import { adaptSchema, type Draft, draftOf, type Mention, SCHEMA_URL } from "./dialect.ts";
+import { helmFormats } from "./formats.ts";
 
 /** A problem in the schema itself, at a path in it. */
 export interface SchemaNote {
@@ -23,8 +23,7 @@ type AjvClass = { default: new (options: Options) => AjvCore };
 
 /** ajv tells its patterns apart by their `toString`. */
 function goPattern(source: string): { test(text: string): boolean; toString(): string } {
-  const pattern = goRegExp(source);
-  return { test: (text) => pattern?.matcher(text).find() ?? true, toString: () => source };
+  return { test: (text) => !breaksPattern(text, source), toString: () => source };
 }
 
 function ajvClassFor(draft: Draft): AjvClass {
@@ -71,14 +70,11 @@ function metaschemaError(schema: Value, draft: Draft): ErrorObject | undefined {
 /** The steps of a JSON pointer into `root`, with numbers for list items. */
 export function pathOfPointer(pointer: string, root: unknown): Path {
   let value = root;
-  return pointer
-    .split("/")
-    .slice(1)
-    .map((token) => {
-      const step = Array.isArray(value) ? Number(token) : keyOfPointerToken(token);
-      value = (value as Record<string, unknown> | undefined)?.[step];
-      return step;
-    });
+  return keysOfPointer(pointer).map((key) => {
+    const step = Array.isArray(value) ? Number(key) : key;
+    value = (value as Record<string, unknown> | undefined)?.[step];
+    return step;
+  });
 }
 
 /** Compiles the schema at `url` among adapted documents, by their URLs. */
@@ -133,47 +129,4 @@ export function compileSchema(written: Value): CompiledSchema {
   if (!broken) return compileDocuments(new Map([[SCHEMA_URL, schema]]), SCHEMA_URL, draft, outsideReferences);
   const message = "this is no regular expression to Go, which has no lookahead, lookbehind or backreferences";
   return { kind: "refused", message, path: broken.path };
-}
-
-const SHARED_FORMATS = ["date", "duration", "ipv4", "ipv6", "json-pointer", "relative-json-pointer"] as const;
-const TIME = String.raw`(?:[01]\d|2[0-3]):[0-5]\d:(?:[0-5]\d|60)(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)`;
-const HOST_LABEL = /^(?!-)[A-Za-z\d-]{1,63}(?<!-)$/;
-
-function isHostname(text: string): boolean {
-  const name = text.replace(/\.$/, "");
-  return name.length <= 253 && name.split(".").every((label) => HOST_LABEL.test(label));
-}
-
-/** Go's URL parser objects to little: control codes, a broken escape, a space in the host, a port that is no number. */
-function isUrlReference(text: string): boolean {
-  const host = /^(?:[^:/?#]+:)?\/\/(?:[^/?#]*@)?([^/?#]*)/.exec(text)?.[1] ?? "";
-  const isHostValid = /^(?:\[.*\]|[^ \\^`{|}]*?)(?::\d*)?$/.test(host) && !/^[^[].*:\d*[^\d:][^:]*$/.test(host);
-  return isHostValid && !/\p{Cc}|^:|^[^?:]*(?::\/[^?]*)?%(?![\dA-Fa-f]{2})/u.test(text);
-}
-
-function isEmail(text: string): boolean {
-  const [, local = "", domain = ""] = (text.length <= 254 && /^(.{1,64})@([^@]*)$/s.exec(text)) || [];
-  const isLocalValid = /^"[^"\\]*"$/.test(local) || /^(?!\.|.*\.\.|.*\.$)[\w.!#$%&'*+/=?^`{|}~-]+$/.test(local);
-  return isLocalValid && (/^\[.+\]$/.test(domain) || isHostname(domain));
-}
-
-/** ajv's own formats where they agree with Helm's. Its `uri` and `email` refuse much that Helm takes. */
-function helmFormats(): Record<string, Format> {
-  const { fullFormats } = require("ajv-formats/dist/formats") as typeof Formats;
-  const isUrl = (text: string) => /^[A-Za-z][A-Za-z\d+.-]*:/.test(text) && isUrlReference(text);
-  const isReference = (text: string) => !text.includes("\\") && isUrlReference(text);
-  return {
-    ...Object.fromEntries(SHARED_FORMATS.map((name) => [name, fullFormats[name]])),
-    time: new RegExp(`^${TIME}$`, "i"),
-    "date-time": new RegExp(String.raw`^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T${TIME}$`, "i"),
-    hostname: isHostname,
-    email: isEmail,
-    regex: (text) => goRegExp(text) !== undefined,
-    uuid: /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i,
-    semver: /^(?:(?:0|[1-9]\d*)\.){2}(?:0|[1-9]\d*)(?:-[\dA-Za-z.-]+)?(?:\+[\dA-Za-z.-]+)?$/,
-    uri: isUrl,
-    iri: isUrl,
-    "uri-reference": isReference,
-    "iri-reference": isReference,
-  };
 }

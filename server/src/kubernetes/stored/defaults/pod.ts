@@ -8,7 +8,7 @@ import {
 } from "../../schema/quantity.ts";
 import { derivedFrom, type Draft, ensureMap, fill, mapsAt } from "../draft.ts";
 
-type Amounts = "requests" | "limits";
+export type Amounts = "requests" | "limits";
 
 /** Undefined where a term is opaque or is no quantity. */
 function sum(terms: readonly Value[]): Quantity | undefined {
