@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startApiServer } from "../../../scripts/lab/apiserver.mjs";
+import { inTheClear } from "../../../server/src/model/message.ts";
 import { formatPath } from "../../../server/src/model/path.ts";
 import { describeWith } from "../../support/programs.ts";
 import { widget, widgetCrd } from "../schema/widget.ts";
@@ -72,7 +73,9 @@ describeWith(["kube-apiserver", "etcd"], "CEL against a real API server", () => 
       const object = objectWith({ [`p${i}`]: values });
       const { body } = await server.request("POST", `${url}?dryRun=All`, object);
       const theirs = new Map(body.details.causes.map(({ field, message }) => [field, toldIn(message)]));
-      const ours = new Map(verdictOn(crd, object).map(({ path, message }) => [formatPath(path), toldIn(message)]));
+      const ours = new Map(
+        verdictOn(crd, object).map(({ path, message }) => [formatPath(path), toldIn(inTheClear(message))]),
+      );
       expect(theirs.size, body.message).toBe(values.length);
       for (const [j, value] of values.entries()) {
         const [expected, actual] = [theirs, ours].map((told) => told.get(`spec.p${i}[${j}]`));
