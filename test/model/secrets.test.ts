@@ -3,12 +3,15 @@ import { expect, test } from "vitest";
 import { disk } from "../../server/src/io/disk.ts";
 import { holdsSecret, publicPart } from "../../server/src/model/secrets/places.ts";
 import { isSecretText, withoutSecretText } from "../../server/src/model/secrets/text.ts";
+import { withUnknowns } from "../../server/src/syntax/unknowns.ts";
 import { loadChart } from "../../server/src/tools/helm/chart/load.ts";
 import { isPrintedIntoSecret } from "../../server/src/tools/helm/reads/secret-data.ts";
 import { driftlens, folderWith } from "../support/cli.ts";
 
 test.each([
   "DB_PASS=hunter2",
+  "DB_PASSWORD_${ENV}=hunter2",
+  "password${n}: hunter2",
   "export SECRET_KEY='hunter2'",
   "db.password=$hunter2",
   "run --db-pass=hunter2",
@@ -117,4 +120,13 @@ data:
   const { chart } = loadChart(join(folder, "chart"), disk, { helm: 4 });
   const paths = [["title"], ["mode"], ["unused"], ["copied"], ["helped"], ["bound"], ["extra", "a"]];
   expect(paths.filter((path) => isPrintedIntoSecret(chart, path))).toEqual(paths.slice(3));
+});
+
+test.each([
+  ["${APP}_PASSWORD", true],
+  ["DB_PASSWORD_${ENV}", true],
+  ["${APP}_PASSWORD_FILE", false],
+])("a name that is substituted later still tells whether its value is secret: %s", (name, isSecret) => {
+  const root = withUnknowns({ env: { name, value: "a" }, args: [`--${name}`, "a"] }, { variables: true });
+  expect([holdsSecret(root, ["env", "value"]), holdsSecret(root, ["args", 1])]).toEqual([isSecret, isSecret]);
 });

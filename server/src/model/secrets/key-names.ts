@@ -34,6 +34,8 @@ type KeyRole = "secret" | "secretText" | "reference" | "plain";
 export const roleOfKey = remembered((key): KeyRole => {
   const words = key
     .replace(/^[a-z\d.-]+\//, "")
+    // A variable says nothing of the key: `DB_PASSWORD_${ENV}` is no setting.
+    .replace(/(?<=.)[_.-]?\$\{\w{1,100}\}/g, "")
     .replace(/([a-z\d])([A-Z])/g, "$1_$2")
     .replace(/[^A-Za-z\d]+/g, "_")
     .toLowerCase();

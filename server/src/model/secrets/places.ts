@@ -8,7 +8,6 @@ import {
   Digest,
   isMap,
   setKey,
-  stringAt,
   Unknown,
   type Value,
   valueAt,
@@ -68,11 +67,14 @@ const isMeantAsSecret = perObject((map: ValueMap): boolean => {
   return (has("data") || has("stringData")) && (kind === undefined || (map.apiVersion ?? "v1") === "v1");
 });
 
+/** A name with a `${VAR}` in it is an unknown leaf, and still tells what it names. */
+const writtenText = (value: Value = null) => asString(asWritten(value));
+
 /** An environment variable, a parameter or a JSON patch operation whose `value` is as secret as its name. */
 function namesItsSecret(pair: Value | undefined): boolean {
-  const pointer = childOf(pair, "op") === undefined ? undefined : stringAt(pair, "path");
+  const pointer = childOf(pair, "op") === undefined ? undefined : writtenText(childOf(pair, "path"));
   if (pointer && /^\/(?:data|stringData)\b/i.test(pointer)) return true;
-  const name = pointer?.split("/").at(-1) ?? asString(fieldOf(pair, "name")) ?? stringAt(pair, "key");
+  const name = pointer?.split("/").at(-1) ?? writtenText(fieldOf(pair, "name")) ?? writtenText(childOf(pair, "key"));
   return name !== undefined && namesSecret(name);
 }
 
@@ -85,8 +87,9 @@ function secrecyOfItem(list: Value | undefined, index: number, secrecy: Secrecy)
   if (secrecy !== "none") return secrecy;
   const [previous, item] = [childOf(list, index - 1), childOf(list, index)];
   if (lacksItsValue(previous) && fieldOf(item, "name") === undefined) return "likely";
-  const isFlagValue = typeof previous === "string" && /^--?[\w.-]+$/.test(previous) && !asString(item)?.startsWith("-");
-  return isFlagValue && namesSecret(previous) ? "text" : "none";
+  const flag = writtenText(previous) ?? "";
+  const isFlagValue = /^--?[\w.${}-]+$/.test(flag) && !writtenText(item)?.startsWith("-");
+  return isFlagValue && namesSecret(flag) ? "text" : "none";
 }
 
 function secrecyOfEntry(map: Value | undefined, key: string, value: Value | undefined, secrecy: Secrecy): Secrecy {
@@ -99,7 +102,7 @@ function secrecyOfEntry(map: Value | undefined, key: string, value: Value | unde
     const env = childOf(map, "env");
     if (namesItsSecret(map) || (Array.isArray(env) && env.some(lacksItsValue))) return "likely";
   }
-  const role = roleOfKey(key === "value" ? (stringAt(map, "name") ?? key) : key);
+  const role = roleOfKey(key === "value" ? (writtenText(childOf(map, "name")) ?? key) : key);
   if (role === "reference") return "none";
   return role === "secret" || (role === "secretText" && !isMap(value)) ? "likely" : secrecy;
 }

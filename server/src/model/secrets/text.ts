@@ -21,7 +21,8 @@ const UNMISTAKABLE = new RegExp(
     .join("|"),
 );
 
-const NAME = String.raw`(?<![\w.-])([\w.-]{2,100})`;
+/** A name may hold a variable: `DB_PASSWORD_${ENV}`. */
+const NAME = String.raw`(?<![\w.-])([\w.-]{2,100}(?:\$\{\w{1,100}\}[\w.-]{0,100})?)`;
 const GAP = String.raw`[ \t]{0,40}`;
 const QUOTE = String.raw`(?:\\?["'])?`;
 
