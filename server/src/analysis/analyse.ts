@@ -17,7 +17,8 @@ import { analyseResource } from "./resource.ts";
 const TARGET_RULES = rulesWith("checkTarget");
 
 export function analyseTarget(declared: Target, shared: AnalysisContext): Analysis {
-  const compared = declared.isComparedElsewhere ? undefined : shared.state;
+  const isCompared = !declared.isComparedElsewhere && !shared.state?.git?.isLeftOver(declared.name);
+  const compared = isCompared ? shared.state : undefined;
   const state = compared?.git?.forTarget(declared.name) ?? compared;
   const context = extended(shared, {
     state,

@@ -31,7 +31,9 @@ const mayBeSame = (a: Identity, b: Identity) =>
 
 /** What the deploy would delete: what its tools prune or re-create, and what the deleted declarations had deployed. */
 export function deletionsIn(run: AnalysedRun): Deletion[] {
-  return new Deletions(run).all();
+  const isDeployed = (target: string) => !run.contextOf(target).state?.git?.isLeftOver(target);
+  const targets = run.targets.filter(({ name }) => isDeployed(name));
+  return new Deletions({ ...run, targets }).all();
 }
 
 class Deletions {

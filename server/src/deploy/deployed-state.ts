@@ -167,6 +167,8 @@ export interface ServerVersion {
 export interface GitRevision {
   /** The state for one target, which is compared with its own earlier version first. */
   forTarget(name: string): DeployedState;
+  /** Whether the target has lost what deployed it at the revision, so that there is nothing to compare. */
+  isLeftOver(name: string): boolean;
   /** The object as the target had it, if the target was in doubt then for the same reason. */
   inDoubt(identity: Identity, uncertainty: string): Lookup<ValueMap> | undefined;
   /** The objects that the target had. A revision cannot answer `list`. */

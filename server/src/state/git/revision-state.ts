@@ -15,6 +15,8 @@ interface FormerTargets {
   /** By `identityKey`, the targets that had an object, to find one that has moved to another file. */
   readonly holders: ReadonlyMap<string, readonly FormerTarget[]>;
   readonly stillHas: (target: string, key: string) => boolean;
+  /** The names of the present targets that nothing deploys any more. */
+  readonly leftOver: ReadonlySet<string>;
 }
 
 /**
@@ -41,16 +43,20 @@ export class RevisionState implements DeployedState, GitRevision, AppliedManifes
     name: string,
     takenAt: Date,
     targets: readonly FormerTarget[],
-    stillHas: FormerTargets["stillHas"],
+    present: Pick<FormerTargets, "stillHas" | "leftOver">,
   ): RevisionState {
     const byTarget = new Map(targets.map((each) => [each.target, each]));
     const holders = new Map<string, FormerTarget[]>();
     for (const each of targets) for (const key of each.objects.keys()) addToGroup(holders, key, each);
-    return new RevisionState(name, takenAt, { byTarget, holders, stillHas });
+    return new RevisionState(name, takenAt, { byTarget, holders, ...present });
   }
 
   forTarget(target: string): DeployedState {
     return new RevisionState(this.name, this.takenAt, this.all, target);
+  }
+
+  isLeftOver(target: string): boolean {
+    return this.all.leftOver.has(target);
   }
 
   lookup(identity: Identity): Lookup<ValueMap> {
@@ -105,9 +111,11 @@ export class RevisionState implements DeployedState, GitRevision, AppliedManifes
     );
   }
 
-  /** The objects that the revision had and the files no longer have, except those already in `reports`. */
-  removals(targets: readonly Target[], reports: readonly ResourceReport[], context: AnalysisContext): ResourceReport[] {
-    const { byTarget } = this.all;
+  /** The objects that the revision had and the files no longer have, except those already reported. */
+  removals(present: readonly Target[], all: readonly ResourceReport[], context: AnalysisContext): ResourceReport[] {
+    const { byTarget, leftOver } = this.all;
+    const targets = present.filter(({ name }) => !leftOver.has(name));
+    const reports = all.filter(({ target }) => !leftOver.has(target));
     const current = new Map(targets.map((target) => [target.name, target]));
     const reinstalled = new Set(
       reports.flatMap((each) => (isRelease(each) && each.comparison?.state === "new" ? each.target : [])),
@@ -125,7 +133,7 @@ export class RevisionState implements DeployedState, GitRevision, AppliedManifes
       if (former?.objects.has(key) || former?.inDoubt?.has(key)) kept.add(`${target} ${key}`);
       else moved.set(key, moved.get(key) === true || current.get(target)?.declaration !== undefined);
     }
-    return [...byTarget.values()].flatMap(({ target, objects, inDoubt = [], uncertainty }) => {
+    return [...byTarget.values()].flatMap(({ target, objects, inDoubt, uncertainty }) => {
       const now = current.get(target);
       // A release that still exists reports its own removals. One that moved leaves them to the tool that prunes.
       if (now?.package && !(now.prunes && reinstalled.has(target))) return [];
@@ -136,12 +144,13 @@ export class RevisionState implements DeployedState, GitRevision, AppliedManifes
       const isInSameDoubt = now && uncertainty !== undefined && sharedUncertainty(now) === uncertainty;
       // A file that its kustomization no longer lists is checked on its own, but its objects are still pruned.
       const isMoved = (key: string) => (now?.prunes ? moved.get(key) : moved.has(key));
-      return [...objects, ...(isInSameDoubt ? inDoubt : [])]
+      return [...objects, ...((!now || isInSameDoubt) && inDoubt ? inDoubt : [])]
         .filter(([, { isOutOfFocus }]) => !isOutOfFocus)
         .filter(([key, { manifest }]) => !kept.has(`${target} ${key}`) && !isMoved(key) && !now?.spares?.(manifest))
-        .map(([, { identity, location, stored }]) =>
-          removedResource({ target, location, identity, deployed: stored, doubt }, context),
-        );
+        .map(([key, { identity, location, stored }]) => {
+          const reason = now ? doubt : inDoubt?.get(key)?.uncertainty;
+          return removedResource({ target, location, identity, deployed: stored, doubt: reason }, context);
+        });
     });
   }
 

@@ -12,6 +12,7 @@ import { formerTargetOf } from "../../state/git/former-target.ts";
 import { objectsOf, underPresentNames } from "../../state/git/renamed-targets.ts";
 import { RevisionState } from "../../state/git/revision-state.ts";
 import { environmentsOf } from "../config/environments.ts";
+import { type TargetsInScope, undeployedTargets } from "./undeployed.ts";
 
 /** The workspace as it was at the commit that `--state git:REF` names. */
 export interface Revision {
@@ -51,10 +52,15 @@ export interface Past {
 
 export function stateAt(
   { name, time, scope }: Revision,
-  former: readonly Target[],
-  present: readonly Target[],
+  allFormer: readonly Target[],
+  current: TargetsInScope,
   context: AnalysisContext,
 ): Past {
+  const { leftOver, waiting, adopted } = undeployedTargets({ scope, targets: allFormer }, current, context);
+  const present = current.targets.filter(({ name }) => !leftOver.has(name));
+  const former = allFormer
+    .filter(({ name }) => !waiting.has(name))
+    .map((target) => (adopted.has(target.name) ? { ...target, focus: () => false } : target));
   const targets = underPresentNames(former, present, context, (old, now) => {
     const [before, after] = [environmentsOf(old, scope), environmentsOf(now, scope)];
     return before.length === 0 || after.length === 0 || before.some((each) => after.includes(each));
@@ -67,5 +73,5 @@ export function stateAt(
   };
   const hasRenamed = targets.some((target, i) => target !== former[i]);
   const deployed = targets.map((target) => formerTargetOf(target, context));
-  return { state: RevisionState.of(name, time, deployed, stillHas), targets, hasRenamed };
+  return { state: RevisionState.of(name, time, deployed, { stillHas, leftOver }), targets, hasRenamed };
 }

@@ -40,7 +40,7 @@ export async function predict(request: Request, inputs: RunInputs, known?: Past)
   const revision = revisionOf(scope);
   const read = (from: Revision) => {
     const former = request.formerTargetsIn(from.scope).filter((target) => isChosen(target, scope));
-    return stateAt(from, former, targets, present);
+    return stateAt(from, former, { scope, targets }, present);
   };
   const [revised] = revision && !known ? await settle([() => read(revision)]) : [known];
   const { state: past, targets: formerTargets = [] } = revised ?? {};
