@@ -8,6 +8,9 @@ export const invalidChart: Rule<"invalid-chart"> = {
 there is no chart, or a dependency is missing until \`helm dependency build\` has run. The values are not checked against
 any schema until it is mended.
 
+A \`kubeVersion\` that is not met is an error where the Kubernetes version is known: from a cluster, a snapshot, a flag or
+the config. Under the default version, the chart is only not rendered.
+
 Lock files are not checked. Helm's limit of 5 MiB a file is checked only for \`values.yaml\`, \`Chart.yaml\` and files
 in archives.`,
   example: {

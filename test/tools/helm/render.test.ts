@@ -165,6 +165,55 @@ for (const helm of [3, 4]) {
       });
     });
 
+    test("a text that tpl runs sees the cluster's capabilities, and one that is only copied stays as it is", async () => {
+      const has = '{{ .Capabilities.APIVersions.Has "policy/v1beta1" }} {{ $.Capabilities.KubeVersion.Minor }}';
+      const template = configMap(
+        'default: "{{ tpl .Values.has . }}"',
+        'file: "{{ tpl (.Files.Get "has.txt") . }}"',
+        'nested: "{{ tpl .Values.nested . }}"',
+        "folded: {{ tpl (toYaml .Values.long) . | nindent 4 }}",
+        "verbatim: {{ .Values.own | quote }}",
+      );
+      const padding = "word ".repeat(13);
+      const defaults = JSON.stringify({ has, nested: "{{ tpl .Values.has . }}", long: padding + has });
+      const files = { "c/values.yaml": defaults, "c/has.txt": has };
+      const version = { gitVersion: "v1.31.4-gke.1", minor: "31+" };
+      const cluster = {
+        minor: 31,
+        state: { minor: 31, server: { version, apiVersions: () => ({ kind: "notDeployed" }) } },
+      };
+      const own = `${has} {{ keys .labels }}`;
+      expect(await dataOf(template, JSON.stringify({ own }), { files, cluster })).toEqual({
+        ...Object.fromEntries(["default", "file", "nested"].map((key) => [key, "false 31+"])),
+        folded: `${padding}false 31+`,
+        verbatim: own,
+      });
+      expect(await failureOf(template, "own: a\nhas: 3", { files, cluster })).toMatch(
+        /^prod.yaml:2 error .*got a number/,
+      );
+    });
+
+    test("a kubeVersion that is not met is an error only where the version is known", async () => {
+      const outcomeOf = async (range, cluster, keepsNoRecord = false) => {
+        const files = { "c/Chart.yaml": chartYaml("app", `kubeVersion: "${range}"`) };
+        const template = configMap("a: {{ .Capabilities.KubeVersion.Version }}");
+        const made = await rendered(template, "", { files, cluster, keepsNoRecord });
+        return made.problems?.[0].message ?? made.reason ?? made.resources[0].object.data.a;
+      };
+      const eks = {
+        minor: 31,
+        state: { minor: 31, server: { version: { gitVersion: "v1.31.4-eks-1", minor: "31+" } } },
+      };
+      expect(await outcomeOf("<1.31.0", { minor: 33 })).toMatch(/^The chart needs .*Helm refuses it on 1.33\./);
+      expect(await outcomeOf("<1.31.0", {})).toMatch(/^It needs .* was assumed/);
+      expect(await outcomeOf(">1.33.2", { minor: 33 })).toBe("v1.33.3");
+      expect(await outcomeOf("newest", {})).toMatch(/is no range/);
+      expect(await outcomeOf(">=1.31.5-0", eks)).toMatch(/Helm refuses it on v1.31.4-eks-1\. Use/);
+      expect(await outcomeOf(">=1.20.0", eks)).toMatch(/needs "-0"/);
+      expect(await outcomeOf(">=1.20.0-0", eks)).toBe("v1.31.4-eks-1");
+      expect(await outcomeOf(">=1.20.0", eks, true)).toBe("v1.31.4");
+    });
+
     test("an unknown value causes no refusal", async () => {
       const template = '{{ if ne .Values.mode "a" }}{{ fail "bad mode" }}{{ end }}';
       expect((await rendered(template, `mode: \${MODE}`)).kind).toBe("unavailable");

@@ -46,6 +46,8 @@ export interface OfflineRendering {
   /** What templates see as `.Release.Namespace`, if not where the resources go. */
   readonly namespace?: string | undefined;
   readonly kubeVersion?: string | undefined;
+  /** Without a `kubeVersion`, Helm goes by its own default and not by the cluster's version. */
+  readonly ignoresCluster?: boolean;
   /** If there are any, these and Helm's own are all the APIs that templates see. */
   readonly apiVersions: readonly string[];
   /** Whether the tool applies an object. One from a crds/ folder is then applied like any other. */

@@ -54,6 +54,7 @@ export function inflateChart(scope: Scope, name: string, chart: ChartEntry, inhe
     inputs: { files: [first, ...additional] },
     offline: {
       kubeVersion: text("kubeVersion"),
+      ignoresCluster: true,
       apiVersions: listAt(entry.value, "apiVersions").flatMap((api) => stringAt(api) ?? []),
       applies: (_object, isInCrdsFolder) => !isInCrdsFolder,
     },

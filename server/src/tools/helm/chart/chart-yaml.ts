@@ -8,7 +8,7 @@ import { misleadingWarningsIn } from "../../../syntax/misreading.ts";
 import { type ChartMetadata, type Dependency, invalidChart, type ValueImport } from "./chart.ts";
 import { isVersion } from "./version-range.ts";
 
-const TEXT_FIELDS = ["home", "description", "icon", "condition", "tags", "kubeVersion"];
+const TEXT_FIELDS = ["home", "description", "icon", "condition", "tags"];
 
 /** Reads Chart.yaml as Go fills a struct from it: a number or boolean passes for a string, null for anything. */
 class Fields {
@@ -140,6 +140,7 @@ export function readMetadata(
   if (!["", "application", "library"].includes(type)) {
     fields.refuse(["type"], 'The type must be "application" or "library".');
   }
+  const kubeVersion = fields.text("kubeVersion");
   checkOtherFields(fields);
   const dependencies =
     (requirementsYaml && readDependencies(new Fields(requirementsYaml, problems))) ?? readDependencies(fields);
@@ -150,6 +151,7 @@ export function readMetadata(
     name,
     version,
     appVersion,
+    kubeVersion,
     isLibrary: type === "library",
     dependencies,
     origin: fields.origin,

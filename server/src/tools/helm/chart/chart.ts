@@ -43,6 +43,8 @@ export interface ChartMetadata {
   readonly name: string;
   readonly version: string;
   readonly appVersion: string;
+  /** The range of Kubernetes versions that it may be installed on. */
+  readonly kubeVersion?: string;
   readonly isLibrary: boolean;
   /** Helm treats an absent list differently from an empty one. */
   readonly dependencies: readonly Dependency[] | undefined;

@@ -19,8 +19,10 @@ export interface HelmError {
 
 const PLACE = /[^\s"(/]+\/((?:charts\/[^\s/]+\/)*templates\/[^\s:"]+):(\d+)(?::(\d+))?/g;
 
+/** The partials that driftlens adds to a chart are left out. */
 function framesIn(text: string): Frame[] {
-  return Array.from(text.matchAll(PLACE), ([, template = "", line, column = 0]) => ({
+  const places = [...text.matchAll(PLACE)].filter(([, template]) => !template?.startsWith("templates/_driftlens"));
+  return places.map(([, template = "", line, column = 0]) => ({
     template,
     line: Number(line),
     column: Number(column),

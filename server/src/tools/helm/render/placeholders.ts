@@ -96,17 +96,23 @@ export function withLaterDates(text: string): string {
 }
 
 /**
- * A default or a file of the chart may be a template for another program, so it is edited only once it reaches `tpl`.
+ * A value or a file of the chart may be a template for another program, so it is edited only once it reaches `tpl`.
  * Undefined if none of the texts needs an edit.
  */
-export function tplPartial(texts: readonly string[], assumption: Assumption): string | undefined {
-  const actions = new Set(texts.flatMap((text) => actionsIn(text).map(({ start, end }) => text.slice(start, end))));
-  const edits = [...actions].flatMap((action) => {
-    const edited = withLaterDates(assuming(action, assumption));
-    return edited === action ? [] : ` | replace ${JSON.stringify(action)} ${JSON.stringify(edited)}`;
+export function tplPartial(texts: readonly string[], edit: (action: string) => string): string | undefined {
+  const actions = [
+    ...new Set(texts.flatMap((text) => actionsIn(text).map(({ start, end }) => text.slice(start, end)))),
+  ];
+  if (actions.every((action) => edit(action) === action)) return undefined;
+  const edits = actions.flatMap((action) => {
+    const edited = throughTplPartial(edit(action));
+    if (edited === action) return [];
+    // On the way, `toYaml` may have folded and indented the action.
+    const pattern = action.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/[ \t\r\n]+/g, "\\s+");
+    return `{{ $text = regexReplaceAllLiteral ${JSON.stringify(pattern)} $text ${JSON.stringify(edited)} }}`;
   });
-  if (edits.length === 0) return undefined;
-  return `{{ define "driftlens.tpl" }}{{ tpl (first .${edits.join("")}) (last .) }}{{ end }}`;
+  const edited = `{{ if and (kindIs "string" $text) (contains "{{" $text) }}${edits.join("")}{{ end }}`;
+  return `{{ define "driftlens.tpl" }}{{ $text := first . }}${edited}{{ tpl $text (last .) }}{{ end }}`;
 }
 
 export function throughTplPartial(text: string): string {

@@ -1,5 +1,5 @@
 import type { Unavailable } from "../../../deploy/deployed-state.ts";
-import { NEWEST_MINOR, OLDEST_MINOR } from "../../../kubernetes/versions/supported.ts";
+import { NEWEST_MINOR } from "../../../kubernetes/versions/supported.ts";
 import { forEachNode, mapLeaves } from "../../../model/nodes.ts";
 import { holdsOpaque, isOpaque, mapAt, Unknown } from "../../../model/value.ts";
 import { enumerate } from "../../../model/wording.ts";
@@ -8,6 +8,7 @@ import { helmTemplate } from "../run.ts";
 import { apisInstalledBy, apisPartial, type Capabilities, isServed, withCapabilities } from "./capabilities.ts";
 import type { ChartCopy } from "./chart-copy.ts";
 import { type HelmError, readHelmError } from "./helm-error.ts";
+import { oldestReleaseAllowedBy, releaseAllowedBy } from "./kube-version.ts";
 import { SORT_PARTIAL } from "./map-order.ts";
 import { apisAmong, type Influence, type Mentions, mentionsIn, Templates } from "./nondeterminism.ts";
 import { mergeRenderings, type Output, outputOf, type Printed, readOutput, withUnknownData } from "./output.ts";
@@ -196,25 +197,30 @@ export class Renderer {
     return this.templates.reachedFrom(template).some(({ influences }) => influences.has(influence));
   }
 
+  private callsTpl(template: string, line: number): boolean {
+    return /\btpl\b/.test(this.templates.byName.get(template)?.file.text()?.split("\n")[line - 1] ?? "");
+  }
+
   /** One run of Helm, in which nothing is marked as unknown. */
   async runHelm(assumption: Assumption, keepsBrokenOutput = false): Promise<RunResult> {
     const { variant, cluster, isUpgrade } = assumption;
     const { resolution, release } = this.inputs.request;
     const { capabilities } = this;
-    const { offline } = this.inputs.request.target;
+    const { chart, offline } = this.inputs.request.target;
     const named = offline?.apiVersions.length ? offline.apiVersions : undefined;
     const seen = offline?.kubeVersion ? { ...capabilities, version: undefined } : capabilities;
     const assumed: Assumption = offline ? { ...assumption, cluster: "bare" } : assumption;
-    const edit = (text: string) => assuming(named ? text : withCapabilities(text, seen), assumed);
-    const forTpl =
-      variant === 1 ? tplPartial([...this.templatesInValues, ...this.templates.fileTexts], assumed) : undefined;
+    const edit = (text: string) => {
+      const edited = assuming(named ? text : withCapabilities(text, seen), assumed);
+      return variant === 0 ? edited : withLaterDates(edited);
+    };
+    const forTpl = tplPartial([...this.templatesInValues, ...this.templates.fileTexts], edit);
     const files = new Map<string, Uint8Array | string>(this.inputs.copy.files);
     for (const [name, bytes] of this.inputs.copy.files) {
       if (!TEMPLATE_FILE.test(name)) continue;
-      const text = edit(Buffer.from(bytes).toString());
-      files.set(name, variant === 0 ? text : withLaterDates(forTpl ? throughTplPartial(text) : text));
+      files.set(name, edit(Buffer.from(bytes).toString()));
     }
-    if (variant === 1) files.set("templates/_driftlens-later.tpl", DATE_PARTIAL + (forTpl ?? ""));
+    if (variant === 1) files.set("templates/_driftlens-later.tpl", DATE_PARTIAL);
     const chartVersion = this.inputs.versions[variant] ?? this.inputs.versions[0];
     if (chartVersion) {
       const definition = Buffer.from(this.inputs.copy.files.get("Chart.yaml") ?? []).toString();
@@ -226,27 +232,41 @@ export class Renderer {
     if (cluster === "full") files.set("templates/_driftlens.tpl", foundPartial([...this.foundKeys], variant));
     files.set("templates/_driftlens-sort.tpl", SORT_PARTIAL);
     if (capabilities.isComplete) files.set("templates/_driftlens-apis.tpl", apisPartial(capabilities));
-    const values = mapLeaves(resolution.userValues, (leaf, key) =>
-      typeof leaf === "string" ? (leaf.includes("{{") ? edit(leaf) : leaf) : placeholderFor(leaf, key, variant),
-    );
+    const values = mapLeaves(resolution.userValues, (leaf, key) => placeholderFor(leaf, key, variant));
     const apis = named ?? this.apis.filter((api) => isServed(api, capabilities) ?? cluster === "full");
     // Helm's own default depends on how it was built, and may be as old as 1.20.
-    const minor = variant === 1 && this.influences.has("version") ? OLDEST_MINOR : (capabilities.minor ?? NEWEST_MINOR);
-    const version = offline?.kubeVersion ?? capabilities.version?.gitVersion ?? `v1.${minor}.0`;
+    const minor = capabilities.minor ?? NEWEST_MINOR;
+    const allowed =
+      variant === 1 && this.influences.has("version") ? oldestReleaseAllowedBy(chart) : releaseAllowedBy(chart, minor);
+    const version = offline?.kubeVersion ?? capabilities.version?.gitVersion ?? allowed ?? `v1.${minor}.0`;
     const flags = [...this.inputs.flags, `--kube-version=${version}`, ...apis.map((api) => `--api-versions=${api}`)];
     if (isUpgrade) flags.push("--is-upgrade");
     // The variants' times are over a year apart, which they would not stay if only one were kept that long.
     const sample = this.influences.has("chance") ? `${variant} ${new Date().toISOString().slice(0, 7)}` : undefined;
     const isKept = this.inputs.request.target.scope.settings.cache !== false;
-    const run = await helmTemplate({ files, values, flags, release, sample, isKept }, this.signal);
+    const edited = forTpl ? withTplPartial(files, forTpl) : files;
+    const run = await helmTemplate({ files: edited, values, flags, release, sample, isKept }, this.signal);
     if (run.kind === "unavailable") return run;
     if (run.status === 0) return { kind: "printed", ...readOutput(run.stdout.toString()) };
     const error = readHelmError(run.stderr);
+    if (forTpl && variant === 0 && error.frames.some(({ template, line }) => this.callsTpl(template, line))) {
+      // The partial moves the error's column and hides its expression, by which the value at fault is found.
+      const direct = await helmTemplate({ files, values, flags, release, sample, isKept }, this.signal);
+      const exact = direct.kind === "unavailable" || direct.status === 0 ? undefined : readHelmError(direct.stderr);
+      if (exact && (exact.message === error.message || error.expression === "$text"))
+        return { kind: "failed", error: exact };
+    }
     if (error.kind !== "yaml" || !keepsBrokenOutput) return { kind: "failed", error };
     // Only with --debug does Helm print what it could not parse.
-    const debug = await helmTemplate({ files, values, flags: [...flags, "--debug"], release }, this.signal);
+    const debug = await helmTemplate({ files: edited, values, flags: [...flags, "--debug"], release }, this.signal);
     const output =
       debug.kind === "unavailable" ? undefined : outputOf(error.frames[0]?.template, debug.stdout.toString());
     return { kind: "failed", error: { ...error, output } };
   }
+}
+
+function withTplPartial(files: ReadonlyMap<string, Uint8Array | string>, partial: string) {
+  const edited = new Map(files);
+  for (const [name, text] of files) if (TEMPLATE_FILE.test(name)) edited.set(name, throughTplPartial(String(text)));
+  return edited.set("templates/_driftlens-tpl.tpl", partial);
 }

@@ -21,6 +21,7 @@ import { findingInValues } from "./blame/finding-in-values.ts";
 import { type Capabilities, capabilitiesIn, withoutVersionSuffix } from "./capabilities.ts";
 import { APIS, type ChartCopy, copyOf } from "./chart-copy.ts";
 import { explainFailure } from "./failure.ts";
+import { unmetKubeVersion } from "./kube-version.ts";
 import { Templates } from "./nondeterminism.ts";
 import type { Printed } from "./output.ts";
 import { holdsShuffled, inDeployedOrder } from "./random-order.ts";
@@ -58,6 +59,8 @@ export function render(request: RenderRequest, cluster: Pick<AnalysisContext, "m
   if (prepared.kind !== "ready") return prepared;
   const { copy, capabilities } = prepared;
   const { target, resolution, release, namespace, deployedValues } = request;
+  const unmet = unmetKubeVersion(target, capabilities);
+  if (unmet) return unmet;
   const flags = [`--namespace=${target.offline?.namespace ?? namespace}`, ...integerFlags(request)];
   // JSON prints an unknown leaf like its text, so the cache key lists the unknown leaves too.
   const unknowns: string[] = [];
