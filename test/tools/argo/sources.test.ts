@@ -1,4 +1,6 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { findProgram } from "../../../scripts/lab/programs.mjs";
@@ -264,6 +266,26 @@ replicas: [{ name: web, count: 2 }]
       "a.yaml": WEB["web/a.yaml"],
     };
     expect(await placesIn(against(files, { source: sourceAt("web") }))).toEqual(expected);
+  });
+
+  test.each([
+    ["b.yaml", "../out/a.yaml", "b.yaml", true],
+    ["in", "../out", "in/a.yaml", true],
+    ["in", "../out", "in", false],
+    ["b.yaml", "a.yaml", "b.yaml", false],
+  ])("restrict loading once the link %s to %s is followed, for %s", async (link, to, entry, isRefused) => {
+    const files = {
+      ...argoCm({}),
+      ...WEB,
+      "web/kustomization.yaml": `resources: [${entry}]\n`,
+      "out/a.yaml": WEB["web/a.yaml"],
+      "out/kustomization.yaml": "resources: [a.yaml]\n",
+    };
+    const workspace = against(files, { source: sourceAt("web") });
+    symlinkSync(to, join(workspace.root, "web", link));
+    const { status } = spawnSync(findProgram("kustomize"), ["build", "web"], { cwd: workspace.root });
+    const places = await placesIn(workspace, /build-failure/);
+    expect([status !== 0, places]).toEqual([isRefused, isRefused ? ["web/kustomization.yaml:1 build-failure"] : []]);
   });
 
   test.each([

@@ -29,6 +29,15 @@ async function states(...args) {
 }
 
 describeWith(["kustomize"], "a Flux Kustomization", () => {
+  test.for([
+    ["resources: [gone.yaml]\nnamespac: a\n", ["build-failure", "unknown-field"]],
+    ["kind: Kustomization\n", []],
+  ])("%j, which Flux reads leniently, gets %j", async ([text, codes]) => {
+    const workspace = workspaceWith({ "sync.yaml": yamlOf(kustomization()), "app/kustomization.yaml": text });
+    const { diagnostics } = await checkAll(workspace, ASKED);
+    expect(diagnostics.filter(({ severity }) => severity !== "info").map(({ code }) => code)).toEqual(codes);
+  });
+
   test("a variable without a value is one error, with the near name", async () => {
     const { diagnostics } = await checkAll(repository(REGION, settings({ region: "${REGOIN}" })));
     expect(diagnostics.filter(({ severity }) => severity !== "info")).toMatchObject([

@@ -63,6 +63,11 @@ const CASES = {
     "part/p.yaml": `${HEAD}spec:\n  paused: 1 #! wrong-type\n`,
   }),
   "a missing file": overlay("  - nothing.yaml #! build-failure"),
+  "a kustomization that sets nothing": {
+    "kustomization.yaml": 'kind: Kustomization #! build-failure\nresources:\nnamespace: ""\n',
+  },
+  "a kustomization that is meant to be empty": { ...BASE, "none/kustomization.yaml": "resources: []\n" },
+  "a kustomization that is a list": { "kustomization.yaml": "- a.yaml #! build-failure\n" },
   "a cycle": overlay("  - ../prod #! build-failure"),
   "a syntax error in a patch": patched(`${HEAD}spec: a: b #! syntax-error\n`),
   "an unknown field of the kustomization": overlay("namPrefix: a #! unknown-field"),

@@ -68,6 +68,16 @@ export function build(scope: Scope, name: string, request: Build): Built {
   const plan = planFor(scope.files, name, top, request);
   if (!plan) return { resources: [], problems: [] };
   plan.added.origin = additions?.origin;
+  const built = buildWithCharts(scope, name, plan, request);
+  return { ...built, problems: [...built.problems, ...plan.inputs.warnings] };
+}
+
+function buildWithCharts(scope: Scope, name: string, plan: Plan, request: Build): Built {
+  const { inputs } = plan;
+  const blockers = [
+    ...inputs.blockers.map((blocker) => blocker()),
+    ...(request.isRestricted ? inputs.loadsOutsideRoot(scope.files) : []),
+  ];
   const [chart] = layersOf(plan.root).flatMap(({ charts }) => charts);
   if (chart && request.withoutHelm) {
     const problem = findingAt(startIn(chart.entry), "build-failure", request.withoutHelm);
@@ -79,12 +89,11 @@ export function build(scope: Scope, name: string, request: Build): Built {
     };
   }
   const inflated = inflatePlan(scope, name, plan);
-  if (!inflated) return buildPlan(scope, name, plan, request.isRestricted);
+  if (!inflated) return buildPlan(scope, name, plan, blockers);
   const { plan: whole, isWhole, restore, ...charts } = inflated;
-  const blockers = plan.inputs.blockers.map((blocker) => blocker());
   if (!isWhole)
     return { ...charts, resources: resultsOf(whole).unbuilt(), problems: [...blockers, ...charts.problems] };
-  const built = buildPlan(scope, name, whole);
+  const built = buildPlan(scope, name, whole, blockers);
   return {
     ...charts,
     ...built,
@@ -93,7 +102,7 @@ export function build(scope: Scope, name: string, request: Build): Built {
   };
 }
 
-function buildPlan(scope: Scope, name: string, plan: Plan, isRestricted = false): Built {
+function buildPlan(scope: Scope, name: string, plan: Plan, blockers: PlacedFinding[]): Built {
   const { root, inputs } = plan;
   const results = resultsOf(plan);
   // A replacement or a plugin may copy a field from any resource to any other.
@@ -109,7 +118,7 @@ function buildPlan(scope: Scope, name: string, plan: Plan, isRestricted = false)
     ...unchecked(why, location),
     failure: `${name} was not built. ${why}`,
   });
-  if (inputs.blockers.length > 0) return unbuilt(inputs.blockers.map((blocker) => blocker()));
+  if (blockers.length > 0) return unbuilt(blockers);
   // A component patches another kustomization's resources, so it cannot be built alone.
   if (stringAt(root.value, "kind") === "Component" && root.patches.length > 0) return unchecked("It is a component.");
   if (!scope.isTrusted) return failed("Kustomize is not run in an untrusted workspace.");
@@ -126,11 +135,11 @@ function buildPlan(scope: Scope, name: string, plan: Plan, isRestricted = false)
   const isKept = scope.settings.cache !== false;
   const result = scope.jobs.ask({
     slot: toJson(["kustomize build", name, root.folder]),
-    key: `${copy.digest} ${isRestricted}`,
+    key: copy.digest,
     title: `Building ${name}`,
-    run: (signal) => kustomizeBuild({ ...copy, hasRemotes: remote !== undefined, isRestricted, isKept }, signal),
+    run: (signal) => kustomizeBuild({ ...copy, hasRemotes: remote !== undefined, isKept }, signal),
   });
-  const warnings = [...inputs.warnings, ...unmatchedPatches(results.tracing().patches)];
+  const warnings = unmatchedPatches(results.tracing().patches);
   if (!result) return { ...unbuilt(warnings), isPending: true };
   if (result.kind === "unavailable") return failed(result.reason);
   if (result.kind === "built") return { resources: results.built(result.text), problems: warnings };

@@ -3,14 +3,35 @@ import { childOf, isMap, type Value, type ValueMap } from "../../model/value.ts"
 import { perObject } from "../../runtime/memoize.ts";
 import type { Located } from "./layer.ts";
 
+const TOP = `apiVersion kind metadata openapi namePrefix nameSuffix namespace commonLabels labels commonAnnotations
+patchesStrategicMerge patchesJson6902 patches images imageTags replacements replicas vars sortOptions resources
+components crds bases configMapGenerator secretGenerator helmGlobals helmCharts helmChartInflationGenerator
+generatorOptions configurations generators transformers validators buildMetadata`;
+const GENERATOR = "name namespace behavior literals files envs env options";
+const IDENTITY = "group version kind name namespace";
+/** The fields of Kustomize's structs, by their place without indexes. */
+export const STRUCTS = new Map(
+  Object.entries({
+    "": TOP,
+    "images imageTags": "name newName tagSuffix newTag digest",
+    labels: "pairs includeSelectors includeTemplates fields",
+    "labels.fields": "group version kind path create",
+    replicas: "name count",
+    configMapGenerator: GENERATOR,
+    secretGenerator: `${GENERATOR} type`,
+    "generatorOptions configMapGenerator.options secretGenerator.options":
+      "labels annotations disableNameSuffixHash immutable",
+    "patches patchesJson6902": "path patch target options",
+    "patches.target patchesJson6902.target replacements.targets.select replacements.targets.reject": `${IDENTITY} labelSelector annotationSelector`,
+    replacements: "path source sourceValue targets",
+    "replacements.source": `${IDENTITY} fieldPath options`,
+    "replacements.targets": "select reject fieldPaths options",
+    "replacements.source.options replacements.targets.options": "delimiter index encoding create",
+  }).flatMap(([places, fields]) => places.split(" ").map((place) => [place, fields.split(/\s/)] as const)),
+);
+
 /** The fields of a kustomization and of a built-in plugin's configuration, at any depth. */
-export const FIELDS = `apiVersion kind metadata resources bases components namespace namePrefix nameSuffix labels
-commonLabels commonAnnotations patches patchesStrategicMerge patchesJson6902 images replicas replacements
-configMapGenerator secretGenerator generatorOptions generators transformers validators configurations crds openapi vars
-sortOptions buildMetadata helmCharts helmGlobals helmChartInflationGenerator name newName newTag digest count path paths
-patch target options group version labelSelector annotationSelector pairs includeSelectors includeTemplates fields
-behavior literals files env envs type annotations disableNameSuffixHash immutable source targets select reject fieldPath
-fieldPaths delimiter index create targetFilePath`.split(/\s/);
+export const FIELDS = [...new Set([...STRUCTS.values()].flat()), "paths", "targetFilePath"];
 
 /** Go also folds "ſ" to "s", which lower-casing alone does not. */
 const folded = (key: string) => key.toUpperCase().toLowerCase();

@@ -1,6 +1,6 @@
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { type Files, placeInHolder, type Query } from "../../deploy/files.ts";
-import { isConfinedTo, realPath } from "../../io/confined.ts";
+import { destinationOf, isConfinedTo, realPath } from "../../io/confined.ts";
 import { isIgnoredByGit } from "../../io/walk.ts";
 import { isWithin } from "../../model/file-paths.ts";
 import { describeFailure, entriesIn, type FileRead } from "../../model/file-tree.ts";
@@ -25,7 +25,7 @@ const DEVICES = /^\/(?:dev\/(?!shm\/)|proc\/|sys\/)/;
 const bytesOf: Query<FileRead<Uint8Array>> = (files, file) => files.readBytes(file);
 
 /** Asking for the path's kind makes the answer stale once a link on the way leads elsewhere. */
-const realPathOf: Query<string> = (files, path) => (files.kindOf(path) ? realPath(path) : path);
+const realPathOf: Query<string> = (files, path) => (files.kindOf(path) ? destinationOf(path) : path);
 
 const isInside: Query<boolean> = (files, key) => {
   const [top, path] = [key.slice(0, key.indexOf("\0")), key.slice(key.indexOf("\0") + 1)];
@@ -45,6 +45,8 @@ export class Inputs {
   readonly remotes: Located[] = [];
   /** For a tool that builds from a part of the repository: the message for a file that is not in that part. */
   whyLeftOut: ((file: string) => string | undefined) | undefined;
+  /** Each file that a kustomization loads, with that kustomization's folder. */
+  private readonly loads: { readonly folder: string; readonly file: string; readonly entry: Located }[] = [];
   private readonly realTop: string;
 
   constructor(
@@ -76,13 +78,32 @@ export class Inputs {
     const climbs = /^\.\.(?:[/\\]|$)/.test(join(relative(this.top, folder), name));
     const kind = climbs ? undefined : this.files.kindOf(path);
     if (climbs || !this.holds(path)) return this.skip(entry, "This path leads out of the repository");
-    if (kind === "file") return path;
+    if (kind === "file") return this.load(folder, path, entry);
     if (kind === undefined) return this.miss(entry, name, path, isForSecret);
     // Kustomize follows the link before it goes up from there.
     const real = this.files.ask(realPathOf, path);
     const followed = real === path ? path : join(this.top, relative(this.realTop, real));
     if (followed !== path && !this.links.has(path)) this.links.set(path, followed);
     return followed;
+  }
+
+  load(folder: string, file: string, entry: Located): string {
+    this.loads.push({ folder, file, entry });
+    return file;
+  }
+
+  /** What Kustomize refuses under its default load restriction. It follows symbolic links first, which our copy lacks. */
+  loadsOutsideRoot(files: Files): PlacedFinding[] {
+    const outside = this.loads.filter(
+      ({ folder, file }) => !isWithin(files.ask(realPathOf, folder), files.ask(realPathOf, file)),
+    );
+    return [...new Map(outside.map((each) => [`${each.folder}\0${each.file}`, each])).values()].map(
+      ({ folder, file, entry }) => {
+        const how = isWithin(folder, file) ? "leads by a symbolic link out of" : "is outside";
+        const message = `${showValue(relative(folder, file))} ${how} the kustomization's folder, so Kustomize refuses to load it. Move the file into the folder, or build with "--load-restrictor LoadRestrictionsNone".`;
+        return findingAt(entry.origin([], "value"), "build-failure", message);
+      },
+    );
   }
 
   holds(path: string): boolean {

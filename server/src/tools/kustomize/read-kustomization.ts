@@ -5,7 +5,7 @@ import { forEachObject } from "../../model/lists.ts";
 import { startOf } from "../../model/location.ts";
 import type { RuleCode } from "../../model/rule-code.ts";
 import { isMap, mapAt, stringAt, type Value, type ValueMap } from "../../model/value.ts";
-import { showValue } from "../../model/wording.ts";
+import { describeType, showValue } from "../../model/wording.ts";
 import { decodeText } from "../../syntax/encoding.ts";
 import { readChartEntry } from "./chart-entry.ts";
 import { inUsualCase } from "./fields.ts";
@@ -49,8 +49,10 @@ export class LayerReader {
       inputs.paths.add(other);
       inputs.refuse(() => startOf(other), message);
     }
-    const parsed = inputs.parse(file, entry);
+    const parsed = inputs.parse(inputs.load(dirname(file), file, entry), entry);
     const [first] = parsed ? documentsIn(parsed) : [];
+    if (first && !isMap(first.value))
+      inputs.refuseEntry(first, `A kustomization must be a map, not ${describeType(first.value)}.`);
     return this.decoded(first ?? { ...entry, file, value: null });
   }
 
@@ -59,6 +61,12 @@ export class LayerReader {
     const { inputs } = this;
     const { remotes, blockers } = inputs;
     const gaps = () => remotes.length + blockers.length + this.placeholders;
+    // A file that could not be read has no fields either.
+    if (blockers.length === 0 && isEmpty(fields.value)) {
+      const message =
+        'Kustomize refuses a kustomization that sets nothing. Write "resources: []" for one that is meant to be empty.';
+      inputs.refuse(() => startOf(fields.file), message);
+    }
     const before = gaps();
     const items = (...keys: string[]) => keys.flatMap((key) => itemsOf(fields, key));
     this.above.add(folder);
@@ -191,6 +199,11 @@ export class LayerReader {
       for (const replacement of itemsOf(config, "replacements")) this.replacementsAt(folder, replacement);
     }
   }
+}
+
+/** To Go, a list or a map that is written is not empty, even without items. */
+function isEmpty({ apiVersion: _apiVersion, kind: _kind, ...fields }: ValueMap): boolean {
+  return Object.values(fields).every((value) => value === null || value === "");
 }
 
 function isInline(entry: Value): boolean {

@@ -18,7 +18,6 @@ interface KustomizeRun extends BuildFiles {
   /** As `withDigest` gives it. */
   readonly digest: string;
   readonly hasRemotes?: boolean;
-  readonly isRestricted?: boolean;
   readonly isKept: boolean;
 }
 
@@ -42,7 +41,7 @@ export async function kustomizeBuild(run: KustomizeRun, signal: AbortSignal): Pr
       reason: 'Neither "kustomize" nor "kubectl" is on PATH. Install one to have it built.',
     };
   const [program, verb, versionFlags] = command;
-  const args = [verb, `--load-restrictor=LoadRestrictions${run.isRestricted ? "RootOnly" : "None"}`];
+  const args = [verb, "--load-restrictor=LoadRestrictionsNone"];
   const shown = `${program} ${verb} ${relative(run.top, run.folder) || "."}`;
   const build = () =>
     inTemporaryFolder("kustomize", async (home) => {

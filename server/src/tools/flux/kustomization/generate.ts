@@ -7,6 +7,7 @@ import { entriesOf } from "../../../model/nodes.ts";
 import type { Path } from "../../../model/path.ts";
 import { nearestName } from "../../../model/suggest.ts";
 import { hasKeys, isMap, listAt, mapAt, stringAt, type Value, type ValueMap } from "../../../model/value.ts";
+import { STRUCTS } from "../../kustomize/fields.ts";
 import { documentsIn, type Inputs } from "../../kustomize/inputs.ts";
 import type { Located } from "../../kustomize/layer.ts";
 import type { RootGenerator } from "../../kustomize/plan.ts";
@@ -21,8 +22,6 @@ export const generateKustomization: RootGenerator = (inputs, folder, options, wh
   const file = kustomizationKept(inputs, folder);
   if (file) return rewritten(inputs, file, whole);
   const paths = manifestsBelow(inputs, folder, artifact?.isCertain === true);
-  // A blocked build reports only its blockers, and a misread .sourceignore may be their cause.
-  if (inputs.blockers.length > 0) inputs.blockers.push(...inputs.warnings.map((warning) => () => warning));
   return { ...whole, value: { resources: paths.map((path) => `./${relative(folder, path)}`) } };
 };
 
@@ -67,32 +66,6 @@ function isResource(value: Value): boolean {
   return kind ? kind.endsWith("List") || !!stringAt(value, "metadata", "name") : isMap(value) && !hasKeys(value);
 }
 
-const TOP = `apiVersion kind metadata openapi namePrefix nameSuffix namespace commonLabels labels commonAnnotations
-patchesStrategicMerge patchesJson6902 patches images imageTags replacements replicas vars sortOptions resources
-components crds bases configMapGenerator secretGenerator helmGlobals helmCharts helmChartInflationGenerator
-generatorOptions configurations generators transformers validators buildMetadata`;
-const GENERATOR = "name namespace behavior literals files envs env options";
-const IDENTITY = "group version kind name namespace";
-/** The fields of Kustomize's structs, by their place without indexes. */
-const FIELDS = new Map(
-  Object.entries({
-    "": TOP,
-    "images imageTags": "name newName tagSuffix newTag digest",
-    labels: "pairs includeSelectors includeTemplates fields",
-    "labels.fields": "group version kind path create",
-    replicas: "name count",
-    configMapGenerator: GENERATOR,
-    secretGenerator: `${GENERATOR} type`,
-    "generatorOptions configMapGenerator.options secretGenerator.options":
-      "labels annotations disableNameSuffixHash immutable",
-    "patches patchesJson6902": "path patch target options",
-    "patches.target patchesJson6902.target replacements.targets.select replacements.targets.reject": `${IDENTITY} labelSelector annotationSelector`,
-    replacements: "path source sourceValue targets",
-    "replacements.source": `${IDENTITY} fieldPath options`,
-    "replacements.targets": "select reject fieldPaths options",
-    "replacements.source.options replacements.targets.options": "delimiter index encoding create",
-  }).flatMap(([places, fields]) => places.split(" ").map((place) => [place, fields.split(/\s/)] as const)),
-);
 /** The places where Go's decoder knows that a string is wanted, and turns a number or a boolean into one. */
 const TEXT =
   /^(?:name(?:Prefix|Suffix|space)|(?:commonLabels|commonAnnotations|images|resources|components|labels\.pairs|generatorOptions\.(?:labels|annotations))\b.*|replicas\.name)$/;
@@ -120,7 +93,7 @@ function rewritten(inputs: Inputs, file: string, whole: Located): Located<ValueM
     const field = path.filter((step) => typeof step === "string").join(".");
     if (Array.isArray(value)) return value.map((item, i) => decoded(item, [...path, i]));
     if (!isMap(value)) return typeof value !== "object" && TEXT.test(field) ? String(value) : value;
-    const known = FIELDS.get(field);
+    const known = STRUCTS.get(field);
     const entries = entriesOf(value).flatMap(([key, item]) => {
       const name = known ? knownName(known, String(key), [...path, key]) : key;
       return name === undefined ? [] : [[name, decoded(item, [...path, name])] as const];
