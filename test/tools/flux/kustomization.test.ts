@@ -38,6 +38,11 @@ describeWith(["kustomize"], "a Flux Kustomization", () => {
     expect(diagnostics.filter(({ severity }) => severity !== "info").map(({ code }) => code)).toEqual(codes);
   });
 
+  test("an empty kustomization is no error where a path with a variable may lead to it", async () => {
+    const files = { "sync.yaml": yamlOf(kustomization({ path: "./app/${ENV}" })), "app/prod/kustomization.yaml": "" };
+    expect((await findingsIn(workspaceWith(files), ASKED)).filter((line) => !line.includes(" info "))).toEqual([]);
+  });
+
   test("a variable without a value is one error, with the near name", async () => {
     const { diagnostics } = await checkAll(repository(REGION, settings({ region: "${REGOIN}" })));
     expect(diagnostics.filter(({ severity }) => severity !== "info")).toMatchObject([

@@ -29,6 +29,9 @@ export function kustomizationIn(files: Files, folder: string): string | undefine
   return KUSTOMIZATION_FILES.map((name) => join(folder, name)).find((file) => files.kindOf(file) === "file");
 }
 
+export const SETS_NOTHING =
+  'Kustomize refuses a kustomization that sets nothing. Write "resources: []" for one that is meant to be empty.';
+
 /** Bases that each include the next one twice would double the work at every level. */
 const MOST_LAYERS = 10_000;
 const PLUGIN_FIELDS = ["generators", "transformers", "validators"];
@@ -62,11 +65,7 @@ export class LayerReader {
     const { remotes, blockers } = inputs;
     const gaps = () => remotes.length + blockers.length + this.placeholders;
     // A file that could not be read has no fields either.
-    if (blockers.length === 0 && isEmpty(fields.value)) {
-      const message =
-        'Kustomize refuses a kustomization that sets nothing. Write "resources: []" for one that is meant to be empty.';
-      inputs.refuse(() => startOf(fields.file), message);
-    }
+    if (blockers.length === 0 && isEmpty(fields.value)) inputs.refuse(() => startOf(fields.file), SETS_NOTHING);
     const before = gaps();
     const items = (...keys: string[]) => keys.flatMap((key) => itemsOf(fields, key));
     this.above.add(folder);

@@ -7,7 +7,7 @@ import { checkoutOf } from "../../io/cache.ts";
 import { addToGroup } from "../../runtime/collections.ts";
 import { perObject, remember } from "../../runtime/memoize.ts";
 import { overlayTarget } from "../../tools/kubectl/targets.ts";
-import { kustomizationIn } from "../../tools/kustomize/read-kustomization.ts";
+import { kustomizationIn, SETS_NOTHING } from "../../tools/kustomize/read-kustomization.ts";
 import { standaloneTargets } from "../../tools/standalone-targets.ts";
 import { declaringCharts } from "./declaring-charts.ts";
 import { Descendants, type Instance } from "./descendants.ts";
@@ -177,7 +177,12 @@ export class Declarations {
       // A folder that holds its own declaration is how a cluster is bootstrapped, and is applied as it stands.
       const { declarers } = readersOf(files, this.scope.root, kustomization);
       const holds = (file: string) => overlay.resources.some((resource) => resource.files?.includes(file));
-      return [declarers.length === 0 || declarers.some(holds) ? overlay : asPossiblyDeclared(overlay)];
+      if (declarers.length === 0 || declarers.some(holds)) return [overlay];
+      // A tool that deploys the folder may add to its kustomization, as Flux always does.
+      const problems = overlay.problems.filter(
+        ({ message, location }) => message !== SETS_NOTHING || location.file !== kustomization,
+      );
+      return [asPossiblyDeclared({ ...overlay, problems })];
     });
     return target as Target;
   }
