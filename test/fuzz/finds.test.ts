@@ -8,6 +8,7 @@ import { isInRange, isWholeVersion } from "../../server/src/tools/helm/chart/ver
 import { evaluateTemplate } from "../../server/src/tools/helm/templates/evaluation/evaluate.ts";
 import { flagLayer } from "../../server/src/tools/helm/values/set-flag.ts";
 import { mergedValues } from "../../server/src/tools/kustomize/chart-values.ts";
+import { artifactFilter } from "../../server/src/tools/source-ignore.ts";
 import { findingsIn, workspaceWith } from "../support/workspace.ts";
 
 test("a flag that ends in a backslash is placed within its text", () => {
@@ -97,3 +98,11 @@ test.for(["a:\n  x: 1\nb:\n  *c : 1\n", "a:\n  - 1\nb:\n  *c : 1\n", "b:\n  x: 1
     expect(parseFile("a", text).documents[0].problems).toMatchObject([{ code: "syntax-error", path: ["b"] }]);
   },
 );
+
+test("an ignore pattern that is longer than any path leaves the other patterns in force", () => {
+  const patterns = `${"*a".repeat(15_000)}\nb.yaml\n`;
+  const isKept = artifactFilter({ ignore: patterns, sparseCheckout: [] }, new Map());
+  expect(["a.yaml", "b.yaml"].map(isKept)).toEqual([true, false]);
+  const workspace = workspaceWith({ ".gitignore": patterns, "a.yaml": "", "b.yaml": "" });
+  expect(workspace.expand(["."]).files).toEqual([expect.stringMatching(/a\.yaml$/)]);
+});

@@ -2,6 +2,7 @@ import { join, resolve, sep } from "node:path";
 import type ignore from "ignore";
 import { foldersAbove, isWithin } from "../model/file-paths.ts";
 import { describeFailure, type FileTree } from "../model/file-tree.ts";
+import { LONGEST_IGNORE_PATTERN } from "../model/glob.ts";
 import { RecentlyUsed } from "../runtime/memoize.ts";
 import { UserError } from "../runtime/user-error.ts";
 import { checkoutOf } from "./cache.ts";
@@ -79,7 +80,10 @@ const rulesByText = new RecentlyUsed<ignore.Ignore>(MOST_RULES_KEPT);
 /** `ignore` caches its results, so reusing a rule set makes the next walk cheap. */
 function rulesOf(text: string): ignore.Ignore {
   const create = require("ignore") as typeof ignore;
-  return rulesByText.get(text, () => create({ ignorecase: false, allowRelativePaths: true }).add(text));
+  return rulesByText.get(text, () => {
+    const lines = text.split(/\r?\n/).filter((line) => line.length <= LONGEST_IGNORE_PATTERN);
+    return create({ ignorecase: false, allowRelativePaths: true }).add(lines);
+  });
 }
 
 /** The ignore files between the top of the repository and `root`, outermost first. */

@@ -1,3 +1,9 @@
+/**
+ * No path is this long, and a far longer pattern gives a regular expression that V8 cannot compile.
+ * @limit Characters in a pattern of `.gitignore` or `.sourceignore`. A longer one matches nothing.
+ */
+export const LONGEST_IGNORE_PATTERN = 4096;
+
 /** Whether `text` matches `pattern`, in which `wildcard` stands for any run of characters. Never backtracks. */
 export function matchesGlob(pattern: string, text: string, wildcard = "*"): boolean {
   const [first = "", ...rest] = pattern.split(wildcard);

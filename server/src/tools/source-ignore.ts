@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type ignore from "ignore";
 import type { GitSource } from "../model/download.ts";
+import { LONGEST_IGNORE_PATTERN } from "../model/glob.ts";
 import { remembered } from "../runtime/memoize.ts";
 
 const ALWAYS_IGNORED = ".gitignore .gitmodules .gitattributes";
@@ -45,7 +46,8 @@ export function patternsIn(text: string): string[] {
 function rulesIn(patterns: readonly string[], folder = "") {
   return patterns.map((line) => {
     // To Flux these characters are a part of the name, where the library would trim them.
-    const pattern = /[\ufeff\r]/.test(line) ? undefined : patternOf(line.replace(/^!/, ""));
+    const matchesNothing = /[\ufeff\r]/.test(line) || line.length > LONGEST_IGNORE_PATTERN;
+    const pattern = matchesNothing ? undefined : patternOf(line.replace(/^!/, ""));
     const matches = (path: string) => path.startsWith(folder) && pattern?.ignores(path.slice(folder.length));
     return { matches, keeps: line.startsWith("!") };
   });
