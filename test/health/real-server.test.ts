@@ -14,7 +14,7 @@ describeWith(["kube-apiserver", "etcd"], "health against a real server", () => {
   beforeAll(async () => void (server = await startApiServer()), 180_000);
   afterAll(() => server?.stop());
 
-  const manifest = (name) => deployment(undefined, {}, { name, namespace: "default" });
+  const manifest = (name) => deployment(undefined, {}, { name, namespace: "default", uid: undefined });
   const cluster = () => ["--kubeconfig", server.kubeconfig, "--context", "test"];
   const create = async (name) => expect((await server.request("POST", DEPLOYMENTS, manifest(name))).status).toBe(201);
 

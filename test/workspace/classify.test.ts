@@ -12,7 +12,9 @@ test.for(
     "JSON with comments": { "tsconfig.json": '{\n  // why\n  "strict": true,\n}\n' },
     "a comment": { "a.yaml": "# nothing yet\n" },
     "a kubeconfig": { "a.yaml": "apiVersion: v1\nkind: Config\nclusters: []\n" },
-    "a kustomization": { "kustomization.yaml": "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n" },
+    "a kustomization": {
+      "kustomization.yaml": "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources: []\n",
+    },
     "a chart's template": { "Chart.yaml": CHART, "templates/a.yaml": widget("a", "{{ toYaml .Values }}") },
     "a template outside a chart": { "a.yaml": `{{- if .on }}\n${configMap("a", {})}{{- end }}\n` },
     "Flux's variables": { "a.yaml": widget("a-${STAGE}", "\n  size: ${SIZE:=2}") },
@@ -89,4 +91,11 @@ test.for(
 test("deployed state that is opened gets silence", async () => {
   const workspace = workspaceWith({ "state.yaml": configMap("a", { size: 1 }) }, { state: ["state.yaml"] });
   expect(await findingsIn(workspace, ["state.yaml"])).toEqual([]);
+});
+
+test("an empty kustomization is an error only where a build includes it", async () => {
+  const empty = { "base/kustomization.yaml": "resources:\n#  - a.yaml\n" };
+  const included = { ...empty, "prod/kustomization.yaml": "resources: [../base]\n" };
+  expect(await findingsIn(workspaceWith(empty))).toEqual(["base/kustomization.yaml:1 warning build-failure"]);
+  expect(await findingsIn(workspaceWith(included))).toEqual(["base/kustomization.yaml:1 error build-failure"]);
 });

@@ -177,12 +177,13 @@ export class Declarations {
       // A folder that holds its own declaration is how a cluster is bootstrapped, and is applied as it stands.
       const { declarers } = readersOf(files, this.scope.root, kustomization);
       const holds = (file: string) => overlay.resources.some((resource) => resource.files?.includes(file));
-      if (declarers.length === 0 || declarers.some(holds)) return [overlay];
-      // A tool that deploys the folder may add to its kustomization, as Flux always does.
-      const problems = overlay.problems.filter(
-        ({ message, location }) => message !== SETS_NOTHING || location.file !== kustomization,
-      );
-      return [asPossiblyDeclared({ ...overlay, problems })];
+      const isAlone = declarers.length === 0 || declarers.some(holds);
+      const problems = overlay.problems.flatMap((problem) => {
+        if (problem.message !== SETS_NOTHING || problem.location.file !== kustomization) return problem;
+        // An empty one that nothing deploys fails no deploy. A tool that may deploy it may add to it, as Flux always does.
+        return isAlone ? { ...problem, severity: "warning" as const } : [];
+      });
+      return [isAlone ? { ...overlay, problems } : asPossiblyDeclared({ ...overlay, problems })];
     });
     return target as Target;
   }
