@@ -48,7 +48,7 @@ export function dryRunOf(apply: ApplyRequest, cluster = NO_CLUSTER, stages = STA
     const result = stage(request, cluster);
     if (result.object !== request.object) request = { ...request, object: result.object };
     if (result.isMutated) request = { ...request, isMutated: true };
-    if (result.isPatchEmpty) request = { ...request, isPatchEmpty: true };
+    if (result.isUnsent) request = { ...request, isUnsent: true };
     if (result.findings.length > 0) findings = findings.concat(result.findings);
     if (result.findings.some(refuses)) request = { ...request, isRefused: true };
     if (result.mayMissRemovals) canSeeRemovals = false;
@@ -118,7 +118,7 @@ export function writeRequestOf(apply: ApplyRequest): WriteRequest {
     applier,
     ownership,
     root,
-    isPatchEmpty: false,
+    isUnsent: false,
     isRefused: false,
     isMutated: false,
   };

@@ -34,8 +34,8 @@ export interface WriteRequest extends ApplyRequest {
   readonly ownership: Ownership;
   /** The kind's schema or, without one, what `managedFields` reveal of it. */
   readonly root: Schema;
-  /** The merge of a client-side apply changed nothing. */
-  readonly isPatchEmpty: boolean;
+  /** The patch of a client-side apply is empty, so the server never sees it. */
+  readonly isUnsent: boolean;
   /** An earlier stage has refused it. */
   readonly isRefused: boolean;
   /** Admission has changed the object, so validating the manifest does not tell what the server would say. */
@@ -106,7 +106,7 @@ export interface StageResult {
   readonly findings: readonly Refusal[];
   /** The stage could not tell whether a field was dropped from the manifest. */
   readonly mayMissRemovals?: boolean;
-  readonly isPatchEmpty?: boolean;
+  readonly isUnsent?: boolean;
   readonly isMutated?: boolean;
 }
 

@@ -1,10 +1,9 @@
 import { groupOf } from "../../model/identity.ts";
 import { say } from "../../model/message.ts";
 import { formatPath } from "../../model/path.ts";
-import { asString, isEqual, isOpaque, mapAt, stringAt, valueAt, type ValueMap } from "../../model/value.ts";
+import { asString, isOpaque, valueAt, type ValueMap } from "../../model/value.ts";
 import { extended } from "../../runtime/collections.ts";
 import { once } from "../../runtime/memoize.ts";
-import { LAST_APPLIED } from "../apply/applier.ts";
 import { pathsInto } from "../apply/manifest-path.ts";
 import { checkKindRules } from "../kinds/index.ts";
 import { builtInKind } from "../schema/builtin.ts";
@@ -17,7 +16,7 @@ import { onTemplate, podOf, podTemplateIn } from "./workload-pod.ts";
 
 /** The stage of mutating admission. */
 export function mutate(write: WriteRequest, cluster: ClusterView): StageResult {
-  if (cluster.isEmpty || write.isPartial || !isSent(write)) return { object: write.object, findings: NO_FINDINGS };
+  if (cluster.isEmpty || write.isPartial || write.isUnsent) return { object: write.object, findings: NO_FINDINGS };
   const { object, findings } = mutated(admissionRequestOf(write), cluster);
   return { object, findings: inManifest(findings, write, object), isMutated: object !== write.object };
 }
@@ -27,7 +26,7 @@ export function admit(write: WriteRequest, cluster: ClusterView): StageResult {
   const { object } = write;
   if (cluster.isEmpty || write.isPartial || write.isRefused) return { object, findings: NO_FINDINGS };
   const request = admissionRequestOf(write);
-  const own = isSent(write) ? validated(request, cluster) : NO_FINDINGS;
+  const own = write.isUnsent ? NO_FINDINGS : validated(request, cluster);
   const ofPods = podFindings(request, cluster);
   // A warning about the template is dropped where its pods are refused for the same thing.
   const kept = own.length > 0 ? without(own, ofPods, podSecurityPlace) : own;
@@ -57,21 +56,6 @@ function namespaceOf({ manifest, schema, namespace = "default" }: WriteRequest):
   const written = valueAt(manifest, ["metadata", "namespace"]);
   if (isOpaque(written) || namespace.includes("${")) return undefined;
   return asString(written) || (isScopeKnown(schema) ? namespace : undefined);
-}
-
-/** A client-side apply sends nothing where its patch is empty. kubectl's patch also holds the last-applied annotation. */
-export function isSent({ isPatchEmpty, isSuccessor, applier, manifest, deployed, previous }: WriteRequest): boolean {
-  if (!isPatchEmpty || isSuccessor) return true;
-  if (applier.tool.isHelm) return false;
-  const isRecorded = valueAt(deployed, ["metadata", "annotations", LAST_APPLIED]) !== undefined;
-  return !previous || !isRecorded || !isEqual(asRecorded(previous, previous), asRecorded(manifest, previous));
-}
-
-/** kubectl records a manifest with its namespace, and with a map of annotations. */
-function asRecorded(manifest: ValueMap, previous: ValueMap): ValueMap {
-  const metadata = mapAt(manifest, "metadata");
-  const namespace = stringAt(previous, "metadata", "namespace") ?? "";
-  return { ...manifest, metadata: { ...metadata, namespace, annotations: metadata?.annotations ?? {} } };
 }
 
 /** Runs the mutating plugins. After a policy has changed the object they run once more, as on the server. */

@@ -1,8 +1,8 @@
-import { isMap, valueAt, type ValueMap } from "../../model/value.ts";
+import { isEqual, isMap, mapAt, stringAt, valueAt, type ValueMap } from "../../model/value.ts";
 import type { KindSchema } from "../schema/schema.ts";
 import type { StageResult, WriteRequest } from "../stage.ts";
 import { storedForm } from "../stored/index.ts";
-import { asSent } from "./applier.ts";
+import { asSent, LAST_APPLIED } from "./applier.ts";
 import { mergeAsJson, mergeEditsAsJson } from "./json-merge.ts";
 import { fieldsOf } from "./managed-fields.ts";
 import { pathsInto } from "./manifest-path.ts";
@@ -32,7 +32,8 @@ function isFromServer({ metadata }: ValueMap): boolean {
   return isMap(metadata) && metadata.uid !== undefined && metadata.resourceVersion !== undefined;
 }
 
-function clientSide({ manifest, deployed, schema, previous, applier }: WriteRequest): StageResult {
+function clientSide(request: WriteRequest): StageResult {
+  const { manifest, deployed, schema, previous, applier, isSuccessor } = request;
   if (!deployed) return { object: manifest, findings: [] };
   const sent = asSent(manifest, deployed, applier);
   let merged: ValueMap;
@@ -40,7 +41,20 @@ function clientSide({ manifest, deployed, schema, previous, applier }: WriteRequ
     merged = mergeStrategically(previous, sent, deployed, schema.root);
   else if (previous && applier.tool.isHelm) merged = mergeEditsAsJson(previous, sent, deployed);
   else merged = mergeAsJson(previous, sent, deployed);
-  return { object: merged, findings: [], mayMissRemovals: previous === undefined, isPatchEmpty: merged === deployed };
+  // kubectl's patch also holds the last-applied annotation.
+  const isUnsent = merged === deployed && !isSuccessor && (applier.tool.isHelm || isAsLastApplied(request));
+  return { object: merged, findings: [], mayMissRemovals: previous === undefined, isUnsent };
+}
+
+/** kubectl records a manifest with its namespace, and with a map of annotations. */
+function isAsLastApplied({ manifest, deployed, previous }: WriteRequest): boolean {
+  if (!previous || valueAt(deployed, ["metadata", "annotations", LAST_APPLIED]) === undefined) return false;
+  const namespace = stringAt(previous, "metadata", "namespace") ?? "";
+  const asRecorded = (object: ValueMap): ValueMap => {
+    const metadata = mapAt(object, "metadata");
+    return { ...object, metadata: { ...metadata, namespace, annotations: metadata?.annotations ?? {} } };
+  };
+  return isEqual(asRecorded(previous), asRecorded(manifest));
 }
 
 /** These groups are served by the API server but are not in kubectl's own scheme, so it patches them as plain JSON. */

@@ -74,6 +74,8 @@ export const STRICT_SINCE = 36;
 
 /** Refuses a valid address or range that programs read in different ways. */
 export const strictAddress: TextFormat = (text) => {
+  // A dotted address without a leading zero has no other spelling.
+  if (/^(?:\.?(?:0|[1-9]\d{0,2})\b){4}$/.test(text)) return undefined;
   const [address = "", length] = text.trim().split("/");
   const bits = bitsOf(address);
   const width = familyOf(address) === "IPv4" ? 32 : 128;

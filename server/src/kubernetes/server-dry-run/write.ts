@@ -1,6 +1,5 @@
 import { canonicalJson } from "../../model/json.ts";
 import { hasKeys, mapAt, type ValueMap, withValueAt } from "../../model/value.ts";
-import { isSent } from "../admission/stages.ts";
 import { asSent, isOwnEntry, LAST_APPLIED, MANAGED_BY } from "../apply/applier.ts";
 import { mergePatchOf } from "../apply/json-merge.ts";
 import { managedEntries } from "../apply/managed-fields.ts";
@@ -28,8 +27,8 @@ export function writeOf(apply: ApplyRequest, namespace: string, isReplace: boole
   );
   if (applier.mode === "server" && !adopts && !isReplace)
     return { verb: "apply", body: withMarks(asSent(manifest, deployed, applier), request), fieldManager };
-  const { object, isPatchEmpty = false } = merge(request);
-  if (!isSent({ ...request, isPatchEmpty })) return undefined;
+  const { object, isUnsent } = merge(request);
+  if (isUnsent) return undefined;
   const body = mergePatchOf(deployed, withMarks(object, request));
   return hasKeys(body) || applier.mode === "server" ? { verb: "merge", body, fieldManager } : undefined;
 }

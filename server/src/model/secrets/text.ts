@@ -1,3 +1,4 @@
+import { remembered } from "../../runtime/memoize.ts";
 import { HIDDEN } from "../message.ts";
 import { namesSecret } from "./key-names.ts";
 
@@ -68,10 +69,10 @@ export function isSecretText(text: string): boolean {
 }
 
 /** Prose up to the first secret that it spells out. Where the secret ends cannot be told, so the rest goes too. */
-export function withoutSecretText(text: string): string {
+export const withoutSecretText = remembered((text) => {
   const start = startOfSecret(text);
   return start < 0 ? text : text.slice(0, start) + HIDDEN;
-}
+});
 
 /** Whether `part` stands in `text`, and not in the middle of a word or a number. */
 export function holdsWord(text: string, part: string): boolean {
