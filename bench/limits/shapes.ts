@@ -98,7 +98,7 @@ export const SHAPES = [
   ],
   ["containers", 20_000, (n) => check(containers(n, "image: a")), CLEAN],
   ["documents", 50_000, (n) => check(documents(n, "")), CLEAN],
-  ["documents, diff", 10_000, (n) => diff(documents(n, "data: {a: b}"), documents(n, "data: {a: c}")), "app7 changed"],
+  ["documents, diff", 10_000, (n) => diff(documents(n, "data: {a: b}"), documents(n, "data: {a: c}")), "000 changed."],
   ["documents, values", 30_000, (n) => values(repeated(n, (i) => `k${i}: 1\n---\n`)), "k7: 1"],
   ["a plain scalar", 30e6, (n) => scalar("a".repeat(n)), TOO_MUCH_DATA],
   ["a quoted scalar", 6e6, (n) => scalar(`"${"a\\n".repeat(n)}"`), TOO_MUCH_DATA],

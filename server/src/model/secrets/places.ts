@@ -50,10 +50,15 @@ const FIELD_NAMES = ["stringData", "secretGenerator", "metadata", "data", "kind"
 /** The field that a key is, or is a misspelling of. */
 const meantBy = remembered((key) => FIELD_NAMES.find((name) => isSpeltLike(key, name)) ?? key);
 
+// Each path is followed from the root, so a wide map's keys are gone through only once.
+const fieldKeysOf = perObject((map: ValueMap) =>
+  Object.keys(map).filter((key) => FIELD_NAMES.some((name) => mayBeNear(key, name) && meantBy(key) === name)),
+);
+const hasOneKey = perObject((map: ValueMap) => Object.keys(map).length === 1);
+
 function fieldOf(map: Value | undefined, name: string): Value | undefined {
   if (!isMap(map)) return undefined;
-  const isMeant = (key: string) => mayBeNear(key, name) && meantBy(key) === name;
-  return childOf(map, name) ?? childOf(map, Object.keys(map).find(isMeant) ?? name);
+  return childOf(map, name) ?? childOf(map, fieldKeysOf(map).find((key) => meantBy(key) === name) ?? name);
 }
 
 const isSecretKind = (kind: Value | undefined) => typeof kind === "string" && isSpeltLike(kind, "Secret");
@@ -80,7 +85,7 @@ function namesItsSecret(pair: Value | undefined): boolean {
 
 /** A secret variable whose `value` is missing, probably because it is wrongly indented. */
 function lacksItsValue(item: Value | undefined): boolean {
-  return isMap(item) && Object.keys(item).length === 1 && namesItsSecret(item);
+  return isMap(item) && hasOneKey(item) && namesItsSecret(item);
 }
 
 function secrecyOfItem(list: Value | undefined, index: number, secrecy: Secrecy): Secrecy {
@@ -145,7 +150,7 @@ function isSecretKey(map: Value | undefined, key: string, secrecy: Secrecy): boo
   if (secrecy === "none") return false;
   if (!isWord) return !/^\$\w+$/.test(key);
   if (!isMap(map) || childOf(map, key) !== null) return false;
-  return secrecy === "certain" || /\d/.test(key) || (secrecy === "likely" && Object.keys(map).length === 1);
+  return secrecy === "certain" || /\d/.test(key) || (secrecy === "likely" && hasOneKey(map));
 }
 
 /** Follows a path down. `shown` is how many of its steps are not themselves secret. */
