@@ -1,5 +1,6 @@
 // What the fuzzer has found, each with the right answer.
 import { expect, onTestFinished, test, vi } from "vitest";
+import { indented } from "../../server/src/features/fixes/lines.ts";
 import { formatTimestamp, parseFieldDuration, parseTimestamp } from "../../server/src/kubernetes/cel/time-text.ts";
 import { commentsIn } from "../../server/src/syntax/comments.ts";
 import { parseFile } from "../../server/src/syntax/parse.ts";
@@ -105,4 +106,12 @@ test("an ignore pattern that is longer than any path leaves the other patterns i
   expect(["a.yaml", "b.yaml"].map(isKept)).toEqual([true, false]);
   const workspace = workspaceWith({ ".gitignore": patterns, "a.yaml": "", "b.yaml": "" });
   expect(workspace.expand(["."]).files).toEqual([expect.stringMatching(/a\.yaml$/)]);
+});
+
+test("a comment that holds a Unicode line separator is moved as it is", () => {
+  expect(indented("c:\n  # \u2028end\n\n  p", "  ")).toBe("  c:\n    # \u2028end\n\n    p");
+});
+
+test("a quoted text goes on after an escaped quote at the end of a line, as in Helm", () => {
+  expect(parseFile("a", "b: '''\nk: e'").documents[0].value).toEqual({ b: "' k: e" });
 });

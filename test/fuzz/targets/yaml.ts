@@ -17,6 +17,8 @@ const DIALECT = [
   // In brackets, go-yaml needs a space after the colon of a plain key, and none after the mark of a key.
   /[^"']:[,[\]{}]/,
   /[[{,]\s*\?[^ \t\r\n]/,
+  // It goes on with a quoted text on a line that is not indented. The package ends it at an escaped quote.
+  /''\r?\n\S/,
   // It ends the name of an anchor sooner.
   /[&*][\w-]+[?:%@`]/,
   // It lets a tag run on over commas and brackets.

@@ -26,7 +26,8 @@ export function indentAt(text: string, offset: number): string {
 }
 
 export function indented(block: string, indent: string): string {
-  return block.replace(/^(?=[^\r\n])/gm, indent);
+  // `^` would also match after a Unicode line separator in a comment.
+  return block.replace(/(?<![^\r\n])(?=[^\r\n])/g, indent);
 }
 
 /** Widens a span to whole lines and one line break. A file without a final line break stays without. */
