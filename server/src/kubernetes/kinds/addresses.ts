@@ -74,8 +74,9 @@ export const STRICT_SINCE = 36;
 
 /** Refuses a valid address or range that programs read in different ways. */
 export const strictAddress: TextFormat = (text) => {
+  const hasLeadingZero = /(?:^|:)0\d+\.|[./]0\d|[\da-f]{5}/i.test(text.trim());
   // A dotted address without a leading zero has no other spelling.
-  if (/^(?:\.?(?:0|[1-9]\d{0,2})\b){4}$/.test(text)) return undefined;
+  if (!hasLeadingZero && IPV4.test(text)) return undefined;
   const [address = "", length] = text.trim().split("/");
   const bits = bitsOf(address);
   const width = familyOf(address) === "IPv4" ? 32 : 128;
@@ -85,7 +86,6 @@ export const strictAddress: TextFormat = (text) => {
   const since = `from Kubernetes 1.${STRICT_SINCE} on`;
   if (width === 32 && address.includes(":")) return `written as IPv4 ${since}`;
   if (network !== bits) return `the network ${meant} or the one address "${spell(bits)}/${width}" ${since}`;
-  const hasLeadingZero = /(?:^|:)0\d+\.|[./]0\d|[\da-f]{5}/i.test(text.trim());
   return hasLeadingZero ? `written as ${meant} ${since}` : undefined;
 };
 

@@ -103,8 +103,9 @@ interface Substitution {
   readonly secrets: readonly { readonly path: Path; readonly value: Value }[];
   /** `name` is that of a variable inside a text of several lines. */
   readonly findings: readonly { readonly finding: Finding; readonly name: string | undefined }[];
-  /** Where a variable had no value, the result holds only under this answer of `isStrict`. */
-  readonly rule: { readonly isStrict: boolean | undefined } | undefined;
+  /** A variable had no value, so the result holds only while `isStrict` stays the same. */
+  readonly hasUnset: boolean;
+  readonly isStrict: boolean | undefined;
 }
 
 const keyOf = perObject(({ byName, isOpen }: Variables) => hashOfJson([isOpen, ...byName]));
@@ -123,7 +124,7 @@ export function substituted(
   if (fluxSettings(object, "substitute").includes("disabled")) return resource;
   const afresh = () => substitute(object, variables);
   const known = files?.isForOneRun === false ? substitutionsOf(object).get(keyOf(variables), afresh) : afresh();
-  const { result, secrets, findings } = known.rule && known.rule.isStrict !== variables.isStrict() ? afresh() : known;
+  const { result, secrets, findings } = known.hasUnset && known.isStrict !== variables.isStrict() ? afresh() : known;
   for (const { finding, name } of findings) {
     const placed = place(finding, origin, { root: object });
     problems.push(name && files ? { ...placed, location: useOf(name, placed.location, files) } : placed);
@@ -140,7 +141,7 @@ function substitute(object: ValueMap, variables: Variables): Substitution {
   const path: Step[] = [];
   const secrets: Substitution["secrets"][number][] = [];
   const findings: Substitution["findings"][number][] = [];
-  let rule: Substitution["rule"];
+  let hasUnset = false;
   const report = (side: Side, finding: Omit<Finding, "path" | "side">, name?: string) =>
     findings.push({ finding: { ...finding, path: [...path], side }, name });
 
@@ -162,7 +163,8 @@ function substitute(object: ValueMap, variables: Variables): Substitution {
     }
     const { text, unset } = expansion;
     const isScript = source.includes("\n") || path.some((step) => step === "command" || step === "args");
-    const isStrict = unset.length > 0 && (rule = { isStrict: variables.isStrict() }).isStrict;
+    hasUnset ||= unset.length > 0;
+    const isStrict = unset.length > 0 && variables.isStrict();
     // Flux's own CRDs have "${var}" in their descriptions, where nobody minds that it is emptied.
     const isHarmless = !isStrict && object.kind === CRD && path.at(-1) === "description";
     for (const name of isHarmless ? [] : unset)
@@ -205,7 +207,7 @@ function substitute(object: ValueMap, variables: Variables): Substitution {
   };
 
   const result = visit(object);
-  return { result, secrets, findings, rule };
+  return { result, secrets, findings, hasUnset, isStrict: hasUnset && variables.isStrict() };
 }
 
 /** Where a variable is first used in the text of several lines that begins at `start`. */

@@ -64,3 +64,8 @@ export function isRange(text: string): boolean {
 export function withoutBuildMetadata(version: string): string {
   return version.replace(/\+.*/, "");
 }
+
+/** A version without its prerelease and build metadata, such as a vendor's `-eks-1`. */
+export function withoutSuffix(version: string): string {
+  return version.replace(/[-+].*/, "");
+}

@@ -10,6 +10,7 @@ import { perObject } from "../../../runtime/memoize.ts";
 import { parseGeneratedFile } from "../../../syntax/parse.ts";
 import { editCode } from "../templates/actions.ts";
 import type { ChartFile } from "../chart/chart.ts";
+import { withoutSuffix } from "../chart/version-range.ts";
 import type { ResolvedChart } from "../values/resolution.ts";
 
 /** What is known of the `.Capabilities` that Helm would read from the cluster. */
@@ -48,7 +49,7 @@ export function capabilitiesIn(
 export function withoutVersionSuffix(capabilities: Capabilities): Capabilities {
   const { version } = capabilities;
   if (!version) return capabilities;
-  const [gitVersion, minor] = [version.gitVersion.replace(/[-+].*/, ""), version.minor.replace("+", "")];
+  const [gitVersion, minor] = [withoutSuffix(version.gitVersion), version.minor.replace("+", "")];
   return { ...capabilities, version: { gitVersion, minor } };
 }
 

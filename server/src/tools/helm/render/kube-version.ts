@@ -3,7 +3,7 @@ import { findingAt } from "../../../model/finding.ts";
 import { showValue } from "../../../model/wording.ts";
 import type { ChartTarget } from "../chart-target.ts";
 import type { Chart } from "../chart/chart.ts";
-import { isInRange, isRange } from "../chart/version-range.ts";
+import { isInRange, isRange, withoutSuffix } from "../chart/version-range.ts";
 import type { Capabilities } from "./capabilities.ts";
 import type { Rendering } from "./rendering.ts";
 
@@ -36,7 +36,6 @@ export function unmetKubeVersion(target: ChartTarget, { minor, version }: Capabi
       `The chart's kubeVersion ${showValue(range)} is no range of versions, so Helm refuses every cluster.`,
     );
 
-  const withoutSuffix = (text: string) => text.replace(/[-+].*/, "");
   // Helm's flag drops a vendor's suffix. What Helm reads from a cluster keeps it, and counts as a prerelease.
   const exact = offline?.kubeVersion ? withoutSuffix(offline.kubeVersion) : version?.gitVersion;
   if (exact ? isInRange(exact, range) : releaseAllowedBy(chart, minor ?? NEWEST_MINOR)) return undefined;
