@@ -104,9 +104,19 @@ export function useVsCode() {
     });
     const payload = JSON.stringify([["openFile", `vscode-remote://${address}${join(folder, file)}`]]);
     const opened = workspace ? { workspace: join(folder, workspace) } : { folder };
-    await page.goto(`http://${address}/?${new URLSearchParams({ ...opened, payload }).toString()}`);
+    const url = `http://${address}/?${new URLSearchParams({ ...opened, payload }).toString()}`;
+    // VS Code starts from the browser's copy of a workspace file, which is empty at first. If it reads the real file
+    // before its window has a workspace, it only updates the copy, so the folders come with the next load.
+    do await page.goto(url);
+    while (workspace && (await hasNoFolders(page)));
     return page;
   };
+}
+
+/** The Explorer shows one of two headers, and only when VS Code has finished reading the workspace file. */
+async function hasNoFolders(page) {
+  const header = page.locator(".pane-header", { hasText: /\(Workspace\)|No Folder Opened/ });
+  return !(await header.textContent()).includes("(Workspace)");
 }
 
 function serve(args, env, stops) {
