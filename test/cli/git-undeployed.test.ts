@@ -98,8 +98,21 @@ describeWith(["helm4", "kustomize"], "against git, what gains or loses its only 
     ]);
     expect(await thereAndBack(files, "cluster/kustomization.yaml", lists, ["web"])).toEqual([
       ["new PersistentVolumeClaim a"],
-      ["removed PersistentVolumeClaim a"],
+      ["removed PersistentVolumeClaim a", "destructive-change"],
     ]);
+  });
+
+  test("loses its data where an overlay stops listing it, whichever folder is compared", async () => {
+    const files = {
+      "d.yaml": FLUX,
+      "web/db/kustomization.yaml": "resources: [a.yaml]",
+      "web/db/a.yaml": "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: { name: a }\n",
+      "web/b.yaml": yamlOf(configMap("b", {})),
+    };
+    const lists = ["resources: [b.yaml, db]", "resources: [b.yaml]"];
+    const removedIn = async (path) => (await thereAndBack(files, "web/kustomization.yaml", lists, [path]))[0];
+    expect(await removedIn("web/db")).toEqual(["removed PersistentVolumeClaim a", "destructive-change"]);
+    expect(await removedIn("web/b.yaml")).toEqual([]);
   });
 
   test("is unknown where it could not be compared", async () => {

@@ -17,11 +17,15 @@ export interface AnalysedRun {
   readonly contextOf: (target: string) => AnalysisContext;
   /** Undefined for an object that is no declaration of a tool that deletes. */
   readonly pruningOf: (declaration: ValueMap) => Pruning | undefined;
+  /** The run with the other changed files too, which may hold the reason why a resource of this one is removed. */
+  readonly wider?: AnalysedRun | undefined;
 }
 
 type Child = Pick<Deletion, "identity" | "object" | "target">;
 
 const FORCED = { cause: "the apply is forced" };
+
+const keyOf = ({ target, identity }: Pick<Deletion, "target" | "identity">) => `${target} ${identityKey(identity)}`;
 
 const kindAndName = ({ kind, name }: Identity) => `${kind}/${name}`;
 
@@ -33,7 +37,12 @@ const mayBeSame = (a: Identity, b: Identity) =>
 export function deletionsIn(run: AnalysedRun): Deletion[] {
   const isDeployed = (target: string) => !run.contextOf(target).state?.git?.isLeftOver(target);
   const targets = run.targets.filter(({ name }) => isDeployed(name));
-  return new Deletions({ ...run, targets }).all();
+  const own = new Deletions({ ...run, targets }).all();
+  if (!run.wider) return own;
+  const removed = run.resources.filter(({ comparison }) => comparison?.state === "removed");
+  const keys = new Set(removed.map((each) => keyOf({ target: each.target, identity: identityOfReport(each) })));
+  const explained = deletionsIn(run.wider).filter((each) => keys.has(keyOf(each)));
+  return [...new Map([...own, ...explained].map((each) => [keyOf(each), each])).values()];
 }
 
 class Deletions {
@@ -114,13 +123,13 @@ class Deletions {
   }
 
   private add(deletion: Deletion): void {
-    this.found.set(`${deletion.target} ${identityKey(deletion.identity)}`, deletion);
+    this.found.set(keyOf(deletion), deletion);
     this.addDeployedBy(deletion, "is removed");
   }
 
   private addDeployedBy(parent: Deletion, event: string): void {
     const pruning = this.run.pruningOf(parent.object);
-    const key = `${parent.target} ${identityKey(parent.identity)}`;
+    const key = keyOf(parent);
     if (!pruning || this.visited.has(key)) return;
     this.visited.add(key);
     const { onDelete } = pruning;

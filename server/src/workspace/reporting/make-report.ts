@@ -1,3 +1,4 @@
+import type { AnalysedRun } from "../../analysis/deletions.ts";
 import { deployFindings } from "../../analysis/deploy.ts";
 import type { Analysis } from "../../deploy/analysis.ts";
 import type { Scope } from "../../deploy/scope.ts";
@@ -39,15 +40,8 @@ export async function reportOn(request: Request, inputs: RunInputs, followsPolic
     return state && stateInfoOf(state);
   };
   const analyses = withEnvironmentsNamed(targets, prediction.analyses, environmentOf);
-  const deploy = {
-    targets,
-    formerTargets: prediction.revised?.targets ?? [],
-    resources: [...prediction.reported, ...removed],
-    contextOf: (target: string) => placedByName().get(target)?.[1] ?? context,
-    pruningOf,
-  };
   const [ofDeploy = []] = overall.state
-    ? await scheduler.settled([() => deployFindings(deploy, analyses)], request)
+    ? await scheduler.settled([() => deployFindings(analysedRunOf(prediction), analyses)], request)
     : [];
   const rest: Analysis = {
     findings: [...scope.config.problems, ...checkOtherYaml(scope, files), ...ofDeploy],
@@ -74,6 +68,18 @@ export async function reportOn(request: Request, inputs: RunInputs, followsPolic
   if (shard && targets.length > 0)
     return { ...shown, idle: `Shard ${shard.index}/${shard.total} has nothing to check.` };
   return changedSince === undefined ? shown : { ...shown, idle: `Nothing to check has changed since ${changedSince}.` };
+}
+
+function analysedRunOf({ targets, revised, reported, removed, placed, context, wider }: Prediction): AnalysedRun {
+  const contexts = once(() => new Map(placed.map(([{ name }, each]) => [name, each])));
+  return {
+    targets,
+    formerTargets: revised?.targets ?? [],
+    resources: [...reported, ...removed],
+    contextOf: (target) => contexts().get(target) ?? context,
+    pruningOf,
+    wider: wider && analysedRunOf(wider),
+  };
 }
 
 /** What the policies in the checked files refuse in the files that are not checked. */

@@ -110,7 +110,7 @@ export async function predict(request: Request, inputs: RunInputs, known?: Past)
   };
 }
 
-export type Prediction = Awaited<ReturnType<typeof predict>>;
+export type Prediction = Awaited<ReturnType<typeof predict>> & { readonly wider?: Prediction };
 
 /**
  * A resource that is new to the asked files, or gone from them, may only have moved. The files that it may have moved
@@ -134,5 +134,5 @@ export async function withMovesFollowed(narrow: Prediction, request: Request, in
     candidates.get(keyOf(each))?.some(({ target }) => target === each.target || (past && !stillNamed.has(target))),
   );
   if (!past) return { ...narrow, removed };
-  return { ...(await predict(request, inputs, wide.revised)), removed, failures: narrow.failures };
+  return { ...(await predict(request, inputs, wide.revised)), removed, failures: narrow.failures, wider: wide };
 }
