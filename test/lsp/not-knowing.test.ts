@@ -50,8 +50,8 @@ describeWith(PROGRAMS, "what is not known", () => {
     });
     editor.open("a.yaml");
     const status = await editor.settled("a.yaml");
-    expect([status.baseline, status.notCompared[0].file]).toEqual(["lab, not answering", "a.yaml"]);
-    expect((await editor.overview()).summary).toBe("Not compared with lab, not answering: a.yaml.");
+    expect([status.baseline, status.notCompared[0].file]).toEqual(["lab, unavailable", "a.yaml"]);
+    expect((await editor.overview()).summary).toBe("Not compared with lab, unavailable: a.yaml.");
   });
 
   test("a half-typed base keeps its preview and its lens", async () => {

@@ -42,7 +42,7 @@ export interface StateInfo {
   readonly name: string;
   readonly takenAt?: Date;
   readonly isLive?: boolean;
-  /** A request to the cluster has failed. */
+  /** A request to the cluster has failed, or none may be sent. */
   readonly isDown?: boolean;
 }
 

@@ -57,7 +57,7 @@ export function uncheckedIn({ diagnostics, resources }: Report): string[] {
 
 /** "prod, 3 h old", or "prod, live". */
 export function stateTitle(state: StateInfo): string {
-  const age = state.isDown ? "not answering" : ageOf(state);
+  const age = state.isDown ? "unavailable" : ageOf(state);
   return age ? `${state.name}, ${age}` : state.name;
 }
 
