@@ -207,7 +207,8 @@ for (const helm of [3, 4]) {
       expect(await outcomeOf("<1.31.0", { minor: 33 })).toMatch(/^The chart needs .*Helm refuses it on 1.33\./);
       expect(await outcomeOf("<1.31.0", {})).toMatch(/^It needs .* was assumed/);
       expect(await outcomeOf(">1.33.2", { minor: 33 })).toBe("v1.33.3");
-      expect(await outcomeOf("newest", {})).toMatch(/is no range/);
+      for (const range of ["newest", ">=1.20.0-00", ">=1.20.0 || >1.0.0-a.01"])
+        expect(await outcomeOf(range, {})).toMatch(/is no range/);
       expect(await outcomeOf(">=1.31.5-0", eks)).toMatch(/Helm refuses it on v1.31.4-eks-1\. Use/);
       expect(await outcomeOf(">=1.20.0", eks)).toMatch(/needs "-0"/);
       expect(await outcomeOf(">=1.20.0-0", eks)).toBe("v1.31.4-eks-1");

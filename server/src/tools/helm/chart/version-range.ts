@@ -8,10 +8,12 @@ const COMPARISON = new RegExp(
 );
 const OTHER_SPELLINGS: Readonly<Record<string, string>> = { "=>": ">=", "=<": "<=", "~>": "~", "!=": "=" };
 
+const LEADING_ZERO = /(?:^-|\.)0\d+(?:\.|$)/;
+
 /** Helm also takes `v1`, `1.2` and leading zeros, though not in a prerelease's number. */
 function partsOf(version: string): RegExpExecArray | undefined {
   const parts = VERSION.exec(version);
-  return parts && !/(?:^-|\.)0\d+(?:\.|$)/.test(parts[4] ?? "") ? parts : undefined;
+  return parts && !LEADING_ZERO.test(parts[4] ?? "") ? parts : undefined;
 }
 
 export function isVersion(text: string): boolean {
@@ -41,7 +43,8 @@ function comparisonsOf(text: string): (RegExpExecArray | null)[] {
     .replace(/(?<![^ ,])([^ ,]+) - ([^ ,]+)/g, ">=$1 <=$2")
     .replace(/([=><~^]) /g, "$1")
     .split(/ ?, ?| /)
-    .map((comparison) => COMPARISON.exec(comparison));
+    .map((comparison) => COMPARISON.exec(comparison))
+    .map((parts) => (LEADING_ZERO.test(parts?.[3] ?? "") ? null : parts));
 }
 
 function holds(version: string, [, operator = "", numbers = "", prerelease = ""]: RegExpExecArray): boolean {
