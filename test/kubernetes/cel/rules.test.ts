@@ -89,6 +89,19 @@ test("ratcheting came with 1.30", () => {
   expect([29, 30].map((minor) => findings(["false"], {}, {}, { minor }).length)).toEqual([1, 0]);
 });
 
+test("an item with an unknown key is ratcheted where it may be a deployed one", () => {
+  const item = ruled(objectOf({ name: TEXT, min: INTEGER, max: { ...INTEGER, minimum: 0 } }), "self.min >= 0");
+  const keyed = { "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"] };
+  const crd = widgetCrd({ pools: { ...listOf({ ...item, required: ["name"] }), ...keyed } });
+  const good = { name: "b", min: 0, max: 0 };
+  const deployed = widget({ pools: [{ name: "a", min: -1, max: -1 }] });
+  const verdict = (fields) =>
+    brief(verdictOn(crd, widget({ pools: [good, { name: new Unknown("a variable"), ...fields }] }), deployed));
+  expect(verdict({ min: -1, max: -1 })).toEqual([]);
+  expect(verdict({ min: -2, max: 0 })).toEqual(["cel-rule spec.pools[1]"]);
+  expect(verdict({ min: 0, max: -2 })).toEqual(["invalid-value spec.pools[1].max"]);
+});
+
 test("rules see the resource's kind and name, and a generated name is unknown", () => {
   const crd = widgetCrd({});
   const { schema } = crd.spec.versions[0];

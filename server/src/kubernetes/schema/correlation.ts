@@ -11,7 +11,11 @@ export function oldItems(old: Value | undefined, schema: Schema | undefined): (i
   if (!keys || !Array.isArray(old)) return () => undefined;
   const keyOf = (item: Value) => canonicalJson(keys.map((key) => (isMap(item) ? (getKey(item, key) ?? null) : null)));
   const byKey = new Map(old.toReversed().map((item) => [keyOf(item), item]));
-  return (item) => byKey.get(keyOf(item));
+  const hasUnknownKey = (item: Value) => keys.some((key) => isMap(item) && isOpaque(getKey(item, key)));
+  // An unknown key may be that of a deployed item which is otherwise the same.
+  return (item) =>
+    byKey.get(keyOf(item)) ??
+    (hasUnknownKey(item) ? old.find((each) => isUnchanged(item, each, schema?.items)) : undefined);
 }
 
 /**
