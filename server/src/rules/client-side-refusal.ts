@@ -1,8 +1,8 @@
 import { LAST_APPLIED, toolOf } from "../kubernetes/apply/applier.ts";
+import { lastAppliedText } from "../kubernetes/apply/last-applied.ts";
 import type { Finding } from "../model/finding.ts";
 import { CRD } from "../model/identity.ts";
-import { toJson } from "../model/json.ts";
-import { asString, copyOf, isMap, mapAt, type Value, valueAt, type ValueMap } from "../model/value.ts";
+import { asString, copyOf, isMap, mapAt, stringAt, type Value, valueAt } from "../model/value.ts";
 import { count } from "../model/wording.ts";
 import type { AnalysedResource, Rule } from "./rule.ts";
 
@@ -51,10 +51,8 @@ function tooLargeToRecord(resource: AnalysedResource): Finding[] {
   const { writesLastApplied, serverSideAdvice } = toolOf(prediction.fieldManager);
   if (!writesLastApplied) return [];
 
-  const { [LAST_APPLIED]: _old, ...written } = mapAt(manifest, "metadata", "annotations") ?? {};
-  const metadata: ValueMap = { ...mapAt(manifest, "metadata"), annotations: written };
-  if (schema?.isNamespaced !== false) metadata.namespace ??= namespace;
-  const json = `${toJson({ ...manifest, metadata })}\n`.replace(/[<>&\u2028\u2029]/g, "\\u0000");
+  const ownNamespace = stringAt(manifest, "metadata", "namespace") || namespace;
+  const json = lastAppliedText(manifest, schema?.isNamespaced === false ? "" : ownNamespace);
   const others = Object.entries(annotations).reduce(
     (sum, [key, value]) => sum + key.length + Buffer.byteLength(asString(value) ?? ""),
     0,

@@ -1,9 +1,10 @@
-import { isEqual, isMap, mapAt, stringAt, valueAt, type ValueMap } from "../../model/value.ts";
+import { isEqual, isMap, valueAt, type ValueMap } from "../../model/value.ts";
 import type { KindSchema } from "../schema/schema.ts";
 import type { StageResult, WriteRequest } from "../stage.ts";
 import { storedForm } from "../stored/index.ts";
 import { asSent, LAST_APPLIED } from "./applier.ts";
 import { mergeAsJson, mergeEditsAsJson } from "./json-merge.ts";
+import { asRecorded } from "./last-applied.ts";
 import { fieldsOf } from "./managed-fields.ts";
 import { pathsInto } from "./manifest-path.ts";
 import { conflictFinding, manifestRefusals, nullRefusals } from "./server-side-findings.ts";
@@ -46,15 +47,10 @@ function clientSide(request: WriteRequest): StageResult {
   return { object: merged, findings: [], mayMissRemovals: previous === undefined, isUnsent };
 }
 
-/** kubectl records a manifest with its namespace, and with a map of annotations. */
+/** Both manifests name the same object, so the namespace is left out of the comparison. */
 function isAsLastApplied({ manifest, deployed, previous }: WriteRequest): boolean {
   if (!previous || valueAt(deployed, ["metadata", "annotations", LAST_APPLIED]) === undefined) return false;
-  const namespace = stringAt(previous, "metadata", "namespace") ?? "";
-  const asRecorded = (object: ValueMap): ValueMap => {
-    const metadata = mapAt(object, "metadata");
-    return { ...object, metadata: { ...metadata, namespace, annotations: metadata?.annotations ?? {} } };
-  };
-  return isEqual(asRecorded(previous), asRecorded(manifest));
+  return isEqual(asRecorded(previous, ""), asRecorded(manifest, ""));
 }
 
 /** These groups are served by the API server but are not in kubectl's own scheme, so it patches them as plain JSON. */

@@ -1,7 +1,7 @@
-import { canonicalJson } from "../../model/json.ts";
-import { hasKeys, mapAt, type ValueMap, withValueAt } from "../../model/value.ts";
+import { hasKeys, mapAt, stringAt, type ValueMap, withValueAt } from "../../model/value.ts";
 import { asSent, isOwnEntry, LAST_APPLIED, MANAGED_BY } from "../apply/applier.ts";
 import { mergePatchOf } from "../apply/json-merge.ts";
+import { lastAppliedText } from "../apply/last-applied.ts";
 import { managedEntries } from "../apply/managed-fields.ts";
 import { merge } from "../apply/stages.ts";
 import { writeRequestOf } from "../dry-run.ts";
@@ -42,7 +42,6 @@ function inNamespace(manifest: ValueMap, namespace: string): ValueMap {
 function withMarks(object: ValueMap, { manifest, applier: { tool, mode } }: WriteRequest): ValueMap {
   if (tool.isHelm) return withValueAt(object, ["metadata", "labels", MANAGED_BY], "Helm");
   if (mode === "server" || !tool.writesLastApplied) return object;
-  const { [LAST_APPLIED]: _former, ...annotations } = mapAt(manifest, "metadata", "annotations") ?? {};
-  const recorded = canonicalJson(withValueAt(manifest, ["metadata", "annotations"], annotations));
-  return withValueAt(object, ["metadata", "annotations", LAST_APPLIED], `${recorded}\n`);
+  const recorded = lastAppliedText(manifest, stringAt(manifest, "metadata", "namespace") ?? "");
+  return withValueAt(object, ["metadata", "annotations", LAST_APPLIED], recorded);
 }

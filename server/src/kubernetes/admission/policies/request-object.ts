@@ -1,5 +1,4 @@
 // A prediction leaves out what the client and the server add for their own use. A policy sees all of it.
-import { canonicalJson, escapedAsByGo } from "../../../model/json.ts";
 import {
   copyOf,
   getKey,
@@ -13,6 +12,7 @@ import {
   type ValueMap,
 } from "../../../model/value.ts";
 import { LAST_APPLIED, MANAGED_BY } from "../../apply/applier.ts";
+import { lastAppliedText } from "../../apply/last-applied.ts";
 import { LazyText, MaybeAbsent } from "../../cel/json-values.ts";
 import { assign } from "../../stored/draft.ts";
 import type { AdmissionRequest } from "../plugin.ts";
@@ -68,7 +68,9 @@ function addToolMetadata(metadata: ValueMap, { write, oldObject, namespace }: Ad
   };
   if (mode === "client" && !tool.isHelm) {
     const { manifest } = write;
-    own("annotations")[LAST_APPLIED] = new LazyText(() => lastAppliedText(manifest, namespace));
+    own("annotations")[LAST_APPLIED] = new LazyText(() =>
+      namespace === undefined || holdsOpaque(manifest) ? undefined : lastAppliedText(manifest, namespace),
+    );
   }
   // Helm and Flux always mark what they apply. With Argo CD and Pulumi that depends on their settings.
   const isCertain = tool.isHelm === true || tool.labels.some((key) => key === tool.marker);
@@ -79,13 +81,6 @@ function addToolMetadata(metadata: ValueMap, { write, oldObject, namespace }: Ad
     for (const key of tool[field]) map[key] ??= isCertain ? BY_TOOL : MAYBE_BY_TOOL;
     if (tool.isHelm && field === "labels") map[MANAGED_BY] = "Helm";
   }
-}
-
-function lastAppliedText(manifest: ValueMap, namespace: string | undefined): string | undefined {
-  if (namespace === undefined || holdsOpaque(manifest)) return undefined;
-  const written = mapAt(manifest, "metadata");
-  const metadata = { ...written, annotations: written?.annotations ?? {}, ...(namespace && { namespace }) };
-  return `${escapedAsByGo(canonicalJson({ ...manifest, metadata }))}\n`;
 }
 
 /** Takes from `mutated` what `asReceived` added to `object`. */
