@@ -1,5 +1,5 @@
 import { toJson } from "../../model/json.ts";
-import { getKey, hasKeys, isMap, setKey, stringAt, Unknown, valueAt, type ValueMap } from "../../model/value.ts";
+import { getKey, hasKeys, isMap, mapAt, setKey, stringAt, Unknown, valueAt, type ValueMap } from "../../model/value.ts";
 import { EditedMap } from "./edited-map.ts";
 import type { ManagedEntry } from "./managed-fields.ts";
 
@@ -210,6 +210,12 @@ export function lastApplied(deployed: ValueMap | undefined): ValueMap | undefine
   } catch {
     return undefined;
   }
+}
+
+/** `namespace` is empty for a kind that has none. */
+export function inNamespace(manifest: ValueMap, namespace: string): ValueMap {
+  const { namespace: _written, ...metadata } = mapAt(manifest, "metadata") ?? {};
+  return { ...manifest, metadata: namespace ? { ...metadata, namespace } : metadata };
 }
 
 /** The manifest as the tool sends it: with its namespace, and the labels and annotations that the tool adds. */

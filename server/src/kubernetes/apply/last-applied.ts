@@ -1,12 +1,11 @@
 import { canonicalJson, escapedAsByGo } from "../../model/json.ts";
-import { mapAt, type ValueMap } from "../../model/value.ts";
-import { LAST_APPLIED } from "./applier.ts";
+import { mapAt, type ValueMap, withValueAt } from "../../model/value.ts";
+import { inNamespace, LAST_APPLIED } from "./applier.ts";
 
 /** A manifest as a client-side apply records it. `namespace` is empty for a kind that has none. */
 export function asRecorded(manifest: ValueMap, namespace: string): ValueMap {
-  const { namespace: _written, ...metadata } = mapAt(manifest, "metadata") ?? {};
-  const { [LAST_APPLIED]: _former, ...annotations } = mapAt(metadata, "annotations") ?? {};
-  return { ...manifest, metadata: { ...metadata, annotations, ...(namespace && { namespace }) } };
+  const { [LAST_APPLIED]: _former, ...annotations } = mapAt(manifest, "metadata", "annotations") ?? {};
+  return withValueAt(inNamespace(manifest, namespace), ["metadata", "annotations"], annotations);
 }
 
 /** The annotation that a client-side apply writes. */

@@ -1,5 +1,5 @@
-import { hasKeys, mapAt, stringAt, type ValueMap, withValueAt } from "../../model/value.ts";
-import { asSent, isOwnEntry, LAST_APPLIED, MANAGED_BY } from "../apply/applier.ts";
+import { hasKeys, stringAt, type ValueMap, withValueAt } from "../../model/value.ts";
+import { asSent, inNamespace, isOwnEntry, LAST_APPLIED, MANAGED_BY } from "../apply/applier.ts";
 import { mergePatchOf } from "../apply/json-merge.ts";
 import { lastAppliedText } from "../apply/last-applied.ts";
 import { managedEntries } from "../apply/managed-fields.ts";
@@ -31,11 +31,6 @@ export function writeOf(apply: ApplyRequest, namespace: string, isReplace: boole
   if (isUnsent) return undefined;
   const body = mergePatchOf(deployed, withMarks(object, request));
   return hasKeys(body) || applier.mode === "server" ? { verb: "merge", body, fieldManager } : undefined;
-}
-
-function inNamespace(manifest: ValueMap, namespace: string): ValueMap {
-  const { namespace: _written, ...metadata } = mapAt(manifest, "metadata") ?? {};
-  return { ...manifest, metadata: namespace ? { ...metadata, namespace } : metadata };
 }
 
 /** Adds what the tool is known to put on every object, since a webhook may look for it. */
