@@ -9,7 +9,6 @@ import { inOrder, type Report, reportOf, stateInfoOf } from "../../report/report
 import { withSchemaFindings, withSeverities } from "../../report/severities.ts";
 import { MARK } from "../../report/suppression-comments.ts";
 import { withSuppressions } from "../../report/suppression.ts";
-import { once } from "../../runtime/memoize.ts";
 import type { ParsedFile } from "../../syntax/document.ts";
 import { pruningOf } from "../../tools/all-tools.ts";
 import { onTheirPolicies, reachOfPolicies } from "../admission/policy-impact.ts";
@@ -29,8 +28,7 @@ export async function reportOn(request: Request, inputs: RunInputs, followsPolic
   const isSettled = () => request.waits || scheduler.jobs.misses === misses;
   const first = await predict(request, inputs);
   const prediction = isSettled() ? await withMovesFollowed(first, request, inputs) : first;
-  const { targets, context, placed, overall, shardOfRun, own, removed, failures } = prediction;
-  const placedByName = once(() => new Map(placed.map((each) => [each[0].name, each])));
+  const { targets, context, placedByName, overall, shardOfRun, own, removed, failures } = prediction;
   const environmentOf = (name: string) => {
     const target = placedByName().get(name)?.[0] ?? prediction.revised?.targets.find((each) => each.name === name);
     return target && environmentNameOf(target, scope);
@@ -70,13 +68,12 @@ export async function reportOn(request: Request, inputs: RunInputs, followsPolic
   return changedSince === undefined ? shown : { ...shown, idle: `Nothing to check has changed since ${changedSince}.` };
 }
 
-function analysedRunOf({ targets, revised, reported, removed, placed, context, wider }: Prediction): AnalysedRun {
-  const contexts = once(() => new Map(placed.map(([{ name }, each]) => [name, each])));
+function analysedRunOf({ targets, revised, reported, removed, placedByName, context, wider }: Prediction): AnalysedRun {
   return {
     targets,
     formerTargets: revised?.targets ?? [],
     resources: [...reported, ...removed],
-    contextOf: (target) => contexts().get(target) ?? context,
+    contextOf: (target) => placedByName().get(target)?.[1] ?? context,
     pruningOf,
     wider: wider && analysedRunOf(wider),
   };

@@ -97,7 +97,7 @@ export async function predict(request: Request, inputs: RunInputs, known?: Past)
     targets,
     revised,
     context,
-    placed,
+    placedByName: once(() => new Map(placed.map((each) => [each[0].name, each]))),
     overall,
     shardOfRun,
     own,
